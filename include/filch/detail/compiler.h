@@ -1,0 +1,38 @@
+/* What lets the headers compile as both C11 and C++17. Nothing under detail/ is part of the API. */
+#ifndef FILCH_DETAIL_COMPILER_H
+#define FILCH_DETAIL_COMPILER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define FILCH_DETAIL_API __attribute__((visibility("default")))
+#define FILCH_DETAIL_COLD __attribute__((cold))
+#define FILCH_DETAIL_INLINE static inline __attribute__((always_inline, unused))
+#define FILCH_DETAIL_LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+#ifdef __cplusplus
+#define FILCH_DETAIL_BEGIN_C extern "C" {
+#define FILCH_DETAIL_END_C }
+#define FILCH_DETAIL_NULL nullptr
+#define FILCH_DETAIL_CAST(type, value) reinterpret_cast<type>(value)
+/* C++17 has no _Atomic, and std::atomic would make records uncopyable. The builtins act on the same layout. */
+#define FILCH_DETAIL_ATOMIC(type) type
+#define FILCH_DETAIL_LOAD_RELAXED(object) __atomic_load_n(object, __ATOMIC_RELAXED)
+#define FILCH_DETAIL_STORE_RELAXED(object, value) __atomic_store_n(object, value, __ATOMIC_RELAXED)
+#define FILCH_DETAIL_STORE_RELEASE(object, value) __atomic_store_n(object, value, __ATOMIC_RELEASE)
+#define FILCH_DETAIL_COMPILER_BARRIER() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+#else
+#include <stdatomic.h>
+#define FILCH_DETAIL_BEGIN_C
+#define FILCH_DETAIL_END_C
+#define FILCH_DETAIL_NULL NULL
+#define FILCH_DETAIL_CAST(type, value) ((type)(value))
+#define FILCH_DETAIL_ATOMIC(type) _Atomic(type)
+#define FILCH_DETAIL_LOAD_RELAXED(object) atomic_load_explicit(object, memory_order_relaxed)
+#define FILCH_DETAIL_STORE_RELAXED(object, value) atomic_store_explicit(object, value, memory_order_relaxed)
+#define FILCH_DETAIL_STORE_RELEASE(object, value) atomic_store_explicit(object, value, memory_order_release)
+#define FILCH_DETAIL_COMPILER_BARRIER() atomic_signal_fence(memory_order_seq_cst)
+#endif
+
+#endif

@@ -1,0 +1,52 @@
+/* Spawn and sync on the untyped head of a task record. */
+#ifndef FILCH_DETAIL_RECORD_H
+#define FILCH_DETAIL_RECORD_H
+
+#include <filch/detail/cursor.h>
+
+FILCH_DETAIL_BEGIN_C
+
+typedef struct filch_detail_record filch_detail_record;
+typedef void (*filch_detail_runner)(filch_detail_record *record);
+
+struct filch_detail_record {
+  FILCH_DETAIL_ATOMIC(filch_detail_runner) run; /* A thief clears it when the task is done: its last touch. */
+  int64_t end;                                  /* Bottom just after the push, or the mark below. Owner only. */
+};
+
+/* The owner has already run the task. No bottom has this value, and it fits an immediate operand. */
+#define FILCH_DETAIL_RAN_EARLY (-1)
+
+/* The suffix versions the inline path, so that a header and a library that disagree do not link. */
+FILCH_DETAIL_API extern __thread filch_detail_cursor filch_detail_cursor_v1 __attribute__((tls_model("initial-exec")));
+
+FILCH_DETAIL_API FILCH_DETAIL_COLD void filch_detail_finish_spawn(filch_detail_record *record);
+FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_finish_pop(filch_detail_record *record);
+FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_sync_out_of_turn(filch_detail_record *record);
+FILCH_DETAIL_API bool filch_detail_confirm_demand(void);
+
+FILCH_DETAIL_INLINE void filch_detail_spawn(filch_detail_record *record, filch_detail_runner run) {
+  FILCH_DETAIL_STORE_RELAXED(&record->run, run);
+  if (FILCH_DETAIL_LIKELY(filch_detail_cursor_push(&filch_detail_cursor_v1, record, &record->end))) return;
+  filch_detail_finish_spawn(record);
+}
+
+/* True if the caller is to run the task now; false if it has been run. */
+FILCH_DETAIL_INLINE bool filch_detail_sync(filch_detail_record *record) {
+  const int64_t end = record->end;
+  if (FILCH_DETAIL_LIKELY(end == FILCH_DETAIL_LOAD_RELAXED(&filch_detail_cursor_v1.bottom))) {
+    return FILCH_DETAIL_LIKELY(filch_detail_cursor_pop(&filch_detail_cursor_v1, end)) ||
+           filch_detail_finish_pop(record);
+  }
+  return end != FILCH_DETAIL_RAN_EARLY && filch_detail_sync_out_of_turn(record);
+}
+
+FILCH_DETAIL_INLINE bool filch_detail_has_demand(void) {
+  return FILCH_DETAIL_LOAD_RELAXED(&filch_detail_cursor_v1.bottom) <
+             FILCH_DETAIL_LOAD_RELAXED(&filch_detail_cursor_v1.demand_limit) &&
+         filch_detail_confirm_demand();
+}
+
+FILCH_DETAIL_END_C
+
+#endif

@@ -1,0 +1,14 @@
+/** @file
+ * filch: a work-stealing fork/join runtime. This header includes the whole API.
+ */
+#ifndef FILCH_FILCH_H
+#define FILCH_FILCH_H
+
+#include <filch/counters.h>
+#include <filch/loop.h>
+#include <filch/runtime.h>
+#include <filch/status.h>
+#include <filch/task.h>
+#include <filch/worker.h>
+
+#endif

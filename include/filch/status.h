@@ -1,0 +1,32 @@
+/** @file
+ * The result of whatever can fail.
+ */
+#ifndef FILCH_STATUS_H
+#define FILCH_STATUS_H
+
+#include <filch/detail/compiler.h>
+
+FILCH_DETAIL_BEGIN_C
+
+/** Values never change, and later releases may add more. */
+typedef enum filch_status {
+  FILCH_OK = 0,               /**< Success. */
+  FILCH_NO_MEMORY = 1,        /**< An allocation failed. */
+  FILCH_NO_THREAD = 2,        /**< The system refused a thread or its stack. */
+  FILCH_NULL_ARGUMENT = 3,    /**< A required pointer is null. */
+  FILCH_BAD_WORKER_COUNT = 4, /**< More workers than FILCH_MAX_WORKERS. */
+  FILCH_BAD_CPU = 5,          /**< The CPU list is empty, repeats a CPU, or names one that the process may not use. */
+  FILCH_BAD_PINNING = 6,      /**< Not a filch_pinning value. */
+  FILCH_BAD_STACK_SIZE = 7,   /**< Outside FILCH_MIN_STACK_SIZE to FILCH_MAX_STACK_SIZE. */
+  FILCH_UNKNOWN_OPTION = 8,   /**< The config sets a field that is newer than the library. */
+  FILCH_TOO_MANY_CALLERS = 9, /**< FILCH_MAX_CALLERS threads are already inside the runtime. */
+  FILCH_IN_USE = 10,          /**< A thread is still inside the runtime. */
+  FILCH_FORKED = 11           /**< The handle was inherited through fork, and its threads were not. */
+} filch_status;
+
+/** A static sentence that names the cause. Never null. */
+FILCH_DETAIL_API const char *filch_status_string(filch_status status);
+
+FILCH_DETAIL_END_C
+
+#endif
