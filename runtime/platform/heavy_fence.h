@@ -1,0 +1,16 @@
+/* membarrier: a fence on every thread of the process, paid for by the one that asks. */
+#ifndef FILCH_PLATFORM_HEAVY_FENCE_H
+#define FILCH_PLATFORM_HEAVY_FENCE_H
+
+#include <stdbool.h>
+
+/* Registers the process, and tries one fence. False if the kernel or a sandbox refuses. Remembers a success. */
+bool filch_heavy_fence_enable(void);
+
+/* Enabling takes microseconds when it was done before or the process has one thread, and milliseconds otherwise. */
+bool filch_heavy_fence_enables_quickly(void);
+
+/* False if it was refused, as by a sandbox that was entered after filch_heavy_fence_enable(). */
+bool filch_heavy_fence(void);
+
+#endif

@@ -1,0 +1,46 @@
+/* How many workers a runtime has, and where they sit. */
+#ifndef FILCH_PLATFORM_PLACEMENT_H
+#define FILCH_PLATFORM_PLACEMENT_H
+
+#include <filch/runtime.h>
+
+/* Sharing a last-level cache, sharing a NUMA node, and the whole machine. */
+enum { FILCH_NEIGHBOURHOODS = 3 };
+#define FILCH_NO_SEAT UINT32_MAX
+
+typedef struct filch_seat_range {
+  uint32_t begin, end;
+} filch_seat_range;
+
+/* There is a seat for each worker. Seats are numbered so that every neighbourhood is a range. */
+typedef struct filch_seat {
+  filch_seat_range near[FILCH_NEIGHBOURHOODS]; /* Each holds this seat and the range before it; the last holds all. */
+} filch_seat;
+
+typedef struct filch_placement_request {
+  uint32_t workers; /* At most FILCH_MAX_WORKERS. 0: one for each allowed core or listed CPU, up to the quota. */
+  const int *cpus;  /* Null for all that the process may use. */
+  size_t cpu_count;
+  filch_pinning pinning;
+} filch_placement_request;
+
+/* Constant once made. */
+typedef struct filch_placement {
+  uint32_t workers;     /* At least 1. */
+  uint32_t parallelism; /* How many threads can run at once: the usable CPUs, up to the quota. At least 1. */
+  bool is_pinned;
+  filch_seat *seats;             /* Without pinning, every neighbourhood holds all the seats. */
+  struct filch_machine *machine; /* Private to platform/. */
+} filch_placement;
+
+/* Returns FILCH_BAD_CPU or FILCH_NO_MEMORY on failure. If hwloc cannot read the machine, the workers float. */
+filch_status filch_placement_create(const filch_placement_request *request, filch_placement *placement);
+void filch_placement_destroy(filch_placement *placement);
+
+/* The seat that is pinned on this CPU; or FILCH_NO_SEAT if none is, or several are. A table look-up. */
+uint32_t filch_placement_seat_of_cpu(const filch_placement *placement, int32_t cpu);
+
+/* A few lines on the machine, the mask, the quota and each seat's CPUs. Behaves like snprintf. */
+size_t filch_placement_describe(const filch_placement *placement, char *text, size_t size);
+
+#endif

@@ -1,0 +1,23 @@
+/* Events in the life of the process and of outside threads. */
+#ifndef FILCH_PLATFORM_PROCESS_H
+#define FILCH_PLATFORM_PROCESS_H
+
+#include <stdbool.h>
+
+typedef struct filch_process_hooks {
+  void (*before_fork)(void);
+  void (*after_fork_in_parent)(void);
+  void (*after_fork_in_child)(void);
+  void (*thread_exit)(void); /* On a watched thread, while its thread-local storage is still valid. */
+} filch_process_hooks;
+
+/* Installs the hooks, which must be static, on the first call from any thread. False if that failed. */
+bool filch_process_install_hooks(const filch_process_hooks *hooks);
+
+/* Has thread_exit called for this thread. False if there was no memory for that. */
+bool filch_process_watch_thread(void);
+
+/* Before the code is unloaded: thread_exit is not called again, and no more threads can be watched. */
+void filch_process_unwatch_threads(void);
+
+#endif
