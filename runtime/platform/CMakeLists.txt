@@ -1,0 +1,28 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FILCH_HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc)
+find_package(Threads REQUIRED)
+
+add_library(filch_platform OBJECT
+  affinity.c
+  cgroup.c
+  clock.c
+  cpu.c
+  describe.c
+  futex.c
+  heavy_fence.c
+  host.c
+  lock.c
+  placement.c
+  process.c
+  seating.c
+  sites.c
+  stack.c
+  thread.c
+  topology.c)
+filch_library_options(filch_platform)
+target_link_libraries(filch_platform PUBLIC PkgConfig::FILCH_HWLOC Threads::Threads)
+
+# Elsewhere the floating-point mode goes through <fenv.h>.
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  target_link_libraries(filch_platform PUBLIC m)
+endif()

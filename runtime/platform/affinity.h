@@ -1,0 +1,24 @@
+/* The kernel's CPU masks. They have a fixed size, so that they can be used where nothing may allocate or fail. */
+#ifndef FILCH_PLATFORM_AFFINITY_H
+#define FILCH_PLATFORM_AFFINITY_H
+
+#include <hwloc.h>
+#include <sched.h>
+#include <stdbool.h>
+
+/* The most that Linux can be built for. */
+enum { FILCH_MAX_CPUS = 8192 };
+
+typedef struct filch_affinity {
+  cpu_set_t sets[FILCH_MAX_CPUS / CPU_SETSIZE];
+} filch_affinity;
+
+/* Adds the CPUs of a thread, where 0 is the calling one. Adds none if the kernel will not tell. */
+void filch_affinity_add_thread(filch_affinity *affinity, pid_t thread_id);
+
+/* False without memory. */
+bool filch_affinity_to_bitmap(const filch_affinity *affinity, hwloc_bitmap_t bitmap);
+
+void filch_affinity_from_bitmap(filch_affinity *affinity, hwloc_const_bitmap_t bitmap);
+
+#endif

@@ -1,0 +1,68 @@
+#include "runtime/platform/cpu.h"
+
+#include <errno.h>
+#include <sched.h>
+
+void filch_cpu_yield(void) {
+  const int saved_errno = errno;
+  sched_yield();
+  errno = saved_errno;
+}
+
+int32_t filch_cpu_current(void) {
+  const int saved_errno = errno;
+  const int32_t cpu = sched_getcpu();
+  errno = saved_errno;
+  return cpu;
+}
+
+#if defined(__x86_64__)
+
+#include <xmmintrin.h>
+
+/* The same six bits are the flags in MXCSR and the x87 status word, and the trap masks in the x87 control word. */
+#define EXCEPTION_BITS 0x3FU
+
+void filch_cpu_relax(void) { _mm_pause(); }
+
+filch_float_mode filch_float_mode_get(void) {
+  uint16_t x87_control = 0;
+  __asm__ volatile("fnstcw %0" : "=m"(x87_control));
+  return (uint64_t)x87_control << 32 | (_mm_getcsr() & ~EXCEPTION_BITS);
+}
+
+void filch_float_mode_set(filch_float_mode mode) {
+  const uint16_t x87_control = (uint16_t)(mode >> 32);
+  uint16_t x87_status = 0;
+  __asm__ volatile("fnstsw %0" : "=m"(x87_status));
+  /* The x87 would trap at once on a flag that earlier work left behind. */
+  if ((x87_status & ~(uint32_t)x87_control & EXCEPTION_BITS) != 0) __asm__ volatile("fnclex");
+  __asm__ volatile("fldcw %0" : : "m"(x87_control));
+  _mm_setcsr((uint32_t)mode | (_mm_getcsr() & EXCEPTION_BITS));
+}
+
+#elif defined(__aarch64__)
+
+/* `yield` takes no time on most cores, so it would not slow a spin. */
+void filch_cpu_relax(void) { __asm__ volatile("isb"); }
+
+filch_float_mode filch_float_mode_get(void) {
+  filch_float_mode mode = 0;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+  return mode;
+}
+
+void filch_float_mode_set(filch_float_mode mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode)); }
+
+#else
+
+#include <fenv.h>
+
+void filch_cpu_relax(void) { __asm__ volatile(""); }
+
+/* Rounding is the only mode that C11 can read on its own. */
+filch_float_mode filch_float_mode_get(void) { return (filch_float_mode)fegetround(); }
+
+void filch_float_mode_set(filch_float_mode mode) { fesetround((int)mode); }
+
+#endif

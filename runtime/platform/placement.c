@@ -1,0 +1,76 @@
+/* Reads the host, and hands what it finds to the seating plan. */
+#include "runtime/platform/placement.h"
+
+#include <unistd.h>
+
+#include "runtime/platform/cgroup.h"
+#include "runtime/platform/host.h"
+#include "runtime/platform/machine.h"
+#include "runtime/platform/seating.h"
+#include "runtime/platform/shield.h"
+#include "runtime/platform/topology.h"
+
+static bool allow_online_cpus(hwloc_bitmap_t allowed) {
+  const long online = sysconf(_SC_NPROCESSORS_ONLN);
+  return hwloc_bitmap_set_range(allowed, 0, online > 1 ? (int)online - 1 : 0) == 0;
+}
+
+/* HWLOC_SYNTHETIC and HWLOC_XMLFILE give a machine whose CPU numbers mean nothing here. The seats are laid out on all
+ * of it, while the real mask still limits the size. */
+static void simulate(filch_resources *resources) {
+  const uint32_t real_cpus = (uint32_t)hwloc_bitmap_weight(resources->allowed);
+  if (real_cpus < resources->quota) resources->quota = real_cpus;
+  resources->allowed = hwloc_topology_get_allowed_cpuset(resources->topology);
+}
+
+static filch_status place_on_host(const filch_placement_request *request, hwloc_bitmap_t allowed,
+                                  filch_placement *placement) {
+  filch_affinity process_cpus;
+  filch_host_read_cpus(&process_cpus);
+  if (!filch_affinity_to_bitmap(&process_cpus, allowed)) return FILCH_NO_MEMORY;
+  /* If a sandbox hides the mask, any binding might be outside it. */
+  const bool knows_mask = !hwloc_bitmap_iszero(allowed);
+  if (!knows_mask && !allow_online_cpus(allowed)) return FILCH_NO_MEMORY;
+
+  filch_resources resources = {.allowed = allowed};
+  if (!filch_cgroup_read_quota("", &resources.quota)) return FILCH_NO_MEMORY;
+  if (knows_mask && filch_seating_needs_topology(request, (uint32_t)hwloc_bitmap_weight(allowed))) {
+    resources.topology = filch_topology_load(request->pinning == FILCH_PIN_ON);
+  }
+  const bool is_simulated =
+      resources.topology != NULL && !hwloc_topology_is_thissystem(resources.topology) && request->cpus == NULL;
+  if (is_simulated) simulate(&resources);
+
+  const filch_status status = filch_seating_plan(&resources, request, placement);
+  if (status != FILCH_OK) {
+    filch_topology_free(resources.topology);
+    return status;
+  }
+  filch_machine *machine = placement->machine;
+  machine->process_cpus = process_cpus;
+  if (knows_mask) filch_affinity_from_bitmap(&machine->floating_cpus, is_simulated ? allowed : machine->usable);
+  return FILCH_OK;
+}
+
+filch_status filch_placement_create(const filch_placement_request *request, filch_placement *placement) {
+  *placement = (filch_placement){0};
+  const filch_shield shield = filch_shield_raise();
+  hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
+  const filch_status status = allowed == NULL ? FILCH_NO_MEMORY : place_on_host(request, allowed, placement);
+  hwloc_bitmap_free(allowed);
+  filch_shield_lower(shield);
+  return status;
+}
+
+void filch_placement_destroy(filch_placement *placement) {
+  if (placement->machine == NULL) return;
+  const filch_shield shield = filch_shield_raise();
+  filch_topology_free(placement->machine->topology);
+  filch_seating_free(placement);
+  filch_shield_lower(shield);
+}
+
+uint32_t filch_placement_seat_of_cpu(const filch_placement *placement, int32_t cpu) {
+  const filch_machine *machine = placement->machine;
+  return cpu >= 0 && (uint32_t)cpu < machine->cpu_limit ? machine->seat_of_cpu[cpu] : FILCH_NO_SEAT;
+}

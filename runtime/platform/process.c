@@ -1,0 +1,73 @@
+#include "runtime/platform/process.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+#include "runtime/platform/lock.h"
+#include "runtime/platform/shield.h"
+
+static pthread_once_t install_once = PTHREAD_ONCE_INIT;
+static _Atomic(const filch_process_hooks *) first_hooks;
+static bool is_installed; /* Written under install_once, or by the only thread of a child. */
+
+/* Guards the two below: once the key is deleted, another library may be given its number. */
+static filch_lock key_lock;
+static pthread_key_t exit_key;
+static enum { KEY_UNMADE, KEY_LIVE, KEY_DELETED } key_state;
+
+static const filch_process_hooks *installed_hooks(void) {
+  return atomic_load_explicit(&first_hooks, memory_order_acquire); /* Pairs with filch_process_install_hooks(). */
+}
+
+static void on_thread_exit(void *unused) {
+  (void)unused;
+  installed_hooks()->thread_exit();
+}
+
+static void after_fork_in_child(void) {
+  /* If the fork interrupted install(), the child runs it again, and must not register the handlers twice. */
+  is_installed = true;
+  atomic_store_explicit(&key_lock.word, 0, memory_order_relaxed); /* Its holder did not come along. */
+  installed_hooks()->after_fork_in_child();
+}
+
+static void install(void) {
+  if (is_installed) return;
+  const filch_process_hooks *hooks = installed_hooks();
+  is_installed = pthread_atfork(hooks->before_fork, hooks->after_fork_in_parent, after_fork_in_child) == 0;
+}
+
+/* Whether the key exists, after making it on the first call. Needs key_lock. */
+static bool ensure_key(void) {
+  if (key_state == KEY_UNMADE && pthread_key_create(&exit_key, on_thread_exit) == 0) key_state = KEY_LIVE;
+  return key_state == KEY_LIVE;
+}
+
+bool filch_process_install_hooks(const filch_process_hooks *hooks) {
+  const filch_process_hooks *none = NULL;
+  /* Release pairs with installed_hooks(). */
+  atomic_compare_exchange_strong_explicit(&first_hooks, &none, hooks, memory_order_release, memory_order_relaxed);
+  const filch_shield shield = filch_shield_raise();
+  pthread_once(&install_once, install);
+  filch_shield_lower(shield);
+  return is_installed;
+}
+
+bool filch_process_watch_thread(void) {
+  if (installed_hooks() == NULL) return false;
+  const filch_shield shield = filch_shield_raise();
+  filch_lock_acquire(&key_lock);
+  /* Any value but null has the destructor called. */
+  const bool is_watched = ensure_key() && pthread_setspecific(exit_key, &exit_key) == 0;
+  filch_lock_release(&key_lock);
+  filch_shield_lower(shield);
+  return is_watched;
+}
+
+void filch_process_unwatch_threads(void) {
+  filch_lock_acquire(&key_lock);
+  if (key_state == KEY_LIVE) pthread_key_delete(exit_key);
+  key_state = KEY_DELETED;
+  filch_lock_release(&key_lock);
+}

@@ -1,0 +1,25 @@
+/* Placement as a pure function: nothing here reads the host. */
+#ifndef FILCH_PLATFORM_SEATING_H
+#define FILCH_PLATFORM_SEATING_H
+
+#include <hwloc.h>
+
+#include "runtime/platform/placement.h"
+
+typedef struct filch_resources {
+  hwloc_topology_t topology;    /* If it is null or lacks a usable CPU, each CPU counts as a core and workers float. */
+  hwloc_const_bitmap_t allowed; /* Not empty. */
+  uint32_t quota;               /* In CPUs: at least 1, or FILCH_NO_QUOTA. */
+} filch_resources;
+
+/* False if the plan would be the same without a topology, which takes milliseconds to load. */
+bool filch_seating_needs_topology(const filch_placement_request *request, uint32_t allowed_cpus);
+
+/* The placement borrows the topology. On failure it is zeroed. */
+filch_status filch_seating_plan(const filch_resources *resources, const filch_placement_request *request,
+                                filch_placement *placement);
+
+/* Frees all but the topology, and zeroes the placement. */
+void filch_seating_free(filch_placement *placement);
+
+#endif

@@ -1,0 +1,48 @@
+/* libc's own stacks will not do: they count against the overcommit limit in full, and may take huge pages. */
+#include "runtime/platform/stack.h"
+
+#include <link.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <sys/mman.h>
+
+/* Both are whole pages on every architecture. The guard is wide so that a large frame cannot step over it. The margin
+ * holds libc's thread descriptor and spare thread-local storage, and what sanitizers insist on. */
+enum { GUARD_SIZE = 256 * 1024, MARGIN = 256 * 1024 };
+
+static int add_module_storage(struct dl_phdr_info *module, size_t module_size, void *total) {
+  (void)module_size;
+  for (size_t i = 0; i < module->dlpi_phnum; i++) {
+    if (module->dlpi_phdr[i].p_type != PT_TLS) continue;
+    *(size_t *)total += module->dlpi_phdr[i].p_memsz + 2 * module->dlpi_phdr[i].p_align;
+  }
+  return 0;
+}
+
+/* libc carves static thread-local storage out of the stack. Its size is fixed when the program starts, and remembering
+ * it keeps the child of a fork away from the loader's lock. */
+static size_t libc_share(void) {
+  static atomic_size_t remembered;
+  size_t share = atomic_load_explicit(&remembered, memory_order_relaxed);
+  if (share != 0) return share;
+  share = MARGIN;
+  dl_iterate_phdr(add_module_storage, &share);
+  atomic_store_explicit(&remembered, share, memory_order_relaxed);
+  return share;
+}
+
+bool filch_stack_map(filch_stack *stack, size_t usable) {
+  if (usable > SIZE_MAX / 2) return false;
+  const size_t size = (usable + libc_share() + GUARD_SIZE - 1) / GUARD_SIZE * GUARD_SIZE;
+  char *guard =
+      mmap(NULL, GUARD_SIZE + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (guard == MAP_FAILED) return false;
+  *stack = (filch_stack){.lowest = guard + GUARD_SIZE, .size = size};
+  /* Or the first touch could commit megabytes. It fails, harmlessly, on a kernel without huge pages. */
+  madvise(stack->lowest, size, MADV_NOHUGEPAGE);
+  if (mprotect(stack->lowest, size, PROT_READ | PROT_WRITE) == 0) return true;
+  filch_stack_unmap(stack);
+  return false;
+}
+
+void filch_stack_unmap(const filch_stack *stack) { munmap(stack->lowest - GUARD_SIZE, GUARD_SIZE + stack->size); }

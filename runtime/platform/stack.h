@@ -1,0 +1,19 @@
+/* Memory for a thread's stack. */
+#ifndef FILCH_PLATFORM_STACK_H
+#define FILCH_PLATFORM_STACK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* What pthread_attr_setstack() takes. The guard lies below it. */
+typedef struct filch_stack {
+  char *lowest;
+  size_t size;
+} filch_stack;
+
+/* Leaves `usable` bytes after libc has taken its share. Pages are committed as they are touched. */
+bool filch_stack_map(filch_stack *stack, size_t usable);
+
+void filch_stack_unmap(const filch_stack *stack);
+
+#endif
