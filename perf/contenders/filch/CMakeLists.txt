@@ -1,0 +1,1 @@
+add_contender(filch VERSION ${filch_VERSION} SOURCES adapter.c ${task_kernels} ${loop_kernels} LIBRARIES filch::filch)

@@ -1,0 +1,15 @@
+include(CheckLanguage)
+check_language(CXX)
+pkg_check_modules(TBB IMPORTED_TARGET tbb>=2021)
+if(NOT CMAKE_CXX_COMPILER OR NOT TBB_FOUND)
+  add_missing_contender(onetbb "g++ and libtbb-dev")
+  return()
+endif()
+
+enable_language(CXX)
+set_source_files_properties(${host_main} ${task_kernels} ${loop_kernels} PROPERTIES LANGUAGE CXX)
+add_contender(
+  onetbb
+  VERSION ${TBB_VERSION}
+  SOURCES adapter.cpp ${task_kernels} ${loop_kernels}
+  LIBRARIES PkgConfig::TBB)

@@ -1,0 +1,48 @@
+/* oneTBB: a task_group for tasks, and parallel_for for loops. */
+#ifndef FILCH_PERF_CONTENDERS_ONETBB_ADAPTER_H
+#define FILCH_PERF_CONTENDERS_ONETBB_ADAPTER_H
+
+#include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include "perf/host/contender.h"
+
+#define TASK(type, name, ...) typedef type name##_record
+#define TASK_RECORD(name) name##_record
+#define TASK_SCOPE() tbb::task_group task_scope
+#define SPAWN(name, record, ...) task_scope.run([=, spawned_result = (record)] { *spawned_result = name(__VA_ARGS__); })
+#define WAIT_FOR_SCOPE() task_scope.wait()
+#define SYNC(name, record) (*(record))
+#define WANTS_TASKS() true
+
+/* Null unless there are more workers than cores, which the implicit arena has no room for. */
+extern tbb::task_arena *wide_arena;
+
+template <typename Function>
+inline void run_in_arena(const Function &function) {
+  if (wide_arena == nullptr) return function();
+  wide_arena->execute(function);
+}
+
+template <typename Partitioner>
+inline void partitioned_loop(size_t count, loop_body body, void *context) {
+  using range = tbb::blocked_range<size_t>;
+  const auto run_chunk = [=](const range &chunk) { body(chunk.begin(), chunk.end(), context); };
+  run_in_arena([&] { tbb::parallel_for(range(0, count), run_chunk, Partitioner()); });
+}
+
+inline void run_tasks(task_root function, void *context) {
+  run_in_arena([=] { function(context); });
+}
+
+inline void even_loop(size_t count, loop_body body, void *context) {
+  partitioned_loop<tbb::static_partitioner>(count, body, context);
+}
+
+inline void uneven_loop(size_t count, loop_body body, void *context) {
+  partitioned_loop<tbb::auto_partitioner>(count, body, context);
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* The compiler's own OpenMP: libgomp under gcc, and libomp under clang. */
+#ifndef FILCH_PERF_CONTENDERS_OPENMP_ADAPTER_H
+#define FILCH_PERF_CONTENDERS_OPENMP_ADAPTER_H
+
+#include <omp.h>
+
+#include "perf/host/contender.h"
+
+#define TASK(type, name, ...) typedef type name##_record
+#define TASK_RECORD(name) name##_record
+#define TASK_SCOPE() (void)0
+#define SPAWN(name, record, ...)                             \
+  do {                                                       \
+    name##_record *const spawned_result = (record);          \
+    _Pragma("omp task") *spawned_result = name(__VA_ARGS__); \
+  } while (0)
+#define WAIT_FOR_SCOPE() _Pragma("omp taskwait")
+#define SYNC(name, record) (*(record))
+#define WANTS_TASKS() 1
+
+static inline void run_tasks(task_root function, void *context) {
+#pragma omp parallel
+#pragma omp single nowait
+  function(context);
+}
+
+/* The static schedule, with one call of the body for each thread's share. */
+static inline void even_loop(size_t count, loop_body body, void *context) {
+#pragma omp parallel
+  {
+    const size_t threads = (size_t)omp_get_num_threads();
+    const size_t thread = (size_t)omp_get_thread_num();
+    body(count * thread / threads, count * (thread + 1) / threads, context);
+  }
+}
+
+static inline void uneven_loop(size_t count, loop_body body, void *context) {
+#pragma omp parallel for schedule(dynamic)
+  for (size_t i = 0; i < count; i++) body(i, i + 1, context);
+}
+
+#endif

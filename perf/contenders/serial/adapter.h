@@ -1,0 +1,29 @@
+/* Plain calls and plain loops. With REAL_CALLS, the compiler may neither inline a task nor turn its call into a loop,
+ * which it cannot do to a spawn either. */
+#ifndef FILCH_PERF_CONTENDERS_SERIAL_ADAPTER_H
+#define FILCH_PERF_CONTENDERS_SERIAL_ADAPTER_H
+
+#include "perf/host/contender.h"
+
+#ifdef REAL_CALLS
+#define TASK(type, name, ...) \
+  typedef type name##_record; \
+  static type name(__VA_ARGS__) __attribute__((noinline))
+/* An empty side effect after the calls: none of them is in tail position, and none can be merged with another. */
+#define WAIT_FOR_SCOPE() __asm__ volatile("")
+#else
+#define TASK(type, name, ...) typedef type name##_record
+#define WAIT_FOR_SCOPE() (void)0
+#endif
+
+#define TASK_RECORD(name) name##_record
+#define TASK_SCOPE() (void)0
+#define SPAWN(name, record, ...) (*(record) = name(__VA_ARGS__))
+#define SYNC(name, record) (*(record))
+#define WANTS_TASKS() 0
+
+static inline void run_tasks(task_root function, void *context) { function(context); }
+static inline void even_loop(size_t count, loop_body body, void *context) { body(0, count, context); }
+static inline void uneven_loop(size_t count, loop_body body, void *context) { body(0, count, context); }
+
+#endif
