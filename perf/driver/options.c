@@ -1,0 +1,146 @@
+#include "perf/driver/options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "perf/common/number.h"
+#include "perf/driver/entry.h"
+
+enum { DEFAULT_ROUNDS = 9, QUICK_ROUNDS = 3, DEFAULT_TIMEOUT_S = 600, MAX_TIMEOUT_S = 86400 };
+
+void options_print_help(void) {
+  printf(
+      "Usage: perf/run [OPTION]... [NAME]...\n"
+      "Times filch beside serial code and its peers, in interleaved rounds, and checks every result.\n"
+      "A NAME selects the case of that name or, if there is none, the cases whose names contain it.\n"
+      "\n"
+      "  --list          list the cases\n"
+      "  --quick         small sizes and %d rounds: a check that everything runs\n"
+      "  --rounds N      measured rounds (default %d)\n"
+      "  --only A,B      run only these contenders\n"
+      "  --csv FILE      also write the results to FILE\n"
+      "  --timeout S     seconds that one turn may take (default %d)\n"
+      "  --instructions  count instructions with callgrind, in place of timing\n"
+      "  --help          show this text\n"
+      "\n"
+      "filch/2 is filch on two workers, and *10 is ten times the size. Lower figures are better. The spread is the\n"
+      "interquartile range over the median. A ratio is the median of the ratios within each round.\n"
+      "CC=clang CXX=clang++ builds with clang, and so measures libomp in place of libgomp.\n"
+      "\n"
+      "Exits with 1 if a contender failed, and 2 for a bad argument. A missed target is only reported.\n",
+      QUICK_ROUNDS, DEFAULT_ROUNDS, DEFAULT_TIMEOUT_S);
+}
+
+static bool names_a_case(const char *filter) {
+  for (size_t i = 0; case_at(i) != NULL; i++) {
+    if (strcmp(case_at(i)->name, filter) == 0) return true;
+  }
+  return false;
+}
+
+static bool filter_matches(const char *filter, const bench_case *candidate) {
+  if (names_a_case(filter)) return strcmp(candidate->name, filter) == 0;
+  return !candidate->on_request && strstr(candidate->name, filter) != NULL;
+}
+
+bool options_select_case(const options *chosen, const bench_case *candidate) {
+  if (chosen->filters[0] == NULL) return !candidate->on_request || chosen->action == LIST_CASES;
+  for (char *const *filter = chosen->filters; *filter != NULL; filter++) {
+    if (filter_matches(*filter, candidate)) return true;
+  }
+  return false;
+}
+
+/* The rest of a list after its first name, or null if that is the last. */
+static const char *after_first(const char *list) {
+  const char *const comma = strchr(list, ',');
+  return comma != NULL ? comma + 1 : NULL;
+}
+
+static bool first_is(const char *list, const char *name) {
+  return strcspn(list, ",") == strlen(name) && strncmp(list, name, strlen(name)) == 0;
+}
+
+bool options_select_contender(const options *chosen, const char *name) {
+  for (const char *list = chosen->only; list != NULL; list = after_first(list)) {
+    if (first_is(list, name)) return true;
+  }
+  return chosen->only == NULL;
+}
+
+static void check_filter(const char *filter) {
+  for (size_t i = 0; case_at(i) != NULL; i++) {
+    if (filter_matches(filter, case_at(i))) return;
+  }
+  errx(EXIT_USAGE, "no case matches '%s'; see --list", filter);
+}
+
+static void check_first_contender(const char *list) {
+  for (const contender *known = contenders; known->name != NULL; known++) {
+    if (first_is(list, known->name)) return;
+  }
+  errx(EXIT_USAGE, "no contender is named '%.*s'; see --list", (int)strcspn(list, ","), list);
+}
+
+static void check(const options *chosen) {
+  const bool timing_options =
+      chosen->filters[0] != NULL || chosen->csv_path != NULL || chosen->rounds != 0 || chosen->quick;
+  if (chosen->action == COUNT_INSTRUCTIONS && timing_options) {
+    errx(EXIT_USAGE, "--instructions does not go with a NAME, --csv, --quick or --rounds");
+  }
+  for (char *const *filter = chosen->filters; *filter != NULL; filter++) check_filter(*filter);
+  for (const char *list = chosen->only; list != NULL; list = after_first(list)) check_first_contender(list);
+}
+
+static int next_option(int argc, char **argv) {
+  static const struct option known[] = {
+      {"list", no_argument, NULL, 'l'},
+      {"quick", no_argument, NULL, 'q'},
+      {"rounds", required_argument, NULL, 'r'},
+      {"only", required_argument, NULL, 'o'},
+      {"csv", required_argument, NULL, 'c'},
+      {"timeout", required_argument, NULL, 't'},
+      {"instructions", no_argument, NULL, 'i'},
+      {"help", no_argument, NULL, 'h'},
+      {0},
+  };
+  return getopt_long(argc, argv, "h", known, NULL); /* NOLINT(concurrency-mt-unsafe): the driver has one thread. */
+}
+
+options options_parse(int argc, char **argv) {
+  options chosen = {.action = RUN_CASES, .timeout_s = DEFAULT_TIMEOUT_S};
+  for (int letter = next_option(argc, argv); letter != -1; letter = next_option(argc, argv)) {
+    switch (letter) {
+      case 'l':
+        chosen.action = LIST_CASES;
+        break;
+      case 'q':
+        chosen.quick = true;
+        break;
+      case 'r':
+        chosen.rounds = (uint32_t)parse_count("--rounds", optarg, MAX_ROUNDS);
+        break;
+      case 'o':
+        chosen.only = optarg;
+        break;
+      case 'c':
+        chosen.csv_path = optarg;
+        break;
+      case 't':
+        chosen.timeout_s = (uint32_t)parse_count("--timeout", optarg, MAX_TIMEOUT_S);
+        break;
+      case 'i':
+        chosen.action = COUNT_INSTRUCTIONS;
+        break;
+      case 'h':
+        return (options){.action = SHOW_HELP};
+      default:
+        errx(EXIT_USAGE, "see --help"); /* getopt_long has named the fault. */
+    }
+  }
+  chosen.filters = argv + optind;
+  check(&chosen);
+  if (chosen.rounds == 0) chosen.rounds = chosen.quick ? QUICK_ROUNDS : DEFAULT_ROUNDS;
+  return chosen;
+}

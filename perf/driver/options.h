@@ -1,0 +1,27 @@
+/* The command line. */
+#ifndef FILCH_PERF_DRIVER_OPTIONS_H
+#define FILCH_PERF_DRIVER_OPTIONS_H
+
+#include "perf/cases/case.h"
+
+typedef enum action { RUN_CASES, LIST_CASES, COUNT_INSTRUCTIONS, SHOW_HELP } action;
+
+typedef struct options {
+  action action;
+  bool quick;
+  uint32_t rounds;
+  uint32_t timeout_s;
+  const char *csv_path; /* May be null. */
+  const char *only;     /* Null, or contenders' names with commas between. */
+  char *const *filters; /* Null-terminated. */
+} options;
+
+/* Exits with a message if the command line is unusable. */
+options options_parse(int argc, char **argv);
+
+void options_print_help(void);
+
+bool options_select_case(const options *chosen, const bench_case *candidate);
+bool options_select_contender(const options *chosen, const char *name);
+
+#endif
