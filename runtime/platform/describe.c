@@ -22,6 +22,7 @@ static void advance(writer *out, int length) { out->length += length > 0 ? (size
 __attribute__((format(printf, 2, 3))) static void write_text(writer *out, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
+  /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start when given several files. */
   advance(out, vsnprintf(cursor(out), room(out), format, arguments));
   va_end(arguments);
 }
