@@ -4,8 +4,10 @@
 #ifndef FILCH_FILCH_H
 #define FILCH_FILCH_H
 
+#include <filch/context.h>
 #include <filch/counters.h>
 #include <filch/loop.h>
+#include <filch/reduce.h>
 #include <filch/runtime.h>
 #include <filch/status.h>
 #include <filch/task.h>

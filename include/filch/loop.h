@@ -4,7 +4,7 @@
 #ifndef FILCH_LOOP_H
 #define FILCH_LOOP_H
 
-#include <filch/detail/compiler.h>
+#include <filch/detail/serial.h>
 
 FILCH_DETAIL_BEGIN_C
 
@@ -26,6 +26,28 @@ static inline void filch_parallel_for(size_t begin, size_t end, size_t grain, fi
     begin = chunk_end;
   }
 }
+#endif
+
+/** Handles a tile: the given rows of the given columns. */
+typedef void (*filch_tile_body)(size_t row_begin, size_t row_end, size_t column_begin, size_t column_end,
+                                void *context);
+
+/** Covers `rows` by `columns` with tiles. Each dimension is cut as filch_parallel_for() cuts it with that grain. */
+FILCH_DETAIL_API void filch_parallel_for_2d(size_t rows, size_t columns, size_t row_grain, size_t column_grain,
+                                            filch_tile_body body, void *context);
+
+/** Handles one index, and returns 0 or an error of the user's own. */
+typedef int (*filch_try_body)(size_t index, void *context);
+
+/** A loop that stops early. If the body fails, it returns FILCH_FAILED with the lowest failing index and its error, so
+ * it also serves as find-first. Every lower index has then run, and higher ones may have. `index` and `error` may be
+ * null; on FILCH_OK they are `end` and 0. */
+FILCH_DETAIL_API filch_status filch_parallel_try(size_t begin, size_t end, size_t grain, filch_try_body body,
+                                                 void *context, size_t *index, int *error);
+
+#ifdef FILCH_SERIAL
+#define filch_parallel_for_2d(...) FILCH_DETAIL_SERIALLY_VOID(filch_parallel_for_2d(__VA_ARGS__))
+#define filch_parallel_try(...) FILCH_DETAIL_SERIALLY(filch_parallel_try(__VA_ARGS__))
 #endif
 
 FILCH_DETAIL_END_C

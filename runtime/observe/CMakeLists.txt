@@ -1,0 +1,1 @@
+filch_add_layer(observe counters.c)

@@ -1,0 +1,20 @@
+filch_add_layer(scheduler
+  board.c
+  callers.c
+  context.c
+  default_runtime.c
+  environment.c
+  identity.c
+  lifecycle.c
+  member.c
+  offer.c
+  runtime.c
+  scope.c
+  search.c
+  seating.c
+  self.c
+  sleep.c
+  status.c
+  sweep.c
+  task.c
+  worker.c)

@@ -1,0 +1,102 @@
+#include "runtime/scheduler/default_runtime.h"
+
+#include <errno.h>
+
+#include "runtime/platform/process.h"
+#include "runtime/scheduler/callers.h"
+#include "runtime/scheduler/environment.h"
+#include "runtime/scheduler/lifecycle.h"
+#include "runtime/scheduler/sleep.h"
+#include "runtime/scheduler/state.h"
+#include "runtime/scheduler/worker.h"
+
+static filch_lock default_lock;
+static filch_runtime *default_runtime; /* Under the lock, like the next. */
+static bool is_default_settled;        /* It has been started, has failed to start, or has been unloaded. */
+static uint64_t fork_generation;       /* Written only in a new child, which has one thread. */
+
+/* The old runtimes are abandoned as they are: their threads may have been anywhere, and this one may yet return
+ * through frames that point into them. */
+static void start_afresh_in_child(void) {
+  fork_generation++;
+  atomic_store_explicit(&default_lock.word, 0, memory_order_relaxed);
+  default_runtime = NULL;
+  is_default_settled = false;
+  filch_self.member = NULL;
+  filch_self_reset_cursor();
+  filch_thread_disown_after_fork();
+}
+
+static void leave_default_runtime(void) {
+  filch_member *const self = filch_self.member;
+  filch_self.is_exiting = true;
+  if (self == NULL) return;
+  filch_self_switch(NULL, 0);
+  filch_caller_dismiss(self);
+}
+
+bool filch_watch_process(void) {
+  static const filch_process_hooks hooks = {.after_fork_in_child = start_afresh_in_child,
+                                            .thread_exit = leave_default_runtime};
+  return filch_process_install_hooks(&hooks);
+}
+
+uint64_t filch_fork_generation(void) { return fork_generation; }
+
+/* Under the lock. It is tried once, so that a starved process does not pay for a new attempt at each spawn. */
+static void start_default_runtime(void) {
+  is_default_settled = true;
+  const filch_runtime_config config = filch_config_from_environment();
+  if (filch_runtime_assemble(&config, &default_runtime) != FILCH_OK) return;
+  default_runtime->fork_generation = fork_generation;
+  if (filch_runtime_start(default_runtime) == FILCH_OK) return;
+  uint32_t started = 0;
+  while (default_runtime->workers[started]->thread != NULL) started++;
+  default_runtime->worker_count = started + 1;
+}
+
+filch_member *filch_join_default_runtime(void) {
+  const int saved_errno = errno;
+  filch_member *place = NULL;
+  if (!filch_self.is_exiting && filch_watch_process()) {
+    filch_lock_acquire(&default_lock);
+    if (!is_default_settled) start_default_runtime();
+    if (default_runtime != NULL && filch_process_watch_thread()) (void)filch_caller_admit(default_runtime, &place);
+    filch_lock_release(&default_lock);
+  }
+  if (place != NULL) filch_self_switch(place, filch_self.serial_depth);
+  errno = saved_errno;
+  return place;
+}
+
+const filch_runtime *filch_current_runtime(void) {
+  const filch_member *const self = filch_current_member();
+  if (self != NULL) return self->runtime;
+  filch_lock_acquire(&default_lock);
+  const filch_runtime *const runtime = default_runtime;
+  filch_lock_release(&default_lock);
+  return runtime;
+}
+
+/* Runs at dlclose, where no thread may be left in this code, and at exit, where a task may be blocked for ever or may
+ * be the very caller of exit. So it joins the workers that are idle, and frees only what nobody else can reach. Threads
+ * that go on using the library after this do their own work. */
+__attribute__((destructor(101))) static void unload(void) {
+  filch_lock_acquire(&default_lock);
+  filch_runtime *const runtime = default_runtime;
+  default_runtime = NULL;
+  is_default_settled = true;
+  filch_process_unwatch_threads();
+  filch_lock_release(&default_lock);
+  if (runtime == NULL) return;
+
+  filch_stop_searchers(runtime);
+  bool is_deserted = true;
+  for (uint32_t i = 0; i < runtime->worker_places; i++) is_deserted &= filch_worker_join_if_idle(runtime->workers[i]);
+  if (!is_deserted) return;
+  if (filch_self.member != NULL && filch_self.member->runtime == runtime) leave_default_runtime();
+  filch_lock_acquire(&runtime->lock);
+  is_deserted = runtime->callers_inside == 0;
+  filch_lock_release(&runtime->lock);
+  if (is_deserted) filch_runtime_free(runtime);
+}

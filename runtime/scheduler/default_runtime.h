@@ -1,0 +1,34 @@
+/* The default runtime, and the rest of the library's process-wide state. */
+#ifndef FILCH_SCHEDULER_DEFAULT_RUNTIME_H
+#define FILCH_SCHEDULER_DEFAULT_RUNTIME_H
+
+#include "runtime/scheduler/self.h"
+
+/* Returns the thread's place in the default runtime, which it keeps until it exits; or null if none can be had. */
+filch_member *filch_join_default_runtime(void);
+
+static inline filch_member *filch_current_member(void) {
+  return filch_self.member != NULL ? filch_self.member : filch_join_default_runtime();
+}
+
+/* Null if this thread's spawns are plain calls. */
+static inline filch_member *filch_parallel_member(void) {
+  return filch_self.serial_depth == 0 ? filch_current_member() : NULL;
+}
+
+/* Null also if nobody could steal from it. */
+static inline filch_member *filch_member_with_thieves(void) {
+  filch_member *const self = filch_parallel_member();
+  return self != NULL && self->deque.mode != FILCH_DEQUE_SOLO ? self : NULL;
+}
+
+/* The thread's own runtime, or else the default one, even if that has no place for it. Null if it could not start. */
+const filch_runtime *filch_current_runtime(void);
+
+/* Comes before any runtime is made, so that a fork is noticed. False if there was no memory for that. */
+bool filch_watch_process(void);
+
+/* Differs between a process and its forked child. */
+uint64_t filch_fork_generation(void);
+
+#endif

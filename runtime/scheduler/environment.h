@@ -1,0 +1,9 @@
+#ifndef FILCH_SCHEDULER_ENVIRONMENT_H
+#define FILCH_SCHEDULER_ENVIRONMENT_H
+
+#include <filch/runtime.h>
+
+/* A valid config for the default runtime. Each unusable FILCH_ variable gets a one-line warning, and its default. */
+filch_runtime_config filch_config_from_environment(void);
+
+#endif

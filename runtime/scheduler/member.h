@@ -1,0 +1,65 @@
+/* A member is a thread's place in a runtime: a worker's for life, or a caller's while it is inside. */
+#ifndef FILCH_SCHEDULER_MEMBER_H
+#define FILCH_SCHEDULER_MEMBER_H
+
+#include <filch/runtime.h>
+
+#include "deque/deque.h"
+#include "runtime/platform/lock.h"
+#include "runtime/platform/thread.h"
+#include "runtime/scheduler/events.h"
+#include "runtime/scheduler/scope.h"
+
+/* Posted offers, oldest first. */
+typedef struct filch_board {
+  filch_lock lock;
+  _Atomic uint32_t count; /* Written under the lock, and read without it. */
+  struct filch_offer *first, *last;
+} filch_board;
+
+/* Freed only with the runtime, so any thread may use a pointer to one. Fields are grouped by who writes them. */
+struct filch_member {
+  filch_deque deque;
+
+  /* Constant once the runtime has started. */
+  alignas(FILCH_CACHE_LINE) filch_runtime *runtime;
+  filch_thread *thread;  /* Null for a caller. */
+  uint32_t worker_index; /* 0 for a caller. */
+  uint32_t slot;
+  bool is_caller;
+  filch_board board; /* Anyone, but seldom. */
+
+  /* The member writes these, and thieves read them. */
+  alignas(FILCH_CACHE_LINE) _Atomic(filch_scope *) scope;
+  filch_scope root_scope;
+
+  /* Other threads write these. */
+  alignas(FILCH_CACHE_LINE) _Atomic(const void *) awaited; /* While it sleeps as a joiner. See sleep.c. */
+  _Atomic uint32_t wake_count;                             /* The futex that it sleeps on. */
+  _Atomic bool is_parked;                                  /* Under the runtime's lock, like the next four. */
+  _Atomic uint32_t seat;
+  filch_member *next_parked;
+  bool is_taken;             /* A caller's place is in use. */
+  _Atomic bool has_finished; /* A worker has left the scheduler for good. */
+
+  alignas(FILCH_CACHE_LINE) _Atomic int64_t asked_at_ns; /* Thieves: when one last asked for entries. */
+
+  /* The member's own. */
+  alignas(FILCH_CACHE_LINE) filch_tally tally;
+  uint64_t random_state;
+  int64_t caution_ns; /* Grows while steals do not pay. See search.c. */
+};
+
+/* Null if there is no memory. */
+filch_member *filch_member_create(filch_runtime *runtime, uint32_t slot);
+void filch_member_destroy(filch_member *member);
+
+static inline filch_scope *filch_own_scope(const filch_member *member) {
+  return atomic_load_explicit(&member->scope, memory_order_relaxed);
+}
+
+static inline filch_scope *filch_scope_of(const filch_member *other) {
+  return atomic_load_explicit(&other->scope, memory_order_acquire); /* Pairs with entering and leaving. */
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* The scheduler's intervals. They rest on what things cost: moving a cache line 0.1 µs, a steal 0.5 µs, a heavy fence
+ * 15 µs (and 5 µs to every running thread), and a wake-up 50 µs. */
+#ifndef FILCH_SCHEDULER_PACE_H
+#define FILCH_SCHEDULER_PACE_H
+
+enum {
+  FILCH_SPIN_NS = 60000,           /* A thread that sees only quiet for this long sleeps. */
+  FILCH_CROWDED_SPIN_NS = 5000,    /* The same, when it may be keeping a working thread from its CPU. */
+  FILCH_ANSWER_NS = 20000,         /* An owner that hides entries has this long to answer, before it is forced. */
+  FILCH_FORCE_INTERVAL_NS = 50000, /* The least time between a runtime's heavy fences. */
+  FILCH_POLL_NS = 100,             /* Between an eager thief's sweeps. */
+  FILCH_WORTHWHILE_NS = 1500,      /* Stolen work that is shorter than this cost its owner more than it saved. */
+  FILCH_RIPE_NS = 700,             /* A cautious thief takes only an entry that has waited this long. */
+  FILCH_MOST_CAUTION_NS = 8000     /* Between the most cautious thief's sweeps. */
+};
+
+#endif

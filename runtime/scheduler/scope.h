@@ -1,0 +1,65 @@
+/* Scopes say whose work a thread is doing.
+ *
+ * A thread enters one for each piece of work that it steals, and whenever its spawns are to inherit something new.
+ * Following `parent` leads from any work, across threads, through everything that waits for it.
+ *
+ * Scopes are reused, and freed only with the runtime. So anyone may read one at any time, and at worst reads nonsense;
+ * a thief reads between its look and its CAS, which fails if the entry's scopes could have been left. */
+#ifndef FILCH_SCHEDULER_SCOPE_H
+#define FILCH_SCHEDULER_SCOPE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/platform/cpu.h"
+
+typedef struct filch_member filch_member;
+typedef struct filch_scope filch_scope;
+
+/* Only the thread in the scope writes it. */
+struct filch_scope {
+  _Atomic(filch_scope *) parent;  /* Where the work came from. Null at a root. */
+  _Atomic uint64_t depth;         /* One more than the parent's. */
+  _Atomic(const void *) subject;  /* The record or offer that was stolen, if any. Compared, never followed. */
+  _Atomic(filch_member *) waiter; /* Who will wait for the subject. */
+  _Atomic int64_t base;           /* The first deque index that belongs to this scope. */
+  _Atomic filch_float_mode float_mode;
+  _Atomic(void *) context;
+
+  filch_scope *outer; /* The same thread's enclosing scope. Constant, like the level. */
+  uint32_t level;
+  filch_scope *inner; /* Kept for reuse. Only the owner reads it. */
+};
+
+/* What a scope is entered with. */
+typedef struct filch_origin {
+  filch_scope *parent;
+  const void *subject;
+  filch_member *waiter;
+  filch_float_mode float_mode;
+  void *context;
+} filch_origin;
+
+/* The origin of work that was spawned in the scope. */
+filch_origin filch_origin_under(filch_scope *parent, const void *subject, filch_member *waiter);
+
+/* Makes sure that the next entry cannot fail. False if there is no memory. */
+bool filch_scope_reserve(filch_member *member);
+void filch_scope_enter(filch_member *member, const filch_origin *origin);
+void filch_scope_leave(filch_member *member);
+
+/* The scope in which the victim pushed the entry with this index. */
+filch_scope *filch_scope_of_entry(filch_scope *innermost, int64_t index);
+
+/* The parent; or null at a root, or where reuse has broken the chain. Walks end, since depths must fall. */
+const filch_scope *filch_scope_up(const filch_scope *scope, uint64_t *depth);
+
+static inline uint64_t filch_scope_depth(const filch_scope *scope) {
+  return atomic_load_explicit(&scope->depth, memory_order_relaxed);
+}
+
+/* Whether the scope lies under the subject, which was spawned in a scope of the given depth. */
+bool filch_scope_is_under(const filch_scope *scope, const void *subject, uint64_t subject_depth);
+
+#endif

@@ -1,0 +1,125 @@
+#include "runtime/scheduler/search.h"
+
+#include "deque/race_point.h"
+#include "runtime/platform/clock.h"
+#include "runtime/platform/futex.h"
+#include "runtime/scheduler/pace.h"
+#include "runtime/scheduler/self.h"
+#include "runtime/scheduler/sleep.h"
+#include "runtime/scheduler/state.h"
+#include "runtime/scheduler/sweep.h"
+
+/* Each piece of work that a joiner helps with puts the scheduler's frames on its stack. This bounds their total. */
+enum { MOST_NESTED_SCOPES = 2048 };
+
+/* Even looking at a deque costs its owner a cache miss, so a thief whose steals do not pay looks less often. */
+static void grow_cautious(filch_member *self) {
+  const int64_t doubled = 2 * self->caution_ns + FILCH_POLL_NS;
+  self->caution_ns = doubled < FILCH_MOST_CAUTION_NS ? doubled : FILCH_MOST_CAUTION_NS;
+}
+
+/* Returns the time. */
+static int64_t pause_until(const filch_wait *wait, int64_t end_ns) {
+  for (;;) {
+    filch_cpu_relax();
+    const int64_t now_ns = filch_clock_ns();
+    if (now_ns >= end_ns || filch_wait_is_over(wait)) return now_ns;
+  }
+}
+
+/* Sweeps until it has loot, the wait is over, or all has been quiet for `spin_ns`. */
+static bool spin(filch_member *self, const filch_wait *wait, int64_t spin_ns, filch_loot *loot) {
+  int64_t now_ns = filch_clock_ns();
+  int64_t active_at_ns = now_ns;
+  uint64_t activity = 0;
+  while (!filch_wait_is_over(wait)) {
+    filch_sweep_report report = {0};
+    if (filch_sweep(self, wait, now_ns, loot, &report)) return true;
+    filch_note(&self->tally, FILCH_EVENT_FAILED_STEAL);
+    if (report.lost_entry) grow_cautious(self);
+    if (report.saw_work || report.activity != activity) active_at_ns = now_ns;
+    if (now_ns - active_at_ns >= spin_ns) break;
+    activity = report.activity;
+    now_ns = pause_until(wait, now_ns + FILCH_POLL_NS + self->caution_ns);
+  }
+  return false;
+}
+
+static int64_t spin_time(const filch_runtime *runtime) {
+  return runtime->placement.workers > runtime->placement.parallelism ? FILCH_CROWDED_SPIN_NS : FILCH_SPIN_NS;
+}
+
+/* False once the wait is over. Not inlined, so that its frames are off the stack while the loot runs. */
+__attribute__((noinline)) static bool search(filch_member *self, const filch_wait *wait, filch_loot *loot) {
+  filch_runtime *const runtime = self->runtime;
+  const bool is_joiner = wait->subject != NULL;
+  const bool may_help = filch_own_scope(self)->level < MOST_NESTED_SCOPES && filch_scope_reserve(self);
+  int64_t spin_ns = is_joiner || filch_searcher_begin(runtime) ? spin_time(runtime) : 0;
+  bool owes_announcement = false;
+  bool has_loot = false;
+  for (;;) {
+    has_loot = may_help && spin(self, wait, spin_ns, loot);
+    if (has_loot || filch_wait_is_over(wait)) break;
+    if (is_joiner) {
+      filch_joiner_sleep(self, wait, may_help, &owes_announcement);
+    } else {
+      filch_searcher_park(self, wait);
+      spin_ns = spin_time(runtime);
+    }
+  }
+  if (!is_joiner) filch_searcher_end(runtime);
+  if (owes_announcement) filch_announce(runtime, filch_own_scope(self));
+  return has_loot;
+}
+
+/* Returns whether it was the last helper. Waking a futex does not touch its word. */
+static bool leave_offer(filch_offer *offer) {
+  const uint32_t claims = atomic_fetch_sub_explicit(&offer->claims, FILCH_OFFER_HELPER, memory_order_seq_cst);
+  if (claims >= 2 * FILCH_OFFER_HELPER) return false;
+  if (claims & FILCH_OFFER_WATCHED) filch_futex_wake(&offer->claims, 1);
+  return true;
+}
+
+/* The write is the last touch of the record or offer, which the waiter may then free. It releases the work's results,
+ * and pairs with the waiter's declaration before it sleeps. The wake-up goes through the waiter's member. */
+static void report_done(const filch_loot *loot) {
+  FILCH_RACE_POINT("loot: finished");
+  if (loot->record != NULL) {
+    atomic_store_explicit(&loot->record->run, NULL, memory_order_seq_cst);
+  } else if (!leave_offer(loot->offer)) {
+    return;
+  }
+  FILCH_RACE_POINT("loot: reported");
+  filch_joiner_wake(loot->origin.waiter, loot->origin.subject);
+}
+
+static void run_loot(filch_member *self, const filch_loot *loot) {
+  filch_note(&self->tally, FILCH_EVENT_STEAL);
+  const int64_t start_ns = filch_clock_ns();
+  const filch_float_mode own_mode = filch_float_mode_get();
+  void *const own_context = filch_self.context;
+  if (loot->origin.float_mode != own_mode) filch_float_mode_set(loot->origin.float_mode);
+  filch_self.context = loot->origin.context;
+  filch_scope_enter(self, &loot->origin);
+
+  if (loot->record != NULL) {
+    atomic_load_explicit(&loot->record->run, memory_order_relaxed)(loot->record);
+  } else {
+    loot->offer->help(loot->offer);
+  }
+
+  filch_scope_leave(self);
+  report_done(loot);
+  filch_self.context = own_context;
+  if (filch_float_mode_get() != own_mode) filch_float_mode_set(own_mode);
+  if (filch_clock_ns() - start_ns < FILCH_WORTHWHILE_NS) {
+    grow_cautious(self);
+  } else {
+    self->caution_ns = 0;
+  }
+}
+
+void filch_work_until(filch_member *self, const filch_wait *wait) {
+  filch_loot loot;
+  while (!filch_wait_is_over(wait) && search(self, wait, &loot)) run_loot(self, &loot);
+}

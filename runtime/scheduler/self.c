@@ -1,0 +1,32 @@
+#include "runtime/scheduler/self.h"
+
+#include "deque/split_word.h"
+#include "runtime/scheduler/sleep.h"
+#include "runtime/scheduler/state.h"
+
+/* A push writes its slot before it tests its limit. Loose cursors all write here, and nobody reads it. */
+static filch_detail_slot dummy_slot;
+
+__thread filch_detail_cursor filch_detail_cursor_v1 __attribute__((tls_model("initial-exec"))) = {
+    .origin = (intptr_t)&dummy_slot, .push_limit = INT64_MIN, .pop_limit = INT64_MAX, .demand_limit = INT64_MAX};
+
+_Thread_local filch_thread_state filch_self __attribute__((tls_model("initial-exec")));
+
+void filch_self_reset_cursor(void) {
+  atomic_store_explicit(&filch_detail_cursor_v1.bottom, 0, memory_order_relaxed);
+  filch_detail_cursor_v1.origin = (intptr_t)&dummy_slot;
+  filch_cursor_trip(&filch_detail_cursor_v1);
+}
+
+void filch_self_switch(filch_member *member, uint32_t serial_depth) {
+  filch_member *const previous = filch_attached_member();
+  if (previous != NULL) {
+    if (filch_deque_detach(&previous->deque)) filch_announce(previous->runtime, filch_own_scope(previous));
+    filch_self_reset_cursor();
+  }
+  filch_self.member = member;
+  filch_self.serial_depth = serial_depth;
+  if (filch_attached_member() == NULL) return;
+  member->deque.mode = atomic_load_explicit(&member->runtime->deque_mode, memory_order_relaxed);
+  filch_deque_attach(&member->deque, &filch_detail_cursor_v1);
+}

@@ -1,0 +1,190 @@
+/* Unless marked otherwise, each sequentially consistent operation here is half of one handshake: a sleeper declares
+ * itself and then looks for work, while a waker makes work and then looks for sleepers. */
+#include "runtime/scheduler/sleep.h"
+
+#include "deque/race_point.h"
+#include "runtime/platform/clock.h"
+#include "runtime/platform/futex.h"
+#include "runtime/scheduler/board.h"
+#include "runtime/scheduler/seating.h"
+#include "runtime/scheduler/state.h"
+
+/* Takes the place of a joiner's subject when it is handed an announcement. */
+static const char woken_for_work;
+
+typedef enum outlook {
+  QUIET,
+  OUT_OF_REACH, /* There is work under the subject, but behind older entries that are not. */
+  PROMISING
+} outlook;
+
+static outlook survey_member(filch_member *other, const filch_wait *wait) {
+  if (filch_board_suits(&other->board, wait)) return PROMISING;
+  const filch_deque_view view = filch_deque_look(&other->deque);
+  if (view.public_count == 0 && view.state == FILCH_DEQUE_SEALED) return QUIET;
+  filch_scope *const innermost = filch_scope_of(other);
+  if (filch_wait_admits(wait, view.public_count > 0 ? filch_scope_of_entry(innermost, view.top) : innermost)) {
+    return PROMISING;
+  }
+  /* The scopes only speak for the view while its oldest entry is still there. */
+  if (filch_deque_look(&other->deque).top != view.top && filch_wait_admits(wait, filch_scope_of(other)))
+    return PROMISING;
+  return filch_wait_admits(wait, innermost) ? OUT_OF_REACH : QUIET;
+}
+
+static outlook survey(const filch_member *self, const filch_wait *wait) {
+  outlook best = QUIET;
+  const uint32_t count = filch_member_count(self->runtime);
+  for (uint32_t number = 0; number < count && best != PROMISING; number++) {
+    filch_member *const other = filch_member_at(self->runtime, number);
+    const outlook seen = other == self ? QUIET : survey_member(other, wait);
+    if (seen > best) best = seen;
+  }
+  return best;
+}
+
+static void rouse(filch_member *sleeper) {
+  atomic_fetch_add_explicit(&sleeper->wake_count, 1, memory_order_release); /* Pairs with the load in doze_while. */
+  filch_futex_wake(&sleeper->wake_count, 1);
+}
+
+static void doze_while(filch_member *self, bool (*should_sleep)(const filch_member *, const filch_wait *),
+                       const filch_wait *wait) {
+  bool has_slept = false;
+  for (;;) {
+    /* Pairs with rouse: the reason to wake is seen below, or the futex sees a new count. */
+    const uint32_t wake_count = atomic_load_explicit(&self->wake_count, memory_order_acquire);
+    if (!should_sleep(self, wait)) break;
+    if (!has_slept) filch_note(&self->tally, FILCH_EVENT_SLEEP);
+    has_slept = true;
+    FILCH_RACE_POINT("sleep: about to block");
+    (void)filch_futex_wait(&self->wake_count, wake_count, FILCH_NEVER_NS);
+  }
+  if (has_slept) filch_note(&self->tally, FILCH_EVENT_WAKEUP);
+}
+
+/* ---- Idle workers ---- */
+
+static bool is_parked(const filch_member *worker, const filch_wait *wait) {
+  (void)wait;
+  return atomic_load_explicit(&worker->is_parked, memory_order_acquire); /* Pairs with unpark_newest. */
+}
+
+/* Under the lock. The worker is counted as searching before it wakes, so that nobody wakes a second. */
+static filch_member *unpark_newest(filch_runtime *runtime) {
+  filch_member *const worker = runtime->parked;
+  runtime->parked = worker->next_parked;
+  atomic_fetch_add_explicit(&runtime->searchers, 1, memory_order_seq_cst);
+  atomic_fetch_sub_explicit(&runtime->parked_count, 1, memory_order_seq_cst);
+  atomic_store_explicit(&worker->is_parked, false, memory_order_release); /* Pairs with is_parked. */
+  return worker;
+}
+
+static bool lacks_searcher(const filch_runtime *runtime) {
+  return atomic_load_explicit(&runtime->parked_count, memory_order_seq_cst) != 0 &&
+         atomic_load_explicit(&runtime->searchers, memory_order_seq_cst) == 0;
+}
+
+static void ensure_searcher(filch_runtime *runtime) {
+  if (!lacks_searcher(runtime)) return;
+  FILCH_RACE_POINT("wake: searcher lacking");
+  filch_lock_acquire(&runtime->lock);
+  filch_member *worker = NULL;
+  if (lacks_searcher(runtime)) {
+    filch_seating_make_room(runtime);
+    worker = unpark_newest(runtime);
+  }
+  filch_lock_release(&runtime->lock);
+  if (worker != NULL) rouse(worker);
+}
+
+bool filch_searcher_begin(filch_runtime *runtime) {
+  return atomic_fetch_add_explicit(&runtime->searchers, 1, memory_order_seq_cst) < runtime->most_searchers;
+}
+
+void filch_searcher_end(filch_runtime *runtime) {
+  if (atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst) == 1) ensure_searcher(runtime);
+}
+
+void filch_searcher_park(filch_member *worker, const filch_wait *wait) {
+  filch_runtime *const runtime = worker->runtime;
+  FILCH_RACE_POINT("park: given up");
+  filch_lock_acquire(&runtime->lock);
+  if (filch_wait_is_over(wait)) {
+    filch_lock_release(&runtime->lock);
+    return;
+  }
+  worker->next_parked = runtime->parked;
+  runtime->parked = worker;
+  atomic_store_explicit(&worker->is_parked, true, memory_order_relaxed);
+  atomic_fetch_add_explicit(&runtime->parked_count, 1, memory_order_seq_cst);
+  const bool was_last = atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst) == 1;
+  filch_lock_release(&runtime->lock);
+  FILCH_RACE_POINT("park: declared");
+  if (was_last && survey(worker, wait) != QUIET) ensure_searcher(runtime);
+  doze_while(worker, is_parked, wait);
+}
+
+void filch_stop_searchers(filch_runtime *runtime) {
+  filch_lock_acquire(&runtime->lock);
+  atomic_store_explicit(&runtime->is_stopping, true, memory_order_seq_cst);
+  while (runtime->parked != NULL) rouse(unpark_newest(runtime));
+  filch_lock_release(&runtime->lock);
+}
+
+/* ---- Joiners ---- */
+
+static bool is_still_awaiting(const filch_member *joiner, const filch_wait *wait) {
+  return atomic_load_explicit(&joiner->awaited, memory_order_seq_cst) == wait->subject;
+}
+
+void filch_joiner_sleep(filch_member *joiner, const filch_wait *wait, bool may_help, bool *owes_announcement) {
+  filch_runtime *const runtime = joiner->runtime;
+  FILCH_RACE_POINT("join: given up");
+  atomic_store_explicit(&joiner->awaited, wait->subject, memory_order_seq_cst);
+  atomic_fetch_add_explicit(&runtime->sleeping_joiners, 1, memory_order_seq_cst);
+  FILCH_RACE_POINT("join: declared");
+  const outlook seen = may_help ? survey(joiner, wait) : OUT_OF_REACH;
+  if (seen != PROMISING && !filch_wait_is_over(wait)) {
+    if (*owes_announcement && seen == OUT_OF_REACH) filch_announce(runtime, filch_own_scope(joiner));
+    *owes_announcement = false;
+    doze_while(joiner, is_still_awaiting, wait);
+  }
+  if (atomic_exchange_explicit(&joiner->awaited, NULL, memory_order_seq_cst) == &woken_for_work) {
+    *owes_announcement = true;
+  }
+  atomic_fetch_sub_explicit(&runtime->sleeping_joiners, 1, memory_order_relaxed);
+}
+
+static bool wake_joiner(filch_member *joiner, const void *subject, const void *reason) {
+  /* The load spares a joiner that is awake the loss of its cache line. */
+  if (atomic_load_explicit(&joiner->awaited, memory_order_seq_cst) != subject) return false;
+  FILCH_RACE_POINT("wake: joiner seen");
+  if (!atomic_compare_exchange_strong_explicit(&joiner->awaited, &subject, reason, memory_order_seq_cst,
+                                               memory_order_relaxed)) {
+    return false;
+  }
+  rouse(joiner);
+  return true;
+}
+
+void filch_joiner_wake(filch_member *joiner, const void *subject) { (void)wake_joiner(joiner, subject, NULL); }
+
+bool filch_joiner_wake_for_work(filch_member *joiner, const void *subject) {
+  return wake_joiner(joiner, subject, &woken_for_work);
+}
+
+static bool wake_nearest_joiner(const filch_scope *scope) {
+  for (uint64_t depth = filch_scope_depth(scope); scope != NULL; scope = filch_scope_up(scope, &depth)) {
+    const void *const subject = atomic_load_explicit(&scope->subject, memory_order_relaxed);
+    filch_member *const waiter = atomic_load_explicit(&scope->waiter, memory_order_acquire); /* Pairs with entry. */
+    if (subject != NULL && waiter != NULL && filch_joiner_wake_for_work(waiter, subject)) return true;
+  }
+  return false;
+}
+
+void filch_announce(filch_runtime *runtime, const filch_scope *scope) {
+  FILCH_RACE_POINT("announce: work made");
+  if (atomic_load_explicit(&runtime->sleeping_joiners, memory_order_seq_cst) != 0 && wake_nearest_joiner(scope)) return;
+  ensure_searcher(runtime);
+}

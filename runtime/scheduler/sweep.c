@@ -1,0 +1,116 @@
+#include "runtime/scheduler/sweep.h"
+
+#include "deque/race_point.h"
+#include "runtime/platform/clock.h"
+#include "runtime/platform/futex.h"
+#include "runtime/platform/heavy_fence.h"
+#include "runtime/scheduler/pace.h"
+#include "runtime/scheduler/seating.h"
+#include "runtime/scheduler/sleep.h"
+#include "runtime/scheduler/state.h"
+
+typedef struct sweep {
+  filch_member *thief;
+  const filch_wait *wait;
+  int64_t now_ns;
+  filch_loot *loot;
+  filch_sweep_report *report;
+  size_t late_count;
+  filch_deque *late[FILCH_DEQUE_FORCE_BATCH];
+} sweep;
+
+static void ask(const sweep *round, filch_member *victim, const filch_deque_view *view) {
+  atomic_store_explicit(&victim->asked_at_ns, round->now_ns, memory_order_relaxed);
+  (void)filch_deque_ask(&victim->deque, view);
+}
+
+/* An owner that hides nothing is forced too, though later: nobody may sleep until its deque is sealed. */
+static bool is_late(const sweep *round, filch_member *victim) {
+  const int64_t waited = round->now_ns - atomic_load_explicit(&victim->asked_at_ns, memory_order_relaxed);
+  return waited > FILCH_SPIN_NS || (waited > FILCH_ANSWER_NS && filch_deque_seems_to_hide_entries(&victim->deque));
+}
+
+/* An owner that is about to take its entry back is better left to do so. */
+static bool stays_put(const filch_member *victim, const filch_deque_view *view) {
+  const int64_t ripe_at = filch_clock_ns() + FILCH_RIPE_NS;
+  while (filch_clock_ns() < ripe_at) filch_cpu_relax();
+  return filch_deque_look(&victim->deque).top == view->top;
+}
+
+static bool steal(sweep *round, filch_member *victim, const filch_deque_view *view) {
+  filch_scope *const innermost = filch_scope_of(victim);
+  filch_scope *const scope = filch_scope_of_entry(innermost, view->top);
+  if (!filch_wait_admits(round->wait, scope)) return false;
+  round->report->saw_work = true;
+  filch_origin origin = filch_origin_under(scope, NULL, victim);
+  void *entry = NULL;
+  if ((round->thief->caution_ns > 0 && !stays_put(victim, view)) || !filch_deque_steal(&victim->deque, view, &entry)) {
+    round->report->lost_entry = true;
+    return false;
+  }
+  FILCH_RACE_POINT("sweep: stolen");
+  origin.subject = entry;
+  *round->loot = (filch_loot){.record = entry, .origin = origin};
+  /* The entry may have stood between a sleeping joiner and newer ones that are its to take. */
+  if (scope != innermost) filch_announce(victim->runtime, innermost);
+  return true;
+}
+
+static bool take_offer(sweep *round, filch_member *victim) {
+  filch_offer *const offer = filch_board_take(&victim->board, round->wait);
+  if (offer == NULL) return false;
+  *round->loot = (filch_loot){.offer = offer, .origin = filch_origin_under(offer->scope, offer, victim)};
+  round->loot->origin.float_mode = offer->float_mode;
+  return true;
+}
+
+static bool try_victim(filch_member *victim, void *context) {
+  sweep *const round = context;
+  const filch_deque_view view = filch_deque_look(&victim->deque);
+  if (view.public_count > 0 && steal(round, victim, &view)) return true;
+  if (!filch_board_is_empty(&victim->board) && take_offer(round, victim)) return true;
+  if (round->wait->subject != NULL && !filch_wait_admits(round->wait, filch_scope_of(victim))) return false;
+
+  round->report->activity += view.split_word;
+  if (view.public_count > 0 || view.state == FILCH_DEQUE_SEALED) return false;
+  round->report->saw_work = true;
+  if (view.state == FILCH_DEQUE_OPEN) {
+    ask(round, victim, &view);
+  } else if (round->late_count < FILCH_DEQUE_FORCE_BATCH && is_late(round, victim)) {
+    round->late[round->late_count++] = &victim->deque;
+  }
+  return false;
+}
+
+static bool wins_turn_to_force(filch_runtime *runtime, int64_t now_ns) {
+  int64_t last = atomic_load_explicit(&runtime->last_force_ns, memory_order_relaxed);
+  return now_ns - last >= FILCH_FORCE_INTERVAL_NS &&
+         atomic_compare_exchange_strong_explicit(&runtime->last_force_ns, &last, now_ns, memory_order_relaxed,
+                                                 memory_order_relaxed);
+}
+
+/* A sandbox has closed round a running process. Each owner goes fenced at its next operation; until all have, nobody
+ * may sleep for good, so the thief naps. */
+static void do_without_heavy_fence(filch_member *thief) {
+  atomic_store_explicit(&thief->runtime->deque_mode, FILCH_DEQUE_FENCED, memory_order_relaxed);
+  const int64_t nap_ns = 1000000;
+  (void)filch_futex_wait(&thief->wake_count, atomic_load_explicit(&thief->wake_count, memory_order_relaxed),
+                         filch_clock_ns() + nap_ns);
+}
+
+bool filch_sweep(filch_member *thief, const filch_wait *wait, int64_t now_ns, filch_loot *loot,
+                 filch_sweep_report *report) {
+  sweep round; /* Not zeroed whole: `late` is large, and seldom used. */
+  round.thief = thief;
+  round.wait = wait;
+  round.now_ns = now_ns;
+  round.loot = loot;
+  round.report = report;
+  round.late_count = 0;
+  if (filch_visit_victims(thief, try_victim, &round)) return true;
+  if (round.late_count > 0 && wins_turn_to_force(thief->runtime, now_ns)) {
+    filch_note(&thief->tally, FILCH_EVENT_HEAVY_FENCE);
+    if (!filch_deque_force(round.late, round.late_count, filch_heavy_fence)) do_without_heavy_fence(thief);
+  }
+  return false;
+}

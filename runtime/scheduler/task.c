@@ -1,0 +1,99 @@
+/* The slow paths of spawn and sync. */
+#include <filch/task.h>
+
+#include "runtime/scheduler/default_runtime.h"
+#include "runtime/scheduler/search.h"
+#include "runtime/scheduler/self.h"
+#include "runtime/scheduler/sleep.h"
+#include "runtime/scheduler/state.h"
+
+static void run_early(filch_detail_record *record) {
+  atomic_load_explicit(&record->run, memory_order_relaxed)(record);
+  record->end = FILCH_DETAIL_RAN_EARLY;
+}
+
+static bool pass_on_news(const filch_member *self, filch_deque_result result) {
+  if (result.has_news) filch_announce(self->runtime, filch_own_scope(self));
+  return result.succeeded;
+}
+
+/* The spawn went to the dummy slot. Joins the default runtime if that is what was lacking, and spawns again. */
+static void spawn_from_loose_cursor(filch_detail_record *record) {
+  filch_self_reset_cursor();
+  if (filch_parallel_member() == NULL) {
+    run_early(record);
+  } else {
+    filch_detail_spawn(record, atomic_load_explicit(&record->run, memory_order_relaxed));
+  }
+}
+
+/* An empty deque is sealed, so an outermost spawn always comes here, and no thief can have its entry yet. */
+static void capture_float_mode(filch_scope *scope) {
+  const filch_float_mode mode = filch_float_mode_get();
+  if (atomic_load_explicit(&scope->float_mode, memory_order_relaxed) != mode) {
+    atomic_store_explicit(&scope->float_mode, mode, memory_order_relaxed);
+  }
+}
+
+void filch_detail_finish_spawn(filch_detail_record *record) {
+  filch_member *const self = filch_attached_member();
+  if (self == NULL) {
+    spawn_from_loose_cursor(record);
+    return;
+  }
+  self->deque.mode = atomic_load_explicit(&self->runtime->deque_mode, memory_order_relaxed);
+  if (filch_deque_size(&self->deque) == 1) capture_float_mode(filch_own_scope(self));
+  if (!pass_on_news(self, filch_deque_finish_push(&self->deque))) run_early(record);
+}
+
+static bool is_done(const void *record) {
+  /* Pairs with the thief's report: acquires the result, and is the look that follows a declaration of sleep. */
+  return atomic_load_explicit(&((const filch_detail_record *)record)->run, memory_order_seq_cst) == NULL;
+}
+
+static void wait_for_thief(filch_member *self, const filch_detail_record *record) {
+  const filch_wait wait = {.subject = record,
+                           .subject_depth = filch_scope_depth(filch_own_scope(self)),
+                           .is_over = is_done,
+                           .condition = record};
+  filch_work_until(self, &wait);
+}
+
+bool filch_detail_finish_pop(filch_detail_record *record) {
+  filch_member *const self = filch_self.member;
+  if (pass_on_news(self, filch_deque_finish_pop(&self->deque))) return true;
+  wait_for_thief(self, record);
+  return false;
+}
+
+/* Thieves take the oldest entry first. So whether the record is queued or stolen, no older one is popped here. */
+bool filch_detail_sync_out_of_turn(filch_detail_record *record) {
+  filch_member *const self = filch_self.member;
+  while (!is_done(record)) {
+    void *newest = NULL;
+    if (!pass_on_news(self, filch_deque_pop(&self->deque, &newest))) {
+      wait_for_thief(self, record);
+      return false;
+    }
+    if (newest == record) return true;
+    run_early(newest);
+  }
+  /* The oldest spawn that remains must be public, so that syncing it seals the deque. */
+  if (filch_deque_replenish(&self->deque)) filch_announce(self->runtime, filch_own_scope(self));
+  return false;
+}
+
+bool filch_detail_confirm_demand(void) {
+  const filch_member *const self = filch_parallel_member();
+  return self != NULL && filch_deque_wants_entries(&self->deque);
+}
+
+static void call(filch_function function, void *context) { function(context); }
+FILCH_VOID_TASK(call, filch_function, void *);
+
+void filch_join(filch_function first, void *first_context, filch_function second, void *second_context) {
+  filch_task(call) task;
+  filch_spawn(call, &task, second, second_context);
+  first(first_context);
+  filch_sync(call, &task);
+}

@@ -1,0 +1,20 @@
+/* What a thread that has nothing to run is waiting for, and so what it may take meanwhile. */
+#ifndef FILCH_SCHEDULER_WAIT_H
+#define FILCH_SCHEDULER_WAIT_H
+
+#include "runtime/scheduler/scope.h"
+
+typedef struct filch_wait {
+  const void *subject; /* A joiner's record or offer: it takes only what lies under it. An idle worker has none. */
+  uint64_t subject_depth;
+  bool (*is_over)(const void *condition); /* Its loads are sequentially consistent, for the sleep protocol. */
+  const void *condition;
+} filch_wait;
+
+static inline bool filch_wait_is_over(const filch_wait *wait) { return wait->is_over(wait->condition); }
+
+static inline bool filch_wait_admits(const filch_wait *wait, const filch_scope *scope) {
+  return wait->subject == NULL || filch_scope_is_under(scope, wait->subject, wait->subject_depth);
+}
+
+#endif
