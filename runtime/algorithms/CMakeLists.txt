@@ -1,0 +1,5 @@
+filch_add_layer(algorithms
+  loop.c
+  reduce.c
+  scan.c
+  split.c)
