@@ -8,4 +8,7 @@
 /* CLOCK_MONOTONIC. */
 int64_t filch_clock_ns(void);
 
+/* A cheaper count, for judging short stretches on one thread: one to four ticks a nanosecond. It may jump. */
+uint64_t filch_clock_ticks(void);
+
 #endif

@@ -34,8 +34,7 @@ static void after_fork_in_child(void) {
 
 static void install(void) {
   if (is_installed) return;
-  const filch_process_hooks *hooks = installed_hooks();
-  is_installed = pthread_atfork(hooks->before_fork, hooks->after_fork_in_parent, after_fork_in_child) == 0;
+  is_installed = pthread_atfork(NULL, NULL, after_fork_in_child) == 0;
 }
 
 /* Whether the key exists, after making it on the first call. Needs key_lock. */

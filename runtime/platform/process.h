@@ -5,8 +5,6 @@
 #include <stdbool.h>
 
 typedef struct filch_process_hooks {
-  void (*before_fork)(void);
-  void (*after_fork_in_parent)(void);
   void (*after_fork_in_child)(void);
   void (*thread_exit)(void); /* On a watched thread, while its thread-local storage is still valid. */
 } filch_process_hooks;

@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/platform/latch.h"
 #include "tests/platform/masks.h"
+#include "tests/support/latch.h"
 
 static int cpus[2];
 static filch_placement pinned;

@@ -2,20 +2,18 @@
 
 #include <criterion/criterion.h>
 
-#include "tests/platform/latch.h"
 #include "tests/platform/masks.h"
+#include "tests/support/latch.h"
 
-static uint32_t before_forks, forks_in_parent, forks_in_child, exit_marks;
+static uint32_t forks_in_child, exit_marks;
 static _Thread_local uint32_t own_mark;
 static latch is_watched = LATCH_CLOSED;
 static latch may_end = LATCH_CLOSED;
 
-static void before_fork(void) { before_forks++; }
-static void after_fork_in_parent(void) { forks_in_parent++; }
 static void after_fork_in_child(void) { forks_in_child++; }
 static void thread_exit(void) { exit_marks += own_mark; }
 
-static const filch_process_hooks hooks = {before_fork, after_fork_in_parent, after_fork_in_child, thread_exit};
+static const filch_process_hooks hooks = {after_fork_in_child, thread_exit};
 
 static void install(void) { cr_assert(filch_process_install_hooks(&hooks)); }
 
@@ -23,13 +21,13 @@ TestSuite(process, .init = install);
 
 static bool saw_one_fork_as_child(void *unused) {
   (void)unused;
-  return before_forks == 1 && forks_in_parent == 0 && forks_in_child == 1 && filch_process_watch_thread();
+  return forks_in_child == 1 && filch_process_watch_thread();
 }
 
 Test(process, fork_hooks_run_once_however_often_they_are_installed) {
   install();
   cr_assert(holds_in_child(saw_one_fork_as_child, NULL));
-  cr_assert(before_forks == 1 && forks_in_parent == 1 && forks_in_child == 0);
+  cr_assert(forks_in_child == 0);
 }
 
 static void *mark_and_watch(void *watches) {

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "runtime/platform/cpu.h"
-#include "tests/platform/latch.h"
 #include "tests/platform/masks.h"
+#include "tests/support/latch.h"
 
 enum { MIB = 1 << 20 };
 

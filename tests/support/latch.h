@@ -1,6 +1,6 @@
 /* A one-shot gate. It is built on libc, so that it does not depend on the futex under test. */
-#ifndef FILCH_TESTS_PLATFORM_LATCH_H
-#define FILCH_TESTS_PLATFORM_LATCH_H
+#ifndef FILCH_TESTS_SUPPORT_LATCH_H
+#define FILCH_TESTS_SUPPORT_LATCH_H
 
 #include <pthread.h>
 #include <stdbool.h>
