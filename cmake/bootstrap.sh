@@ -60,11 +60,11 @@ configure() {
       cmake -S "$source_dir" -B "$build_dir" -G Ninja --log-level=WARNING "$@" || exit
       echo "$settings" >"$stamp"
     fi
-  } 9<"$build_dir"
+  } 9>"$build_dir/bootstrap-lock"
 } </dev/null >&2
 
 # build TREE [CMAKE_OPTION...] sets $build_dir. The lock lets both ends of a pipeline call it at once.
 build() {
   configure "$@"
-  flock "$build_dir" cmake --build "$build_dir" || exit
+  flock "$build_dir/bootstrap-lock" cmake --build "$build_dir" || exit
 } </dev/null >&2
