@@ -14,6 +14,7 @@ include(cmake/Options.cmake)
 
 add_subdirectory(deque)
 add_subdirectory(runtime)
+include(cmake/Install.cmake)
 
 if(FILCH_BUILD_TESTS)
   enable_testing()
