@@ -1,0 +1,14 @@
+#include <filch/filch.h>
+
+static long fib(int n);
+FILCH_TASK(long, fib, int);
+
+static long fib(int n) {
+  if (n < 2) return n;
+  filch_task(fib) left;
+  filch_spawn(fib, &left, n - 1);
+  long right = fib(n - 2);
+  return filch_sync(fib, &left) + right;
+}
+
+int main(void) { return fib(40) != 102334155; }
