@@ -1,0 +1,44 @@
+# The rules of .ci/layering. A file may include its own directory and those of a lower rank.
+BEGIN {
+  rank["runtime/pool/"] = rank["runtime/fiber/"] = rank["runtime/algorithms/"] = 6
+  rank["runtime/observe/"] = 5
+  rank["runtime/scheduler/"] = 4
+  rank["runtime/platform/"] = 3
+  rank["deque/"] = 2
+  rank["include/filch/"] = 1
+  platform_only = "^(hwloc.*|(pthread|sched|semaphore|time|syscall|sys/(time|syscall)|linux/(futex|membarrier))\\.h)$"
+  project_path = "^(include|deque|runtime|examples|tests|perf)/"
+}
+
+function layer_of(path, layer) {
+  for (layer in rank) if (index(path, layer) == 1) return layer
+  return ""
+}
+
+function reject(reason) {
+  print FILENAME ":" FNR ": " reason
+  failed = 1
+}
+
+FNR == 1 {
+  own = layer_of(FILENAME)
+  if (own == "") reject("the file is in no layer")
+}
+
+own != "" && /^[ \t]*#[ \t]*include[ \t]*["<]/ {
+  match($0, /["<][^">]*/)
+  quoted = substr($0, RSTART, 1) == "\""
+  header = substr($0, RSTART + 1, RLENGTH - 1)
+  if (header ~ /^filch\//) header = "include/" header
+  other = layer_of(header)
+
+  if (header ~ /\.\.\// || (quoted && header !~ project_path)) {
+    reject(header " is not written from the root of the checkout")
+  } else if (header ~ project_path) {
+    if (other != own && (other == "" || rank[other] >= rank[own])) reject(header " is not below " own)
+  } else if (header ~ platform_only && own != "runtime/platform/") {
+    reject(header " belongs in runtime/platform/")
+  }
+}
+
+END { exit failed }
