@@ -26,6 +26,7 @@ filch_status filch_caller_admit(filch_runtime *runtime, filch_member **caller) {
     place->is_taken = true;
     runtime->callers_inside++;
     atomic_store_explicit(&place->root_scope.context, filch_self.context, memory_order_relaxed);
+    atomic_store_explicit(&place->root_scope.float_mode, filch_float_mode_get(), memory_order_relaxed);
   }
   filch_lock_release(&runtime->lock);
   *caller = place;

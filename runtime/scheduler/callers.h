@@ -4,7 +4,7 @@
 
 #include "runtime/scheduler/member.h"
 
-/* The place's root scope takes on the calling thread's context. */
+/* The place's root scope takes on the calling thread's context and floating-point mode. */
 filch_status filch_caller_admit(filch_runtime *runtime, filch_member **caller);
 
 /* The last touch of the runtime, which may then be destroyed. */
