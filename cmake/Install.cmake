@@ -29,6 +29,7 @@ file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_IN
 # line, because --static would then add hwloc's own -ludev, which Debian does not install with it.
 set(pc_libs -lfilch)
 if(library_type STREQUAL STATIC_LIBRARY)
+  set(pc_cflags -DFILCH_DETAIL_STATIC)
   list(APPEND pc_libs ${FILCH_HWLOC_LDFLAGS} -pthread -lm)
 endif()
 list(JOIN pc_libs " " pc_libs)

@@ -9,7 +9,7 @@
 /* With this many entries queued, a thief that turns up has work until the owner's next operation. */
 static const int64_t enough_entries = 4;
 
-typedef enum occasion { AFTER_PUSH, AFTER_POP, BEFORE_DETACH } occasion;
+typedef enum occasion { AFTER_PUSH, AFTER_POP, TO_SEAL } occasion;
 
 static int64_t min_index(int64_t left, int64_t right) { return left < right ? left : right; }
 static int64_t max_index(int64_t left, int64_t right) { return left > right ? left : right; }
@@ -36,7 +36,7 @@ static filch_deque_state state_of(const filch_deque *deque) {
 /* Points the cursor at the lap of the ring that holds bottom, and returns the lap's first index. */
 static int64_t aim(filch_detail_cursor *cursor, filch_ring *ring, int64_t bottom) {
   const int64_t lap = bottom & ~(ring->capacity - 1);
-  cursor->origin = (intptr_t)((uintptr_t)ring->slots - (uintptr_t)lap * sizeof(filch_detail_slot));
+  cursor->origin = (uintptr_t)ring->slots - (uintptr_t)lap * sizeof(filch_detail_slot);
   return lap;
 }
 
@@ -47,7 +47,7 @@ static bool settle(filch_deque *deque, occasion when) {
   const int64_t bottom = bottom_of(deque);
   const int64_t lap = aim(cursor, ring, bottom);
   const bool is_solo = deque->mode == FILCH_DEQUE_SOLO;
-  const bool shares_all = deque->mode == FILCH_DEQUE_FENCED || when == BEFORE_DETACH;
+  const bool shares_all = deque->mode == FILCH_DEQUE_FENCED || when == TO_SEAL;
 
   /* Acquire, here and on failure, pairs with a thief's CAS: the trips that it made before then precede our limits. */
   uint64_t word = atomic_load_explicit(&deque->split_word, memory_order_acquire);
@@ -100,7 +100,7 @@ void filch_deque_attach(filch_deque *deque, filch_detail_cursor *cursor) {
 }
 
 bool filch_deque_detach(filch_deque *deque) {
-  const bool has_news = settle(deque, BEFORE_DETACH);
+  const bool has_news = settle(deque, TO_SEAL);
   /* Both pair with a visitor's count and then load: it is seen here, or it sees no cursor. */
   atomic_store_explicit(&deque->cursor, NULL, memory_order_seq_cst);
   while (atomic_load_explicit(&deque->visitors, memory_order_seq_cst) != 0) {
@@ -157,6 +157,10 @@ bool filch_deque_replenish(filch_deque *deque) {
   const filch_deque_view view = filch_deque_look(deque);
   if (view.state == FILCH_DEQUE_SEALED || view.public_count > 0) return false;
   return settle(deque, AFTER_POP);
+}
+
+bool filch_deque_seal(filch_deque *deque) {
+  return deque->mode != FILCH_DEQUE_SOLO && state_of(deque) != FILCH_DEQUE_SEALED && settle(deque, TO_SEAL);
 }
 
 int64_t filch_deque_size(const filch_deque *deque) { return bottom_of(deque) - top_of(deque); }

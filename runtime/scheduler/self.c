@@ -8,13 +8,13 @@
 static filch_detail_slot dummy_slot;
 
 __thread filch_detail_cursor filch_detail_cursor_v1 __attribute__((tls_model("initial-exec"))) = {
-    .origin = (intptr_t)&dummy_slot, .push_limit = INT64_MIN, .pop_limit = INT64_MAX, .demand_limit = INT64_MAX};
+    .origin = (uintptr_t)&dummy_slot, .push_limit = INT64_MIN, .pop_limit = INT64_MAX, .demand_limit = INT64_MAX};
 
 _Thread_local filch_thread_state filch_self __attribute__((tls_model("initial-exec")));
 
 void filch_self_reset_cursor(void) {
   atomic_store_explicit(&filch_detail_cursor_v1.bottom, 0, memory_order_relaxed);
-  filch_detail_cursor_v1.origin = (intptr_t)&dummy_slot;
+  filch_detail_cursor_v1.origin = (uintptr_t)&dummy_slot;
   filch_cursor_trip(&filch_detail_cursor_v1);
 }
 

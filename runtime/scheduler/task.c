@@ -7,6 +7,10 @@
 #include "runtime/scheduler/sleep.h"
 #include "runtime/scheduler/state.h"
 
+static filch_detail_record *record_of(int64_t *end) {
+  return (filch_detail_record *)((char *)end - offsetof(filch_detail_record, end));
+}
+
 static void run_early(filch_detail_record *record) {
   atomic_load_explicit(&record->run, memory_order_relaxed)(record);
   record->end = FILCH_DETAIL_RAN_EARLY;
@@ -35,7 +39,8 @@ static void capture_float_mode(filch_scope *scope) {
   }
 }
 
-void filch_detail_finish_spawn(filch_detail_record *record) {
+void filch_detail_finish_spawn(int64_t *end) {
+  filch_detail_record *const record = record_of(end);
   filch_member *const self = filch_attached_member();
   if (self == NULL) {
     spawn_from_loose_cursor(record);
@@ -59,7 +64,8 @@ static void wait_for_thief(filch_member *self, const filch_detail_record *record
   filch_work_until(self, &wait);
 }
 
-bool filch_detail_finish_pop(filch_detail_record *record) {
+bool filch_detail_finish_pop(int64_t *end) {
+  filch_detail_record *const record = record_of(end);
   filch_member *const self = filch_self.member;
   if (pass_on_news(self, filch_deque_finish_pop(&self->deque))) return true;
   wait_for_thief(self, record);
@@ -67,7 +73,8 @@ bool filch_detail_finish_pop(filch_detail_record *record) {
 }
 
 /* Thieves take the oldest entry first. So whether the record is queued or stolen, no older one is popped here. */
-bool filch_detail_sync_out_of_turn(filch_detail_record *record) {
+bool filch_detail_sync_out_of_turn(int64_t *end) {
+  filch_detail_record *const record = record_of(end);
   filch_member *const self = filch_self.member;
   while (!is_done(record)) {
     void *newest = NULL;

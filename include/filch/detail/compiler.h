@@ -14,8 +14,8 @@
 #ifdef __cplusplus
 #define FILCH_DETAIL_BEGIN_C extern "C" {
 #define FILCH_DETAIL_END_C }
-#define FILCH_DETAIL_NULL nullptr
 #define FILCH_DETAIL_CAST(type, value) reinterpret_cast<type>(value)
+#define FILCH_DETAIL_CONVERT(type, value) static_cast<type>(value)
 /* C++17 has no _Atomic, and std::atomic would make records uncopyable. The builtins act on the same layout. */
 #define FILCH_DETAIL_ATOMIC(type) type
 #define FILCH_DETAIL_LOAD_RELAXED(object) __atomic_load_n(object, __ATOMIC_RELAXED)
@@ -26,8 +26,8 @@
 #include <stdatomic.h>
 #define FILCH_DETAIL_BEGIN_C
 #define FILCH_DETAIL_END_C
-#define FILCH_DETAIL_NULL NULL
 #define FILCH_DETAIL_CAST(type, value) ((type)(value))
+#define FILCH_DETAIL_CONVERT(type, value) ((type)(value))
 #define FILCH_DETAIL_ATOMIC(type) _Atomic(type)
 #define FILCH_DETAIL_LOAD_RELAXED(object) atomic_load_explicit(object, memory_order_relaxed)
 #define FILCH_DETAIL_STORE_RELAXED(object, value) atomic_store_explicit(object, value, memory_order_relaxed)

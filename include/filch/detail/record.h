@@ -17,18 +17,36 @@ struct filch_detail_record {
 /* The owner has already run the task. No bottom has this value, and it fits an immediate operand. */
 #define FILCH_DETAIL_RAN_EARLY (-1)
 
-/* The suffix versions the inline path, so that a header and a library that disagree do not link. */
-FILCH_DETAIL_API extern __thread filch_detail_cursor filch_detail_cursor_v1 __attribute__((tls_model("initial-exec")));
+/* An executable that holds the library knows the cursor's offset when it is linked, which saves each task a register.
+ * The static library's CMake target and pkg-config file define FILCH_DETAIL_STATIC. */
+#if defined(FILCH_DETAIL_STATIC) && (defined(__PIE__) || !defined(__PIC__))
+#define FILCH_DETAIL_TLS_MODEL __attribute__((tls_model("local-exec")))
+#else
+#define FILCH_DETAIL_TLS_MODEL __attribute__((tls_model("initial-exec")))
+#endif
 
-FILCH_DETAIL_API FILCH_DETAIL_COLD void filch_detail_finish_spawn(filch_detail_record *record);
-FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_finish_pop(filch_detail_record *record);
-FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_sync_out_of_turn(filch_detail_record *record);
+/* The suffix versions the inline path, so that a header and a library that disagree do not link. */
+FILCH_DETAIL_API extern __thread filch_detail_cursor filch_detail_cursor_v1 FILCH_DETAIL_TLS_MODEL;
+
+/* These find the record from its `end`. Given the address that was pushed, compilers keep it in a saved register. */
+FILCH_DETAIL_API FILCH_DETAIL_COLD void filch_detail_finish_spawn(int64_t *end);
+FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_finish_pop(int64_t *end);
+FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_sync_out_of_turn(int64_t *end);
 FILCH_DETAIL_API bool filch_detail_confirm_demand(void);
+
+/* With no register to save round this call, clang lets a task's base case return before the prologue. */
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+__attribute__((preserve_most, noinline))
+#endif
+static inline FILCH_DETAIL_COLD void
+filch_detail_spawn_slowly(int64_t *end) {
+  filch_detail_finish_spawn(end);
+}
 
 FILCH_DETAIL_INLINE void filch_detail_spawn(filch_detail_record *record, filch_detail_runner run) {
   FILCH_DETAIL_STORE_RELAXED(&record->run, run);
   if (FILCH_DETAIL_LIKELY(filch_detail_cursor_push(&filch_detail_cursor_v1, record, &record->end))) return;
-  filch_detail_finish_spawn(record);
+  filch_detail_spawn_slowly(&record->end);
 }
 
 /* True if the caller is to run the task now; false if it has been run. */
@@ -36,14 +54,14 @@ FILCH_DETAIL_INLINE bool filch_detail_sync(filch_detail_record *record) {
   const int64_t end = record->end;
   if (FILCH_DETAIL_LIKELY(end == FILCH_DETAIL_LOAD_RELAXED(&filch_detail_cursor_v1.bottom))) {
     return FILCH_DETAIL_LIKELY(filch_detail_cursor_pop(&filch_detail_cursor_v1, end)) ||
-           filch_detail_finish_pop(record);
+           filch_detail_finish_pop(&record->end);
   }
-  return end != FILCH_DETAIL_RAN_EARLY && filch_detail_sync_out_of_turn(record);
+  return end != FILCH_DETAIL_RAN_EARLY && filch_detail_sync_out_of_turn(&record->end);
 }
 
 FILCH_DETAIL_INLINE bool filch_detail_has_demand(void) {
   return FILCH_DETAIL_LOAD_RELAXED(&filch_detail_cursor_v1.bottom) <
-             FILCH_DETAIL_LOAD_RELAXED(&filch_detail_cursor_v1.demand_limit) &&
+             FILCH_DETAIL_LOAD_LIMIT(&filch_detail_cursor_v1.demand_limit) &&
          filch_detail_confirm_demand();
 }
 

@@ -4,6 +4,8 @@
 
 #include <filch/detail/record.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and declarators. */
+
 #ifdef FILCH_SERIAL
 #define FILCH_DETAIL_PARALLEL false
 #else
@@ -83,28 +85,33 @@ struct filch_detail_value {
                            FILCH_DETAIL_EACH(, FILCH_DETAIL_NEXT_PARAMETER, FILCH_DETAIL_NEXT_PARAMETER, __VA_ARGS__))
 
 /* The last argument is the parameter list, each with its leading comma. */
-#define FILCH_DETAIL_DEFINE_TASK(kind, type, name, fields, save, arguments, saved, types, ...)                       \
-  struct filch_record_of_##name {                                                                                    \
-    filch_detail_record filch_head;                                                                                  \
-    fields kind##_FIELD(type)                                                                                        \
-  };                                                                                                                 \
-  static inline __attribute__((unused)) void filch_run_of_##name(filch_detail_record *filch_head) {                  \
-    struct filch_record_of_##name *const filch_record =                                                              \
-        FILCH_DETAIL_CAST(struct filch_record_of_##name *, FILCH_DETAIL_CAST(uintptr_t, filch_head));                \
-    (void)filch_record;                                                                                              \
-    kind##_KEEP(type, name saved)                                                                                    \
-  }                                                                                                                  \
-  FILCH_DETAIL_INLINE void filch_spawn_of_##name(bool filch_condition,                                               \
-                                                 struct filch_record_of_##name *filch_record __VA_ARGS__) {          \
-    if (FILCH_DETAIL_PARALLEL && filch_condition) {                                                                  \
-      save filch_detail_spawn(&filch_record->filch_head, filch_run_of_##name);                                       \
-    } else {                                                                                                         \
-      kind##_KEEP(type, name arguments) filch_record->filch_head.end = FILCH_DETAIL_RAN_EARLY;                       \
-    }                                                                                                                \
-  }                                                                                                                  \
-  FILCH_DETAIL_INLINE type filch_sync_of_##name(struct filch_record_of_##name *filch_record) {                       \
-    if (FILCH_DETAIL_PARALLEL && filch_detail_sync(&filch_record->filch_head)) kind##_RETURN(name saved) kind##_KEPT \
-  }                                                                                                                  \
+#define FILCH_DETAIL_DEFINE_TASK(kind, type, name, fields, save, arguments, saved, types, ...)              \
+  struct filch_record_of_##name {                                                                           \
+    filch_detail_record filch_head;                                                                         \
+    fields kind##_FIELD(type)                                                                               \
+  };                                                                                                        \
+  static inline __attribute__((unused)) void filch_run_of_##name(filch_detail_record *filch_head) {         \
+    struct filch_record_of_##name *const filch_record =                                                     \
+        FILCH_DETAIL_CAST(struct filch_record_of_##name *, FILCH_DETAIL_CAST(uintptr_t, filch_head));       \
+    (void)filch_record;                                                                                     \
+    kind##_KEEP(type, name saved)                                                                           \
+  }                                                                                                         \
+  FILCH_DETAIL_INLINE void filch_spawn_of_##name(bool filch_condition,                                      \
+                                                 struct filch_record_of_##name *filch_record __VA_ARGS__) { \
+    if (FILCH_DETAIL_PARALLEL && filch_condition) {                                                         \
+      save filch_detail_spawn(&filch_record->filch_head, filch_run_of_##name);                              \
+    } else {                                                                                                \
+      kind##_KEEP(type, name arguments) filch_record->filch_head.end = FILCH_DETAIL_RAN_EARLY;              \
+    }                                                                                                       \
+  }                                                                                                         \
+  FILCH_DETAIL_INLINE type filch_sync_of_##name(struct filch_record_of_##name *filch_record) {              \
+    if (FILCH_DETAIL_PARALLEL && filch_detail_sync(&filch_record->filch_head)) {                            \
+      kind##_RETURN(name saved)                                                                             \
+    }                                                                                                       \
+    kind##_KEPT                                                                                             \
+  }                                                                                                         \
   FILCH_DETAIL_ASSERT_TYPE(name, type(*) types, "the types listed for the task " #name " are not those of its function")
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif
