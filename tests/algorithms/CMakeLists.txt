@@ -1,0 +1,13 @@
+filch_add_test(NAME algorithms
+  SOURCES
+    chunks_test.c
+    loop_kinds.c
+    matrix_test.c
+    reduce_test.c
+    scan_test.c
+    serial_test.c
+    short_of_memory_test.c
+    skew_test.c
+    try_test.c
+  LIBRARIES filch_deque filch_platform filch_scheduler filch_observe filch_algorithms m)
+target_link_options(algorithms_test PRIVATE -Wl,--wrap=aligned_alloc)

@@ -1,0 +1,60 @@
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "tests/algorithms/folds.h"
+#include "tests/support/runtimes.h"
+
+static atomic_bool is_memory_gone;
+static atomic_int refusals, calls;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap fixes these names. */
+void *__real_aligned_alloc(size_t alignment, size_t size);
+void *__wrap_aligned_alloc(size_t alignment, size_t size) {
+  if (!is_memory_gone) return __real_aligned_alloc(alignment, size);
+  refusals++;
+  return NULL;
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void count_fold(size_t begin, size_t end, void *accumulator, void *context) {
+  calls++;
+  fold_floats(begin, end, accumulator, context);
+}
+
+static void check_refusals(void *unused) {
+  (void)unused;
+  float sums[1000] = {42};
+  cr_assert_eq(filch_parallel_reduce(0, 99, 0, sums, SIZE_MAX / 2, count_fold, merge_floats, NULL), FILCH_NO_MEMORY);
+  cr_assert_eq(filch_parallel_scan(0, 99, 0, sums, SIZE_MAX, count_fold, merge_floats, count_fold, NULL),
+               FILCH_NO_MEMORY);
+  is_memory_gone = true;
+  cr_assert_eq(filch_parallel_reduce(0, 99, 0, sums, sizeof sums, count_fold, merge_floats, NULL), FILCH_NO_MEMORY);
+  cr_assert_eq(filch_parallel_scan(0, 99, 0, sums, 4, count_fold, merge_floats, count_fold, NULL), FILCH_NO_MEMORY);
+  is_memory_gone = false;
+  cr_assert(calls == 0 && sums[0] == 42);
+}
+
+Test(short_of_memory, reduce_and_scan_fail_before_they_call_anything) { run_on_workers(2, check_refusals, NULL); }
+
+static void fold_once_a_thief_was_refused(size_t begin, size_t end, void *sum, void *context) {
+  while (begin == 0 && refusals == 0) sched_yield();
+  fold_floats(begin, end, sum, context);
+}
+
+static void check_starved_thieves(void *unused) {
+  (void)unused;
+  float expected = 0;
+  float sum = 0;
+  cr_assert_eq(filch_parallel_reduce(0, 50000, 0, &expected, sizeof sum, fold_floats, merge_floats, NULL), FILCH_OK);
+  refusals = 0;
+  is_memory_gone = true;
+  const filch_status status =
+      filch_parallel_reduce(0, 50000, 0, &sum, sizeof sum, fold_once_a_thief_was_refused, merge_floats, NULL);
+  is_memory_gone = false;
+  cr_assert(status == FILCH_OK && sum == expected);
+}
+
+Test(short_of_memory, a_reduce_whose_thieves_get_no_memory_gives_the_same_bits) {
+  run_on_each_shape(2, check_starved_thieves, NULL);
+}
