@@ -6,9 +6,11 @@
 
 #include <filch/context.h>
 #include <filch/counters.h>
+#include <filch/group.h>
 #include <filch/loop.h>
 #include <filch/reduce.h>
 #include <filch/runtime.h>
+#include <filch/sort.h>
 #include <filch/status.h>
 #include <filch/task.h>
 #include <filch/worker.h>

@@ -1,5 +1,10 @@
 filch_add_layer(algorithms
+  group.c
+  group_help.c
+  group_lane.c
   loop.c
   reduce.c
   scan.c
+  sort.c
+  sort_kernel.c
   split.c)

@@ -1,0 +1,63 @@
+/** @file
+ * Groups, for fan-out that is not known in advance. Tasks may add more tasks, and groups nest.
+ *
+ * A task sees the filch_context_get() of its spawner, and runs in the floating-point mode that held at
+ * filch_group_init(). With `FILCH_SERIAL` defined, no worker takes a group's tasks.
+ */
+#ifndef FILCH_GROUP_H
+#define FILCH_GROUP_H
+
+#include <filch/detail/serial.h>
+
+FILCH_DETAIL_BEGIN_C
+
+/** The caller owns it, and keeps it in place from filch_group_init() until the last wait. */
+typedef union filch_group {
+  unsigned char filch_bytes[1024]; /**< Private. */
+  long double filch_alignment;     /**< Private. */
+} filch_group;
+
+/** Is given its own copy of the arguments, aligned to 64 bytes and valid until it returns; or null, if their size is 0.
+ * Returns 0, or an error of the user's own, which cancels the group. */
+typedef int (*filch_group_task)(void *args);
+
+/** Is called in place of a task that is skipped, to release what its arguments own. */
+typedef void (*filch_group_cleanup)(void *args);
+
+/** Makes an empty group in the caller's current runtime. Wait for it before the task, body or callback that made it
+ * returns. A forked child must initialise an inherited group again. */
+FILCH_DETAIL_API void filch_group_init(filch_group *group);
+
+/** Adds a task, and copies its arguments. Any thread may call it, but unless the call is part of one of the group's
+ * tasks, it must return before the wait can end.
+ *
+ * It cannot fail. When many tasks are queued, or there is no memory, the new one may run on the spot, along with those
+ * that it adds: do not hold a lock that they need. If there is no memory to copy arguments of over 4096 bytes, the task
+ * is given the original. A null task, or null `args` with a size, cancels the group with FILCH_NULL_ARGUMENT. */
+FILCH_DETAIL_API void filch_group_spawn(filch_group *group, filch_group_task task, const void *args, size_t size);
+
+/** The same, and exactly one of `task` and `cleanup` is called before the wait returns. `cleanup` may be null. */
+FILCH_DETAIL_API void filch_group_spawn_with_cleanup(filch_group *group, filch_group_task task,
+                                                     filch_group_cleanup cleanup, const void *args, size_t size);
+
+/** Skips the tasks that have not started, and any that are added before the wait returns. Those that have started run
+ * to their end, and so do the loops and groups inside them. Any thread may call it. */
+FILCH_DETAIL_API void filch_group_cancel(filch_group *group);
+
+/** Whether the group has been cancelled, or a task has failed. It is one load, so a long task may ask often. */
+FILCH_DETAIL_API bool filch_group_is_cancelled(const filch_group *group);
+
+/** Helps with the group's work, and no other, until all its tasks have ended. Returns FILCH_OK, or whichever came
+ * first: FILCH_FAILED, with the task's error in `*error`, or FILCH_CANCELLED. `error` may be null, and gets 0 unless a
+ * task failed first. Nothing is then left to free, and the group is empty, not cancelled, and ready for more tasks.
+ *
+ * One thread waits at a time, best the one that made the group, and never one of the group's own tasks. */
+FILCH_DETAIL_API filch_status filch_group_wait(filch_group *group, int *error);
+
+#ifdef FILCH_SERIAL
+#define filch_group_init(...) FILCH_DETAIL_SERIALLY_VOID(filch_group_init(__VA_ARGS__))
+#endif
+
+FILCH_DETAIL_END_C
+
+#endif

@@ -1,0 +1,58 @@
+/* What lies inside a filch_group.
+ *
+ * Each thread that takes part has a lane. The offer is posted whenever a lane has tasks and no helper is looking for
+ * them, so the group has finished once the offer is down and its helpers have left. All memory belongs to the group,
+ * and goes at the wait: nothing is left with a thread that may exit. */
+#ifndef FILCH_ALGORITHMS_GROUP_STATE_H
+#define FILCH_ALGORITHMS_GROUP_STATE_H
+
+#include "runtime/algorithms/group_lane.h"
+#include "runtime/scheduler/offer.h"
+
+/* Its address stands for the thread. A later thread at the same address inherits the lanes, which does no harm. */
+typedef struct filch_group_thread {
+  struct filch_group_state *group; /* The one that it is helping, if any, */
+  filch_lane *lane;                /* and its lane there. */
+  uint32_t nesting;                /* How many tasks it is running on the spot, since it began to help. */
+} filch_group_thread;
+
+extern _Thread_local filch_group_thread filch_group_self __attribute__((tls_model("initial-exec")));
+
+/* The lane of a thread other than the group's maker. */
+typedef struct filch_guest {
+  const filch_group_thread *thread; /* Constant, like the next. */
+  struct filch_guest *next;
+  alignas(FILCH_CACHE_LINE) filch_lane lane;
+} filch_guest;
+
+typedef struct filch_group_state {
+  filch_offer offer;
+  _Atomic uint64_t outcome; /* Zero, until the first status and its error are set together. */
+  const filch_group_thread *maker;
+  _Atomic(filch_guest *) guests; /* Only grows, until the wait ends. */
+
+  char gap[FILCH_CACHE_LINE]; /* Everyone reads the above, and the caller's struct is not aligned to a line. */
+  filch_lane lane;            /* The maker's, and that of any thread that has no memory for its own. */
+  char first_bytes[];         /* The rest of the caller's struct, so that a small group needs no allocation. */
+} filch_group_state;
+
+filch_lane *filch_group_guest_lane(filch_group_state *group);
+
+static inline filch_lane *filch_group_own_lane(filch_group_state *group) {
+  if (group->maker == &filch_group_self) return &group->lane;
+  return filch_group_self.group == group ? filch_group_self.lane : filch_group_guest_lane(group);
+}
+
+/* Runs the task, or its clean-up if the group is cancelled, and gives back its parcel. */
+void filch_group_run(filch_group_state *group, filch_held_task *held);
+
+/* Runs the lane's newest tasks until it has no more than `kept`. */
+void filch_group_drain(filch_group_state *group, filch_lane *lane, size_t kept);
+
+/* The offer's callback. */
+void filch_group_help(filch_offer *offer);
+
+/* Runs the group's tasks until all have ended, and then frees the lanes. */
+void filch_group_join(filch_group_state *group);
+
+#endif

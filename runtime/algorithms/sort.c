@@ -1,0 +1,170 @@
+/* A merge sort whose halves, and whose merges, run in parallel. */
+#include <filch/context.h>
+#include <filch/loop.h>
+#include <filch/worker.h>
+#include <string.h>
+
+#include "runtime/algorithms/accumulators.h"
+#include "runtime/algorithms/sort_kernel.h"
+#include "runtime/scheduler/default_runtime.h"
+
+/* In elements. Pieces shrink with the array, since even a few elements are worth sharing if the comparator is slow. */
+enum { SMALLEST_BLOCK = 2, LARGEST_BLOCK = 2048, SMALLEST_MERGE = 8, LARGEST_MERGE = 16384 };
+
+enum { STACK_BYTES = 1024 };
+
+typedef struct sorter {
+  filch_ordering ordering;
+  filch_sort_kernel kernel;
+  size_t block_length, merge_length; /* The most elements that are sorted, and merged, serially. */
+} sorter;
+
+/* ---- Merging ---- */
+
+typedef struct merge_job {
+  const sorter *sorter;
+  filch_runs runs;
+} merge_job;
+
+/* Where the pivot, which is from the other run, would go. */
+static const char *find_cut(const filch_ordering *ordering, const char *run, size_t count, const char *pivot,
+                            bool is_left_run) {
+  while (count > 0) {
+    const char *const probe = run + count / 2 * ordering->size;
+    if (is_left_run ? !filch_is_after(ordering, probe, pivot) : filch_is_after(ordering, pivot, probe)) {
+      run = probe + ordering->size;
+      count -= count / 2 + 1;
+    } else {
+      count /= 2;
+    }
+  }
+  return run;
+}
+
+/* Halving the longer run shrinks both parts, wherever the comparator cuts the other. */
+static void merge_runs(void *context) {
+  const merge_job *const job = context;
+  const filch_ordering *const ordering = &job->sorter->ordering;
+  const filch_runs *const runs = &job->runs;
+  const size_t left_count = (size_t)(runs->left_end - runs->left) / ordering->size;
+  const size_t right_count = (size_t)(runs->right_end - runs->right) / ordering->size;
+  if (left_count + right_count <= job->sorter->merge_length) {
+    job->sorter->kernel.merge(ordering, runs);
+    return;
+  }
+  const char *left_cut = runs->left + left_count / 2 * ordering->size;
+  const char *right_cut = runs->right + right_count / 2 * ordering->size;
+  if (left_count >= right_count) {
+    right_cut = find_cut(ordering, runs->right, right_count, left_cut, false);
+  } else {
+    left_cut = find_cut(ordering, runs->left, left_count, right_cut, true);
+  }
+  char *const out_cut = runs->out + (left_cut - runs->left) + (right_cut - runs->right);
+  merge_job low = {job->sorter, {runs->left, left_cut, runs->right, right_cut, runs->out}};
+  merge_job high = {job->sorter, {left_cut, runs->left_end, right_cut, runs->right_end, out_cut}};
+  filch_join(merge_runs, &low, merge_runs, &high);
+}
+
+/* ---- Sorting ---- */
+
+typedef struct sort_job {
+  const sorter *sorter;
+  char *elements, *spare;
+  size_t count;
+  bool ends_in_spare;
+} sort_job;
+
+static void sort_range(void *context) {
+  const sort_job *const job = context;
+  const sorter *const self = job->sorter;
+  if (job->count <= self->block_length) {
+    self->kernel.sort(&self->ordering, job->elements, job->spare, job->count, job->ends_in_spare);
+    return;
+  }
+  const size_t half = job->count / 2;
+  const size_t middle = half * self->ordering.size;
+  sort_job low = {self, job->elements, job->spare, half, !job->ends_in_spare};
+  sort_job high = {self, job->elements + middle, job->spare + middle, job->count - half, !job->ends_in_spare};
+  filch_join(sort_range, &low, sort_range, &high);
+
+  const char *const from = job->ends_in_spare ? job->elements : job->spare;
+  char *const to = job->ends_in_spare ? job->spare : job->elements;
+  merge_runs(&(merge_job){self, {from, from + middle, from + middle, from + job->count * self->ordering.size, to}});
+}
+
+static int is_descent(size_t index, void *context) {
+  const sort_job *const job = context;
+  const filch_ordering *const ordering = &job->sorter->ordering;
+  const char *const element = job->elements + index * ordering->size;
+  return filch_is_after(ordering, element - ordering->size, element);
+}
+
+static void sort_unless_sorted(void *context) {
+  const sort_job *const job = context;
+  if (filch_parallel_try(1, job->count, FILCH_AUTO_GRAIN, is_descent, context, NULL, NULL) != FILCH_OK) {
+    sort_range(context);
+  }
+}
+
+static size_t piece_length(size_t count, size_t pieces_per_worker, size_t least, size_t most) {
+  if (filch_member_with_thieves() == NULL) return most;
+  const size_t length = count / (pieces_per_worker * filch_worker_count());
+  if (length > most) return most;
+  return length < least ? least : length;
+}
+
+static void sort_with_spare(filch_ordering ordering, void *elements, void *spare, size_t count) {
+  const sorter self = {.ordering = ordering,
+                       .kernel = filch_sort_kernel_for(ordering.size),
+                       .block_length = piece_length(count, 4, SMALLEST_BLOCK, LARGEST_BLOCK),
+                       .merge_length = piece_length(count, 2, SMALLEST_MERGE, LARGEST_MERGE)};
+  /* The new scope gives thieves the caller's floating-point mode. */
+  filch_context_run(filch_context_get(), sort_unless_sorted, &(sort_job){&self, elements, spare, count, false});
+}
+
+/* ---- Large elements ---- */
+
+static int compare_pointees(const void *left, const void *right, void *context) {
+  const filch_ordering *const ordering = context;
+  return ordering->compare(*(char *const *)left, *(char *const *)right, ordering->context);
+}
+
+/* Moves each element once, round the cycles of the permutation. */
+static void rearrange(char *elements, char **sources, size_t count, size_t size, char *held) {
+  for (size_t first = 0; first < count; first++) {
+    char *const start = elements + first * size;
+    if (sources[first] == start) continue;
+    memcpy(held, start, size);
+    for (char *place = start, *source = NULL; source != start; place = source) {
+      char **const slot = &sources[(size_t)(place - elements) / size];
+      source = *slot;
+      memcpy(place, source != start ? source : held, size);
+      *slot = place;
+    }
+  }
+}
+
+static filch_status sort_through_pointers(filch_ordering ordering, char *elements, size_t count) {
+  char **const pointers = malloc(2 * count * sizeof *pointers + ordering.size);
+  if (pointers == NULL) return FILCH_NO_MEMORY;
+  for (size_t i = 0; i < count; i++) pointers[i] = elements + i * ordering.size;
+  sort_with_spare((filch_ordering){compare_pointees, &ordering, sizeof *pointers}, pointers, pointers + count, count);
+  rearrange(elements, pointers, count, ordering.size, (char *)(pointers + 2 * count));
+  free(pointers);
+  return FILCH_OK;
+}
+
+filch_status filch_parallel_sort(void *elements, size_t count, size_t size, filch_compare compare, void *context) {
+  if (compare == NULL || (elements == NULL && count > 0)) return FILCH_NULL_ARGUMENT;
+  if (count < 2 || size == 0) return FILCH_OK;
+  if (count > PTRDIFF_MAX / size) return FILCH_NO_MEMORY;
+  const filch_ordering ordering = {.compare = compare, .context = context, .size = size};
+  if (size > FILCH_LARGEST_MOVED_ELEMENT) return sort_through_pointers(ordering, elements, count);
+
+  _Alignas(FILCH_LARGEST_MOVED_ELEMENT) char on_stack[STACK_BYTES];
+  char *const spare = count * size <= sizeof on_stack ? on_stack : filch_allocate_accumulators(count, size);
+  if (spare == NULL) return FILCH_NO_MEMORY;
+  sort_with_spare(ordering, elements, spare, count);
+  if (spare != on_stack) free(spare);
+  return FILCH_OK;
+}
