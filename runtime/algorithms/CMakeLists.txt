@@ -3,6 +3,7 @@ filch_add_layer(algorithms
   group_help.c
   group_lane.c
   loop.c
+  pacing.c
   reduce.c
   scan.c
   sort.c

@@ -5,7 +5,7 @@
 
 void filch_parallel_for(size_t begin, size_t end, size_t grain, filch_loop_body body, void *context) {
   if (begin >= end) return;
-  const filch_split split = filch_split_for(begin, end, grain, body, context);
+  filch_split split = filch_split_for(begin, end, grain, (uintptr_t)body, body, context);
   filch_split_run(&split);
 }
 
@@ -25,13 +25,15 @@ static void run_band(size_t begin, size_t end, void *context) {
   tiled_loop band = *(const tiled_loop *)context;
   band.row_begin = begin;
   band.row_end = end;
-  filch_parallel_for(0, band.columns, band.column_grain, run_tile, &band);
+  filch_split split = filch_split_for(0, band.columns, band.column_grain, ~(uintptr_t)band.body, run_tile, &band);
+  filch_split_run(&split);
 }
 
 void filch_parallel_for_2d(size_t rows, size_t columns, size_t row_grain, size_t column_grain, filch_tile_body body,
                            void *context) {
   tiled_loop loop = {.columns = columns, .column_grain = column_grain, .body = body, .context = context};
-  if (columns > 0) filch_parallel_for(0, rows, row_grain, run_band, &loop);
+  filch_split split = filch_split_for(0, rows, row_grain, (uintptr_t)body, run_band, &loop);
+  if (rows > 0 && columns > 0) filch_split_run(&split);
 }
 
 /* On a cache line of its own, since every index reads it. */
@@ -65,7 +67,7 @@ filch_status filch_parallel_try(size_t begin, size_t end, size_t grain, filch_tr
   if (body == NULL) return FILCH_NULL_ARGUMENT;
   failing_loop loop = {.lowest_failure = end, .body = body, .context = context};
   if (begin < end) {
-    filch_split split = filch_split_for(begin, end, grain, try_chunk, &loop);
+    filch_split split = filch_split_for(begin, end, grain, (uintptr_t)body, try_chunk, &loop);
     split.stop = &loop.lowest_failure;
     filch_split_run(&split);
   }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/algorithms/accumulators.h"
+#include "runtime/algorithms/split.h"
 
 enum { FEWEST_BLOCKS = 32, MOST_BLOCKS = 1024, BLOCK_INDICES = 1024 };
 
@@ -34,6 +35,13 @@ static void run_blocks(size_t first, size_t last, void *context) {
   }
 }
 
+static void run_pass(scan *job, size_t blocks, filch_fold pass, char *accumulators) {
+  job->pass = pass;
+  job->accumulators = accumulators;
+  filch_split split = filch_split_for(0, blocks, FILCH_AUTO_GRAIN, (uintptr_t)pass, run_blocks, job);
+  filch_split_run(&split);
+}
+
 /* It depends on the arguments alone, so that results repeat. A block is a whole number of grains. */
 static size_t choose_block_length(size_t length, size_t grain, size_t size) {
   const size_t unit = grain != FILCH_AUTO_GRAIN ? grain : 1;
@@ -47,7 +55,7 @@ filch_status filch_parallel_scan(size_t begin, size_t end, size_t grain, void *a
   if (accumulator == NULL || fold == NULL || merge == NULL || write == NULL) return FILCH_NULL_ARGUMENT;
   if (begin >= end) return FILCH_OK;
   if (size > PTRDIFF_MAX) return FILCH_NO_MEMORY;
-  scan job = {.begin = begin, .end = end, .stride = (size + 63) / 64 * 64, .pass = fold, .context = context};
+  scan job = {.begin = begin, .end = end, .stride = (size + 63) / 64 * 64, .context = context};
   job.block_length = choose_block_length(end - begin, grain, size);
   job.chunk_length = grain != FILCH_AUTO_GRAIN ? grain : job.block_length;
   const size_t blocks = divide_up(end - begin, job.block_length);
@@ -56,15 +64,12 @@ filch_status filch_parallel_scan(size_t begin, size_t end, size_t grain, void *a
   for (size_t i = 0; i <= blocks; i++) memcpy(memory + i * job.stride, accumulator, size);
 
   /* Totals go one place up. Each is then replaced by the running total, which is the next block's prefix. */
-  job.accumulators = memory + job.stride;
-  filch_parallel_for(0, blocks, FILCH_AUTO_GRAIN, run_blocks, &job);
+  run_pass(&job, blocks, fold, memory + job.stride);
   for (size_t i = 1; i <= blocks; i++) {
     merge(accumulator, memory + i * job.stride, context);
     memcpy(memory + i * job.stride, accumulator, size);
   }
-  job.accumulators = memory;
-  job.pass = write;
-  filch_parallel_for(0, blocks, FILCH_AUTO_GRAIN, run_blocks, &job);
+  run_pass(&job, blocks, write, memory);
   free(memory);
   return FILCH_OK;
 }

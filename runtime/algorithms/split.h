@@ -1,7 +1,7 @@
 /* The one splitting mechanism under every loop.
  *
- * A thread halves its range, spawning each right half, until the left is a chunk. So all but the chunk in hand can be
- * stolen at any moment, for a few nanoseconds a level. The loops differ in how large a chunk may be. */
+ * A thread cuts its range in two, spawning each right part, until the left is a chunk. So all but the chunk in hand can
+ * be stolen at any moment, for a few nanoseconds a cut. The loops differ in how large a chunk may be. */
 #ifndef FILCH_ALGORITHMS_SPLIT_H
 #define FILCH_ALGORITHMS_SPLIT_H
 
@@ -9,11 +9,11 @@
 
 typedef enum filch_chunking {
   FILCH_CHUNK_BY_GRAIN,    /* Chunks start at multiples of `largest` from the range's beginning. */
-  FILCH_CHUNK_BY_TIME,     /* They start at one index, and grow towards `largest` while they prove to be quick. */
+  FILCH_CHUNK_BY_TIME,     /* See pacing.h, which chooses `largest`. */
   FILCH_CHUNK_BY_POSITION, /* They grow towards `largest` with their distance from the beginning, whatever happens. */
 } filch_chunking;
 
-/* Each right half then gets an accumulator of its own, stolen or not, so the merges always form the same tree. */
+/* Each right part then gets an accumulator of its own, stolen or not, so the merges always form the same tree. */
 typedef struct filch_folding {
   filch_fold fold;
   filch_merge merge;
@@ -26,20 +26,30 @@ typedef struct filch_folding {
 typedef struct filch_split {
   size_t begin, end; /* Not empty. */
   filch_chunking chunking;
-  size_t largest;
   uint32_t taper_shift; /* By position: a chunk is at most its distance, shifted right by this. */
+  size_t largest;
+  uintptr_t identity; /* By time: the user's function. */
   filch_loop_body body;
   void *context;
   const filch_folding *folding; /* If set, it is used in place of the body. Not by time. */
-  const _Atomic size_t *stop;   /* If set, the ranges that begin after it are dropped. */
+  const _Atomic size_t *stop;   /* If set, the parts that begin after it are dropped. */
 } filch_split;
 
 /* A loop with a grain or FILCH_AUTO_GRAIN. */
-filch_split filch_split_for(size_t begin, size_t end, size_t grain, filch_loop_body body, void *context);
+static inline filch_split filch_split_for(size_t begin, size_t end, size_t grain, uintptr_t identity,
+                                          filch_loop_body body, void *context) {
+  return (filch_split){.begin = begin,
+                       .end = end,
+                       .chunking = grain == FILCH_AUTO_GRAIN ? FILCH_CHUNK_BY_TIME : FILCH_CHUNK_BY_GRAIN,
+                       .largest = grain,
+                       .identity = identity,
+                       .body = body,
+                       .context = context};
+}
 
 /* A bound on how many times a range of this length is halved. */
-size_t filch_split_height(size_t length);
+static inline size_t filch_split_height(size_t length) { return (size_t)(64 - __builtin_clzll(length)); }
 
-void filch_split_run(const filch_split *split);
+void filch_split_run(filch_split *split);
 
 #endif
