@@ -27,7 +27,8 @@ typedef struct filch_deque {
   struct filch_ring *grown_rings;                  /* The owner's: all but the first, newest first. */
 } filch_deque;
 
-/* The capacity is a power of two, at least 2, and the first index is not negative. False if there is no memory. */
+/* The capacity is a power of two, at least 2, and the first index is not negative. Indices do not wrap: they must stay
+ * two laps of the ring below INT64_MAX. False if there is no memory. */
 bool filch_deque_init(filch_deque *deque, filch_deque_mode mode, uint32_t capacity, int64_t first_index);
 void filch_deque_destroy(filch_deque *deque);
 
@@ -53,6 +54,9 @@ filch_deque_result filch_deque_finish_pop(filch_deque *deque);
 
 /* If nothing is public, publishes some entries, or seals the deque if it has none. Returns whether that is news. */
 bool filch_deque_replenish(filch_deque *deque);
+
+/* Publishes every entry, so that the next push is news. Returns whether this is news too. Solo mode ignores it. */
+bool filch_deque_seal(filch_deque *deque);
 
 /* Both count entries that a thief is just taking. */
 int64_t filch_deque_size(const filch_deque *deque);

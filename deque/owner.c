@@ -63,7 +63,9 @@ static bool settle(filch_deque *deque, occasion when) {
     if (seals) {
       filch_cursor_trip(cursor);
     } else {
-      filch_cursor_set_limits(cursor, min_index(lap, top) + ring->capacity, max_index(lap, next_split),
+      /* Only a slow pop can give back a ring, and in solo mode even the last entry is private. */
+      const int64_t lowest_fast = filch_ring_is_oversized(ring) ? max_index(lap, top + 1) : lap;
+      filch_cursor_set_limits(cursor, min_index(lap, top) + ring->capacity, max_index(lowest_fast, next_split),
                               is_solo ? INT64_MIN : top + enough_entries);
     }
     FILCH_RACE_POINT("settle: limits written");

@@ -7,8 +7,6 @@
 
 /* The split word's 32 bits must tell every live index apart. */
 static const int64_t largest_capacity = INT64_C(1) << (sizeof(void *) < 8 ? 27 : 30);
-/* Smaller rings are kept, so that a repeated fan-out does not pay for its pages each time. */
-static const int64_t largest_kept_capacity = INT64_C(1) << 20;
 
 static filch_ring *create_ring(int64_t capacity) {
   const size_t lines = ((size_t)capacity * sizeof(filch_detail_slot) + FILCH_CACHE_LINE - 1) / FILCH_CACHE_LINE;
@@ -62,7 +60,7 @@ bool filch_ring_grow(filch_deque *deque, int64_t top, int64_t bottom) {
 void filch_ring_shrink(filch_deque *deque) {
   if (deque->grown_rings == NULL) return;
   const filch_ring *const ring = filch_ring_of_owner(deque);
-  if (ring != deque->first_ring && ring->capacity <= largest_kept_capacity) return;
+  if (ring != deque->first_ring && !filch_ring_is_oversized(ring)) return;
   /* Both pair with a visitor's count and then load: it is seen here, or it sees the first ring. */
   atomic_store_explicit(&deque->ring, deque->first_ring, memory_order_seq_cst);
   if (atomic_load_explicit(&deque->visitors, memory_order_seq_cst) == 0) free_grown_rings(deque);

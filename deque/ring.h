@@ -18,6 +18,9 @@ static inline filch_ring *filch_ring_of_owner(const filch_deque *deque) {
   return atomic_load_explicit(&deque->ring, memory_order_relaxed);
 }
 
+/* Smaller rings are kept, so that a repeated fan-out does not pay for its pages each time. */
+static inline bool filch_ring_is_oversized(const filch_ring *ring) { return ring->capacity > INT64_C(1) << 20; }
+
 /* Moves the entries to a ring of twice the size. False if there is no memory, or the ring is the largest. */
 bool filch_ring_grow(filch_deque *deque, int64_t top, int64_t bottom);
 
