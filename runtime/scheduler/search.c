@@ -57,6 +57,8 @@ __attribute__((noinline)) static bool search(filch_member *self, const filch_wai
   int64_t spin_ns = is_joiner || filch_searcher_begin(runtime) ? spin_time(runtime) : 0;
   bool owes_announcement = false;
   bool has_loot = false;
+  /* The loot's first spawn must be announced, and would not be from a deque that older entries have left open. */
+  if (filch_deque_seal(&self->deque)) filch_announce(runtime, filch_own_scope(self));
   for (;;) {
     has_loot = may_help && spin(self, wait, spin_ns, loot);
     if (has_loot || filch_wait_is_over(wait)) break;

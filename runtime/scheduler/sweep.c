@@ -38,8 +38,7 @@ static bool stays_put(const filch_member *victim, const filch_deque_view *view) 
 }
 
 static bool steal(sweep *round, filch_member *victim, const filch_deque_view *view) {
-  filch_scope *const innermost = filch_scope_of(victim);
-  filch_scope *const scope = filch_scope_of_entry(innermost, view->top);
+  filch_scope *const scope = filch_scope_of_entry(filch_scope_of(victim), view->top);
   if (!filch_wait_admits(round->wait, scope)) return false;
   round->report->saw_work = true;
   filch_origin origin = filch_origin_under(scope, NULL, victim);
@@ -51,7 +50,9 @@ static bool steal(sweep *round, filch_member *victim, const filch_deque_view *vi
   FILCH_RACE_POINT("sweep: stolen");
   origin.subject = entry;
   *round->loot = (filch_loot){.record = entry, .origin = origin};
-  /* The entry may have stood between a sleeping joiner and newer ones that are its to take. */
+  /* The entry may have stood between a sleeping joiner and newer ones that are its to take. The victim may have
+   * entered their scope at any time before the CAS, so read it again. */
+  const filch_scope *const innermost = filch_scope_of(victim);
   if (scope != innermost) filch_announce(victim->runtime, innermost);
   return true;
 }
