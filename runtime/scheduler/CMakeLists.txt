@@ -2,9 +2,11 @@ filch_add_layer(scheduler
   board.c
   callers.c
   context.c
+  deadline.c
   default_runtime.c
   environment.c
   identity.c
+  inbox.c
   lifecycle.c
   member.c
   offer.c

@@ -26,6 +26,11 @@ static inline bool filch_board_is_empty(const filch_board *board) {
   return atomic_load_explicit(&board->count, memory_order_seq_cst) == 0;
 }
 
+/* Pairs with taking: a helper sees the work that was queued before this, or this sees that the offer is down. */
+static inline bool filch_offer_is_posted(const filch_offer *offer) {
+  return (atomic_load_explicit(&offer->claims, memory_order_seq_cst) & FILCH_OFFER_POSTED) != 0;
+}
+
 /* False if it was there already. */
 bool filch_board_pin(filch_board *board, filch_offer *offer);
 

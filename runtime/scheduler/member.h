@@ -23,7 +23,7 @@ struct filch_member {
 
   /* Constant once the runtime has started. */
   alignas(FILCH_CACHE_LINE) filch_runtime *runtime;
-  filch_thread *thread;  /* Null for a caller. */
+  filch_thread *thread;  /* Null for a caller. Under the runtime's lock where threads come and go. */
   uint32_t worker_index; /* 0 for a caller. */
   uint32_t slot;
   bool is_caller;
@@ -36,9 +36,10 @@ struct filch_member {
   /* Other threads write these. */
   alignas(FILCH_CACHE_LINE) _Atomic(const void *) awaited; /* While it sleeps as a joiner. See sleep.c. */
   _Atomic uint32_t wake_count;                             /* The futex that it sleeps on. */
-  _Atomic bool is_parked;                                  /* Under the runtime's lock, like the next four. */
+  _Atomic bool is_parked;                                  /* Under the runtime's lock, like the next five. */
   _Atomic uint32_t seat;
   filch_member *next_parked;
+  filch_thread *predecessor; /* The retired thread that a starting one must join, before it uses this place. */
   bool is_taken;             /* A caller's place is in use. */
   _Atomic bool has_finished; /* A worker has left the scheduler for good. */
 
@@ -48,6 +49,9 @@ struct filch_member {
   alignas(FILCH_CACHE_LINE) filch_tally tally;
   uint64_t random_state;
   int64_t caution_ns; /* Grows while steals do not pay. See search.c. */
+  uint32_t watched;   /* With the next, shares its time between the inbox and other workers' tasks. See inbox.h. */
+  bool steals_first;
+  bool has_retired;
 };
 
 /* Null if there is no memory. */

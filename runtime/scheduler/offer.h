@@ -16,8 +16,7 @@ void filch_offer_post_slowly(filch_offer *offer);
 /* From any thread, after queueing work under a lock that `help` takes too, or by a sequentially consistent write. Then
  * either a helper that took the offer sees the work, or this sees that the offer is down. */
 static inline void filch_offer_post(filch_offer *offer) {
-  if (!(atomic_load_explicit(&offer->claims, memory_order_seq_cst) & FILCH_OFFER_POSTED))
-    filch_offer_post_slowly(offer);
+  if (!filch_offer_is_posted(offer)) filch_offer_post_slowly(offer);
 }
 
 /* Calls `help`, and helps the other helpers, until the offer is down and they have all returned. */

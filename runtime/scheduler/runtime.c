@@ -8,43 +8,13 @@
 #include "runtime/scheduler/sized.h"
 #include "runtime/scheduler/state.h"
 
-static filch_status check_config(const filch_runtime_config *config) {
-  const uint64_t stack_size = config->stack_size;
-  if (config->workers > FILCH_MAX_WORKERS) return FILCH_BAD_WORKER_COUNT;
-  if ((config->cpus == NULL) != (config->cpu_count == 0)) return FILCH_BAD_CPU;
-  if ((uint32_t)config->pinning > FILCH_PIN_OFF) return FILCH_BAD_PINNING;
-  if (stack_size != 0 && (stack_size < FILCH_MIN_STACK_SIZE || stack_size > FILCH_MAX_STACK_SIZE)) {
-    return FILCH_BAD_STACK_SIZE;
-  }
-  return FILCH_OK;
-}
-
-static void stop_and_free(filch_runtime *runtime) {
-  filch_runtime_stop(runtime);
-  filch_runtime_free(runtime);
-}
-
 filch_status filch_runtime_create_sized(const filch_runtime_config *config, size_t config_size,
                                         filch_runtime **runtime) {
   if (runtime == NULL) return FILCH_NULL_ARGUMENT;
   *runtime = NULL;
   filch_runtime_config own;
-  filch_status status = filch_read_config(&own, sizeof own, config, config_size);
-  if (status == FILCH_OK) status = check_config(&own);
-  if (status != FILCH_OK) return status;
-
-  filch_runtime *made = NULL;
-  if (!filch_watch_process()) return FILCH_NO_MEMORY;
-  status = filch_runtime_assemble(&own, &made);
-  if (status != FILCH_OK) return status;
-  made->fork_generation = filch_fork_generation();
-  status = filch_runtime_start(made);
-  if (status == FILCH_OK) {
-    *runtime = made;
-  } else {
-    stop_and_free(made);
-  }
-  return status;
+  const filch_status status = filch_read_config(&own, sizeof own, config, config_size);
+  return status == FILCH_OK ? filch_runtime_open(&own, NULL, runtime) : status;
 }
 
 static bool is_current(const filch_runtime *runtime) {
@@ -79,7 +49,7 @@ filch_status filch_runtime_destroy(filch_runtime *runtime) {
   const bool has_callers = runtime->callers_inside != 0;
   filch_lock_release(&runtime->lock);
   if (has_callers || is_current(runtime)) return FILCH_IN_USE;
-  stop_and_free(runtime);
+  filch_runtime_close(runtime);
   return FILCH_OK;
 }
 

@@ -69,7 +69,7 @@ __attribute__((noinline)) static bool search(filch_member *self, const filch_wai
       spin_ns = spin_time(runtime);
     }
   }
-  if (!is_joiner) filch_searcher_end(runtime);
+  if (!is_joiner) filch_searcher_end(self, wait);
   if (owes_announcement) filch_announce(runtime, filch_own_scope(self));
   return has_loot;
 }
@@ -92,7 +92,7 @@ static void report_done(const filch_loot *loot) {
     return;
   }
   FILCH_RACE_POINT("loot: reported");
-  filch_joiner_wake(loot->origin.waiter, loot->origin.subject);
+  if (loot->origin.waiter != NULL) filch_joiner_wake(loot->origin.waiter, loot->origin.subject);
 }
 
 static void run_loot(filch_member *self, const filch_loot *loot) {

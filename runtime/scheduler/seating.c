@@ -17,7 +17,8 @@ static uint32_t seat_under_caller(const filch_runtime *runtime) {
 
 void filch_seating_arrange(filch_runtime *runtime) {
   const uint32_t own_seat = seat_under_caller(runtime);
-  const uint32_t vacant = own_seat != FILCH_NO_SEAT ? own_seat : 0;
+  uint32_t vacant = FILCH_NO_SEAT;
+  if (runtime->has_caller_seat) vacant = own_seat != FILCH_NO_SEAT ? own_seat : 0;
   atomic_store_explicit(&runtime->vacant_seat, vacant, memory_order_relaxed);
   for (uint32_t i = 0; i < runtime->worker_places; i++)
     seat_worker(runtime, runtime->workers[i], i < vacant ? i : i + 1);

@@ -4,7 +4,7 @@
 
 #include "runtime/scheduler/member.h"
 
-/* Leaves the calling thread's seat vacant, and gives the others to the workers. */
+/* Leaves the calling thread's seat vacant, if callers have one, and gives the others to the workers. */
 void filch_seating_arrange(filch_runtime *runtime);
 
 /* Under the runtime's lock. If the calling thread is a caller on a worker's core, moves that worker to the vacant one.

@@ -2,12 +2,15 @@
  * itself and then looks for work, while a waker makes work and then looks for sleepers. */
 #include "runtime/scheduler/sleep.h"
 
+#include <filch/deadline.h>
+
 #include "deque/race_point.h"
 #include "runtime/platform/clock.h"
 #include "runtime/platform/futex.h"
 #include "runtime/scheduler/board.h"
 #include "runtime/scheduler/seating.h"
 #include "runtime/scheduler/state.h"
+#include "runtime/scheduler/worker.h"
 
 /* Takes the place of a joiner's subject when it is handed an announcement. */
 static const char woken_for_work;
@@ -33,6 +36,7 @@ static outlook survey_member(filch_member *other, const filch_wait *wait) {
 }
 
 static outlook survey(const filch_member *self, const filch_wait *wait) {
+  if (wait->subject == NULL && !filch_board_is_empty(&self->runtime->inbox)) return PROMISING;
   outlook best = QUIET;
   const uint32_t count = filch_member_count(self->runtime);
   for (uint32_t number = 0; number < count && best != PROMISING; number++) {
@@ -49,7 +53,7 @@ static void rouse(filch_member *sleeper) {
 }
 
 static void doze_while(filch_member *self, bool (*should_sleep)(const filch_member *, const filch_wait *),
-                       const filch_wait *wait) {
+                       const filch_wait *wait, int64_t deadline_ns) {
   bool has_slept = false;
   for (;;) {
     /* Pairs with rouse: the reason to wake is seen below, or the futex sees a new count. */
@@ -58,7 +62,7 @@ static void doze_while(filch_member *self, bool (*should_sleep)(const filch_memb
     if (!has_slept) filch_note(&self->tally, FILCH_EVENT_SLEEP);
     has_slept = true;
     FILCH_RACE_POINT("sleep: about to block");
-    (void)filch_futex_wait(&self->wake_count, wake_count, FILCH_NEVER_NS);
+    if (!filch_futex_wait(&self->wake_count, wake_count, deadline_ns)) return;
   }
   if (has_slept) filch_note(&self->tally, FILCH_EVENT_WAKEUP);
 }
@@ -67,13 +71,13 @@ static void doze_while(filch_member *self, bool (*should_sleep)(const filch_memb
 
 static bool is_parked(const filch_member *worker, const filch_wait *wait) {
   (void)wait;
-  return atomic_load_explicit(&worker->is_parked, memory_order_acquire); /* Pairs with unpark_newest. */
+  return atomic_load_explicit(&worker->is_parked, memory_order_acquire); /* Pairs with unpark. */
 }
 
 /* Under the lock. The worker is counted as searching before it wakes, so that nobody wakes a second. */
-static filch_member *unpark_newest(filch_runtime *runtime) {
-  filch_member *const worker = runtime->parked;
-  runtime->parked = worker->next_parked;
+static filch_member *unpark(filch_runtime *runtime, filch_member **link) {
+  filch_member *const worker = *link;
+  *link = worker->next_parked;
   atomic_fetch_add_explicit(&runtime->searchers, 1, memory_order_seq_cst);
   atomic_fetch_sub_explicit(&runtime->parked_count, 1, memory_order_seq_cst);
   atomic_store_explicit(&worker->is_parked, false, memory_order_release); /* Pairs with is_parked. */
@@ -85,25 +89,82 @@ static bool lacks_searcher(const filch_runtime *runtime) {
          atomic_load_explicit(&runtime->searchers, memory_order_seq_cst) == 0;
 }
 
+void filch_list_unstaffed(filch_member *worker) {
+  filch_runtime *const runtime = worker->runtime;
+  worker->next_parked = runtime->unstaffed;
+  runtime->unstaffed = worker;
+  atomic_fetch_add_explicit(&runtime->parked_count, 1, memory_order_seq_cst);
+}
+
+/* If no thread can be had, the announcement passes to a parked one. Any other will search when its work ends. */
+__attribute__((cold)) static void staff(filch_member *place) {
+  filch_runtime *const runtime = place->runtime;
+  FILCH_RACE_POINT("wake: about to start a thread");
+  if (!filch_worker_staff(place)) {
+    filch_lock_acquire(&runtime->lock);
+    if (!atomic_load_explicit(&runtime->is_stopping, memory_order_relaxed)) filch_list_unstaffed(place);
+    atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst);
+    if (runtime->parked != NULL) rouse(unpark(runtime, &runtime->parked));
+    filch_lock_release(&runtime->lock);
+  }
+  atomic_fetch_sub_explicit(&runtime->starts_under_way, 1, memory_order_release); /* Pairs with closing and retiring. */
+}
+
 static void ensure_searcher(filch_runtime *runtime) {
   if (!lacks_searcher(runtime)) return;
   FILCH_RACE_POINT("wake: searcher lacking");
   filch_lock_acquire(&runtime->lock);
   filch_member *worker = NULL;
+  filch_member *place = NULL;
   if (lacks_searcher(runtime)) {
-    filch_seating_make_room(runtime);
-    worker = unpark_newest(runtime);
+    if (runtime->parked != NULL) {
+      filch_seating_make_room(runtime);
+      worker = unpark(runtime, &runtime->parked);
+    } else if (runtime->unstaffed != NULL) {
+      place = unpark(runtime, &runtime->unstaffed);
+      atomic_fetch_add_explicit(&runtime->starts_under_way, 1, memory_order_relaxed);
+    }
   }
   filch_lock_release(&runtime->lock);
   if (worker != NULL) rouse(worker);
+  if (place != NULL) staff(place);
 }
 
 bool filch_searcher_begin(filch_runtime *runtime) {
   return atomic_fetch_add_explicit(&runtime->searchers, 1, memory_order_seq_cst) < runtime->most_searchers;
 }
 
-void filch_searcher_end(filch_runtime *runtime) {
-  if (atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst) == 1) ensure_searcher(runtime);
+/* Work from the inbox often comes singly, and a successor may cost a new thread: so such a runtime looks first. */
+void filch_searcher_end(filch_member *worker, const filch_wait *wait) {
+  filch_runtime *const runtime = worker->runtime;
+  if (atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst) != 1) return;
+  if (runtime->has_caller_seat || (lacks_searcher(runtime) && survey(worker, wait) != QUIET)) ensure_searcher(runtime);
+}
+
+/* Under the lock. It leaves as a searcher whose wait is over, and so passes on any announcement that it absorbs. */
+static void retire(filch_member *worker) {
+  filch_runtime *const runtime = worker->runtime;
+  filch_member **link = &runtime->parked;
+  while (*link != worker) link = &(*link)->next_parked;
+  filch_list_unstaffed(unpark(runtime, link));
+  atomic_fetch_sub_explicit(&runtime->thread_count, 1, memory_order_relaxed);
+  worker->has_retired = true;
+}
+
+/* Returns once the worker has been woken, has retired, or is one of those that are kept. */
+static void doze_until_retirement(filch_member *worker, const filch_wait *wait) {
+  filch_runtime *const runtime = worker->runtime;
+  for (bool is_settled = false; !is_settled;) {
+    doze_while(worker, is_parked, wait, filch_deadline_after(runtime->retire_after_ns));
+    if (!is_parked(worker, wait)) return;
+    FILCH_RACE_POINT("park: idle for long");
+    filch_lock_acquire(&runtime->lock);
+    /* Pairs with the end of a start. Until then the count is short, and a thread may not be on record. */
+    is_settled = atomic_load_explicit(&runtime->starts_under_way, memory_order_acquire) == 0;
+    const bool is_spare = atomic_load_explicit(&runtime->thread_count, memory_order_relaxed) > runtime->kept_threads;
+    if (is_settled && is_spare && is_parked(worker, wait)) retire(worker);
+    filch_lock_release(&runtime->lock);
+  }
 }
 
 void filch_searcher_park(filch_member *worker, const filch_wait *wait) {
@@ -122,13 +183,15 @@ void filch_searcher_park(filch_member *worker, const filch_wait *wait) {
   filch_lock_release(&runtime->lock);
   FILCH_RACE_POINT("park: declared");
   if (was_last && survey(worker, wait) != QUIET) ensure_searcher(runtime);
-  doze_while(worker, is_parked, wait);
+  if (runtime->retire_after_ns != 0) doze_until_retirement(worker, wait);
+  doze_while(worker, is_parked, wait, FILCH_NEVER_NS);
 }
 
 void filch_stop_searchers(filch_runtime *runtime) {
   filch_lock_acquire(&runtime->lock);
   atomic_store_explicit(&runtime->is_stopping, true, memory_order_seq_cst);
-  while (runtime->parked != NULL) rouse(unpark_newest(runtime));
+  while (runtime->parked != NULL) rouse(unpark(runtime, &runtime->parked));
+  runtime->unstaffed = NULL;
   filch_lock_release(&runtime->lock);
 }
 
@@ -148,7 +211,7 @@ void filch_joiner_sleep(filch_member *joiner, const filch_wait *wait, bool may_h
   if (seen != PROMISING && !filch_wait_is_over(wait)) {
     if (*owes_announcement && seen == OUT_OF_REACH) filch_announce(runtime, filch_own_scope(joiner));
     *owes_announcement = false;
-    doze_while(joiner, is_still_awaiting, wait);
+    doze_while(joiner, is_still_awaiting, wait, FILCH_NEVER_NS);
   }
   if (atomic_exchange_explicit(&joiner->awaited, NULL, memory_order_seq_cst) == &woken_for_work) {
     *owes_announcement = true;

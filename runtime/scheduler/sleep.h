@@ -10,10 +10,13 @@ void filch_announce(filch_runtime *runtime, const filch_scope *scope);
 
 /* An idle worker counts as a searcher between these two. The first returns false if there were enough already. */
 bool filch_searcher_begin(filch_runtime *runtime);
-void filch_searcher_end(filch_runtime *runtime);
+void filch_searcher_end(filch_member *worker, const filch_wait *wait);
 
-/* Sleeps until the worker is wanted as a searcher again, or the runtime stops. */
+/* Sleeps until the worker is wanted as a searcher again, it retires, or the runtime stops. */
 void filch_searcher_park(filch_member *worker, const filch_wait *wait);
+
+/* Under the lock, or before any thread starts: the place counts as parked, and waking it starts a thread. */
+void filch_list_unstaffed(filch_member *worker);
 
 /* Sleeps until the wait is over or there is work under it, and may return early. `owes_announcement` says whether the
  * joiner has absorbed an announcement that it must pass on. */

@@ -17,6 +17,9 @@ struct filch_runtime {
   filch_worker_hook on_worker_start, on_worker_stop;
   void *hook_context;
   bool awaits_heavy_fence; /* The first worker is to enable it, which is too slow for a caller. */
+  bool has_caller_seat;
+  uint32_t kept_threads;   /* None retires unless there are more than this. */
+  int64_t retire_after_ns; /* 0 if none ever does. */
 
   /* Seldom written. Searchers poll these, and each announcement reads the two counts of sleepers. */
   alignas(FILCH_CACHE_LINE) _Atomic filch_deque_mode deque_mode;
@@ -24,14 +27,19 @@ struct filch_runtime {
   _Atomic(filch_member *) *seated;   /* The worker on each seat, and null on the vacant one. */
   _Atomic uint32_t vacant_seat;      /* Callers count as sitting here. */
   _Atomic uint32_t caller_places;    /* How many of `callers` have been made. */
-  _Atomic uint32_t parked_count;     /* The length of `parked`. */
+  _Atomic uint32_t parked_count;     /* The lengths of `parked` and `unstaffed` together. */
   _Atomic uint32_t sleeping_joiners; /* Each adds itself. */
 
   alignas(FILCH_CACHE_LINE) _Atomic uint32_t searchers; /* Each adds itself, or is added by its waker. */
   _Atomic int64_t last_force_ns;                        /* Whoever forces. */
 
+  alignas(FILCH_CACHE_LINE) filch_board inbox;
+
   alignas(FILCH_CACHE_LINE) filch_lock lock; /* No user code runs under it. */
   filch_member *parked;                      /* Newest first, since its cache is warmest. */
+  filch_member *unstaffed;                   /* Places whose thread has not started, or has retired. */
+  _Atomic uint32_t thread_count;             /* Started, and not retired. Also read without the lock. */
+  _Atomic uint32_t starts_under_way;         /* Likewise. */
   uint32_t callers_inside;
   filch_member *callers[FILCH_MAX_CALLERS]; /* Each is written once, before `caller_places` covers it. */
 };

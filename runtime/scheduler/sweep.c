@@ -65,6 +65,14 @@ static bool take_offer(sweep *round, filch_member *victim) {
   return true;
 }
 
+static bool take_from_inbox(const sweep *round) {
+  filch_board *const inbox = &round->thief->runtime->inbox;
+  if (round->wait->subject != NULL || filch_board_is_empty(inbox)) return false;
+  *round->loot = (filch_loot){.offer = filch_board_take(inbox, round->wait)};
+  round->loot->origin.float_mode = filch_float_mode_get();
+  return round->loot->offer != NULL;
+}
+
 static bool try_victim(filch_member *victim, void *context) {
   sweep *const round = context;
   const filch_deque_view view = filch_deque_look(&victim->deque);
@@ -108,10 +116,13 @@ bool filch_sweep(filch_member *thief, const filch_wait *wait, int64_t now_ns, fi
   round.loot = loot;
   round.report = report;
   round.late_count = 0;
+  const bool steals_first = thief->steals_first; /* See inbox.h. */
+  thief->steals_first = false;
+  if (!steals_first && take_from_inbox(&round)) return true;
   if (filch_visit_victims(thief, try_victim, &round)) return true;
   if (round.late_count > 0 && wins_turn_to_force(thief->runtime, now_ns)) {
     filch_note(&thief->tally, FILCH_EVENT_HEAVY_FENCE);
     if (!filch_deque_force(round.late, round.late_count, filch_heavy_fence)) do_without_heavy_fence(thief);
   }
-  return false;
+  return steals_first && take_from_inbox(&round);
 }

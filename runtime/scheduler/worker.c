@@ -5,8 +5,9 @@
 #include "runtime/scheduler/self.h"
 #include "runtime/scheduler/state.h"
 
-static bool is_stopping(const void *runtime) {
-  return atomic_load_explicit(&((const filch_runtime *)runtime)->is_stopping, memory_order_seq_cst); /* See wait.h. */
+static bool is_dismissed(const void *worker) {
+  const filch_member *const self = worker;
+  return atomic_load_explicit(&self->runtime->is_stopping, memory_order_seq_cst) || self->has_retired; /* See wait.h. */
 }
 
 static void worker_main(void *argument) {
@@ -17,26 +18,46 @@ static void worker_main(void *argument) {
   }
   filch_self_switch(self, 0);
   if (runtime->on_worker_start != NULL) runtime->on_worker_start(self->worker_index, runtime->hook_context);
-  filch_work_until(self, &(filch_wait){.is_over = is_stopping, .condition = runtime});
+  filch_work_until(self, &(filch_wait){.is_over = is_dismissed, .condition = self});
   if (runtime->on_worker_stop != NULL) runtime->on_worker_stop(self->worker_index, runtime->hook_context);
   filch_self_switch(NULL, 0);
   filch_self.is_exiting = true;
   atomic_store_explicit(&self->has_finished, true, memory_order_relaxed);
 }
 
-filch_status filch_worker_start(filch_member *worker) {
+static void late_worker_main(void *argument) {
+  filch_member *const self = argument;
+  if (self->predecessor != NULL) filch_thread_join(self->predecessor);
+  self->has_retired = false;
+  /* It is about to count itself, and then to look for whatever was announced meanwhile. */
+  atomic_fetch_sub_explicit(&self->runtime->searchers, 1, memory_order_seq_cst); /* See sleep.c. */
+  worker_main(self);
+}
+
+static filch_status start_thread(filch_member *worker, void (*entry)(void *worker)) {
   /* Without its first scope it could neither take work nor sleep while there is some. */
   if (!filch_scope_reserve(worker)) return FILCH_NO_MEMORY;
   const filch_thread_request request = {.placement = &worker->runtime->placement,
                                         .seat = atomic_load_explicit(&worker->seat, memory_order_relaxed),
                                         .number = worker->worker_index,
                                         .stack_size = worker->runtime->stack_size,
-                                        .main = worker_main,
+                                        .main = entry,
                                         .argument = worker};
   filch_thread *thread = NULL;
   const filch_status status = filch_thread_start(&request, &thread);
-  if (status == FILCH_OK) worker->thread = thread;
-  return status;
+  if (status != FILCH_OK) return status;
+  filch_lock_acquire(&worker->runtime->lock);
+  worker->thread = thread;
+  atomic_fetch_add_explicit(&worker->runtime->thread_count, 1, memory_order_relaxed);
+  filch_lock_release(&worker->runtime->lock);
+  return FILCH_OK;
+}
+
+filch_status filch_worker_start(filch_member *worker) { return start_thread(worker, worker_main); }
+
+bool filch_worker_staff(filch_member *worker) {
+  worker->predecessor = worker->thread;
+  return start_thread(worker, late_worker_main) == FILCH_OK;
 }
 
 void filch_worker_join(filch_member *worker) {

@@ -6,6 +6,9 @@
 
 filch_status filch_worker_start(filch_member *worker);
 
+/* Starts a thread for an unstaffed place, which its waker has counted as a searcher. False if that failed. */
+bool filch_worker_staff(filch_member *worker);
+
 /* After filch_stop_searchers. Does nothing if the worker never started. */
 void filch_worker_join(filch_member *worker);
 

@@ -1,0 +1,25 @@
+#include "runtime/scheduler/inbox.h"
+
+#include "runtime/scheduler/sleep.h"
+#include "runtime/scheduler/state.h"
+
+void filch_inbox_post(filch_runtime *runtime, filch_offer *offer) {
+  if (filch_board_pin(&runtime->inbox, offer)) filch_announce(runtime, NULL);
+}
+
+static bool is_quiet(const filch_member *member) {
+  const filch_deque_view view = filch_deque_look(&member->deque);
+  return view.public_count == 0 && view.state == FILCH_DEQUE_SEALED && filch_board_is_empty(&member->board);
+}
+
+/* Looks at one worker a call, and stays with it for as long as it has work. */
+bool filch_inbox_should_give_way(filch_member *worker) {
+  const filch_runtime *const runtime = worker->runtime;
+  const filch_member *const other = runtime->workers[worker->watched];
+  if (other != worker && !is_quiet(other)) {
+    worker->steals_first = true;
+    return true;
+  }
+  if (++worker->watched == runtime->worker_places) worker->watched = 0;
+  return false;
+}

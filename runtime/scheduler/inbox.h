@@ -1,0 +1,15 @@
+/* The inbox holds offers from outside the runtime. Nobody waits for them, so only idle workers take them. */
+#ifndef FILCH_SCHEDULER_INBOX_H
+#define FILCH_SCHEDULER_INBOX_H
+
+#include "runtime/scheduler/board.h"
+
+/* The offer needs only its `help`, which behaves as offer.h says, and must outlive the runtime's threads. Post it after
+ * queueing work by a sequentially consistent write, unless it is posted already. This may start a thread. */
+void filch_inbox_post(filch_runtime *runtime, filch_offer *offer);
+
+/* For `help` to ask between two pieces of work. If true, another worker has tasks to spare: `help` should leave its
+ * offer posted and return, and this worker tries one steal before it comes back. So neither kind starves the other. */
+bool filch_inbox_should_give_way(filch_member *worker);
+
+#endif
