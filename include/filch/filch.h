@@ -6,8 +6,11 @@
 
 #include <filch/context.h>
 #include <filch/counters.h>
+#include <filch/deadline.h>
+#include <filch/future.h>
 #include <filch/group.h>
 #include <filch/loop.h>
+#include <filch/pool.h>
 #include <filch/reduce.h>
 #include <filch/runtime.h>
 #include <filch/sort.h>

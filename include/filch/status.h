@@ -23,7 +23,19 @@ typedef enum filch_status {
   FILCH_IN_USE = 10,          /**< A thread is still inside the runtime. */
   FILCH_FORKED = 11,          /**< The handle was inherited through fork, and its threads were not. */
   FILCH_FAILED = 12,          /**< A callback returned an error of the user's own. */
-  FILCH_CANCELLED = 13        /**< The work was cancelled. */
+  FILCH_CANCELLED = 13,       /**< The work was cancelled. */
+  FILCH_REJECTED = 14,        /**< The pool's queue is full. */
+  FILCH_DISCARDED = 15,       /**< The job was dropped, because the pool's queue was full. */
+  FILCH_TIMED_OUT = 16,       /**< The deadline passed. */
+  FILCH_PENDING = 17,         /**< The job has not ended yet. */
+  FILCH_TOO_LATE = 18,        /**< The job has already started or ended. */
+  FILCH_SHUT_DOWN = 19,       /**< The pool accepts no more jobs. */
+  FILCH_WOULD_DEADLOCK = 20,  /**< A job or callback would wait for its own end. */
+  FILCH_BAD_POLICY = 21,      /**< Not a filch_full_policy value. */
+  FILCH_BAD_PRIORITY = 22,    /**< Not a filch_priority value. */
+  FILCH_BAD_MAX_WORKERS = 23, /**< A pool's `max_workers` is below its `workers`. */
+  FILCH_BAD_IDLE_TIME = 24,   /**< A pool's `idle_ns` is negative. */
+  FILCH_BAD_ESTIMATE = 25     /**< The utilisation, waiting time or computing time is out of range. */
 } filch_status;
 
 /** A static sentence that names the cause. Never null. */

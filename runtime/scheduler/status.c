@@ -30,6 +30,30 @@ const char *filch_status_string(filch_status status) {
       return "a callback returned an error";
     case FILCH_CANCELLED:
       return "the work was cancelled";
+    case FILCH_REJECTED:
+      return "the pool's queue is full";
+    case FILCH_DISCARDED:
+      return "the job was dropped, because the pool's queue was full";
+    case FILCH_TIMED_OUT:
+      return "the deadline passed";
+    case FILCH_PENDING:
+      return "the job has not ended yet";
+    case FILCH_TOO_LATE:
+      return "the job has already started or ended";
+    case FILCH_SHUT_DOWN:
+      return "the pool has been shut down, and accepts no more jobs";
+    case FILCH_WOULD_DEADLOCK:
+      return "a job or callback would wait for its own end";
+    case FILCH_BAD_POLICY:
+      return "when_full is not one of the FILCH_FULL_ policies";
+    case FILCH_BAD_PRIORITY:
+      return "the priority is not low, normal or high";
+    case FILCH_BAD_MAX_WORKERS:
+      return "max_workers is below workers";
+    case FILCH_BAD_IDLE_TIME:
+      return "idle_ns is negative";
+    case FILCH_BAD_ESTIMATE:
+      return "sizing needs a utilisation in (0, 1], a finite wait >= 0 and a finite computing time > 0";
   }
   return "unknown status";
 }

@@ -1,0 +1,45 @@
+/** @file
+ * The outcome of a job that was submitted to a pool. Any thread may use a future, also after its pool is gone.
+ *
+ * An outcome is FILCH_OK, FILCH_FAILED, FILCH_DISCARDED or FILCH_CANCELLED. Wherever `error` is asked for, it may be
+ * null; it is set to what the job returned if that failed, and otherwise to 0. In the child of a fork, a future whose
+ * job had not ended gives FILCH_FORKED.
+ */
+#ifndef FILCH_FUTURE_H
+#define FILCH_FUTURE_H
+
+#include <filch/deadline.h>
+#include <filch/status.h>
+
+FILCH_DETAIL_BEGIN_C
+
+/** Made by filch_pool_submit(), and valid until filch_future_release(). */
+typedef struct filch_future filch_future;
+
+/** Waits for the job to end, and returns its outcome. If the caller is itself a job of the same pool, and the awaited
+ * one has not started, the caller runs it. A job that waits for itself gets FILCH_WOULD_DEADLOCK. */
+FILCH_DETAIL_API filch_status filch_future_wait(filch_future *future, int *error);
+
+/** Returns the outcome, or FILCH_TIMED_OUT. It never runs the job. */
+FILCH_DETAIL_API filch_status filch_future_wait_until(filch_future *future, filch_deadline deadline, int *error);
+
+/** Returns the outcome, or FILCH_PENDING. */
+FILCH_DETAIL_API filch_status filch_future_poll(const filch_future *future, int *error);
+
+/** Takes the job out of its queue and runs its clean-up; or returns FILCH_TOO_LATE if it has started or ended. */
+FILCH_DETAIL_API filch_status filch_future_cancel(filch_future *future);
+
+/** Is told how a job ended. */
+typedef void (*filch_completion)(filch_status outcome, int error, void *context);
+
+/** Has the callback called once: by the thread that ends the job, or here if it has ended. A future may have many,
+ * which run in order. A wait for the future does not wait for them, but filch_pool_wait() does. */
+FILCH_DETAIL_API filch_status filch_future_on_completion(filch_future *future, filch_completion callback,
+                                                         void *context);
+
+/** Gives up the handle, at any time. The job and its callbacks still run. Accepts null. */
+FILCH_DETAIL_API void filch_future_release(filch_future *future);
+
+FILCH_DETAIL_END_C
+
+#endif

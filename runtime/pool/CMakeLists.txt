@@ -1,0 +1,12 @@
+filch_add_layer(pool
+  admission.c
+  backpressure.c
+  future.c
+  inspect.c
+  lifecycle.c
+  map.c
+  queue.c
+  runner.c
+  serve.c
+  sizing.c
+  tier.c)

@@ -1,0 +1,133 @@
+#include "runtime/pool/admission.h"
+
+#include <stdlib.h>
+
+#include "deque/race_point.h"
+#include "runtime/platform/clock.h"
+#include "runtime/pool/backpressure.h"
+#include "runtime/pool/future.h"
+#include "runtime/pool/runner.h"
+#include "runtime/scheduler/sized.h"
+
+typedef struct submission {
+  filch_entry entry;
+  filch_pool *pool;
+  filch_tier *tier;
+  filch_full_policy policy;
+  bool is_visiting;
+} submission;
+
+/* Each of the next four is entered under the tail lock, and releases it. Once it is released and the job has ended, the
+ * pool may be destroyed: so whoever needs it for longer becomes a visitor, or holds a runner. */
+
+static filch_status refuse(filch_pool *pool, filch_status status) {
+  pool->rejected += status == FILCH_REJECTED || status == FILCH_TIMED_OUT;
+  filch_lock_release(&pool->queue.tail_lock);
+  return status;
+}
+
+static void advertise(filch_pool *pool) {
+  FILCH_RACE_POINT("pool: pushed");
+  const bool must_post = !filch_offer_is_posted(&pool->offer);
+  if (must_post) filch_pool_begin_visit(pool);
+  filch_lock_release(&pool->queue.tail_lock);
+  if (!must_post) return;
+  FILCH_RACE_POINT("pool: about to post");
+  filch_inbox_post(pool->runtime, &pool->offer);
+  filch_pool_end_visit(pool);
+}
+
+static filch_status enqueue(const submission *self, bool is_overflow) {
+  filch_pool *const pool = self->pool;
+  if (!filch_queue_reserve(&pool->queue, self->tier)) return refuse(pool, FILCH_NO_MEMORY);
+  if (is_overflow) pool->overflowed++;
+  filch_queue_push(&pool->queue, self->tier, &self->entry);
+  advertise(pool);
+  return FILCH_OK;
+}
+
+/* The submitter ends one job: it runs or discards the new one, or discards an old one in its favour. */
+static filch_status shed(const submission *self) {
+  filch_pool *const pool = self->pool;
+  const bool may_evict = self->policy == FILCH_FULL_DISCARD_OLDEST;
+  if (may_evict && !filch_queue_reserve(&pool->queue, self->tier)) return refuse(pool, FILCH_NO_MEMORY);
+  filch_runner runner = {.pool = pool, .entry = self->entry};
+  filch_lock_acquire(&pool->queue.head_lock);
+  if (!filch_queue_is_full(&pool->queue, pool->config.queue_capacity)) { /* A worker was quicker. */
+    filch_lock_release(&pool->queue.head_lock);
+    return enqueue(self, false);
+  }
+  const bool has_evicted = may_evict && filch_queue_pop_lowest(&pool->queue, self->tier, &runner.entry);
+  const bool is_run = self->policy == FILCH_FULL_CALLER_RUNS;
+  pool->caller_ran += is_run;
+  pool->unqueued += !has_evicted;
+  if (has_evicted) filch_queue_push(&pool->queue, self->tier, &self->entry);
+  filch_runner_enlist(&runner, is_run ? FILCH_OK : FILCH_DISCARDED);
+  filch_lock_release(&pool->queue.head_lock);
+  advertise(pool);
+  filch_runner_see_through(&runner);
+  return FILCH_OK;
+}
+
+/* FILCH_PENDING if it must wait for room. It is then a visitor. */
+static filch_status attempt(void *context) {
+  submission *const self = context;
+  filch_pool *const pool = self->pool;
+  if (pool->config.timing) self->entry.accepted_ns = filch_clock_ns();
+  filch_lock_acquire(&pool->queue.tail_lock);
+  if (pool->is_shut_down) return refuse(pool, FILCH_SHUT_DOWN);
+  if (!filch_queue_is_full(&pool->queue, pool->config.queue_capacity)) return enqueue(self, false);
+  if (self->policy == FILCH_FULL_REJECT) return refuse(pool, FILCH_REJECTED);
+  if (self->policy != FILCH_FULL_BLOCK) return shed(self);
+  if (filch_works_for(pool)) return enqueue(self, true);
+  if (!self->is_visiting) filch_pool_begin_visit(pool);
+  self->is_visiting = true;
+  return refuse(pool, FILCH_PENDING);
+}
+
+static filch_status block(submission *self, filch_deadline deadline) {
+  filch_pool *const pool = self->pool;
+  const filch_status status = filch_wait_for_room(pool, deadline != 0 ? deadline : FILCH_NO_DEADLINE, attempt, self);
+  if (status == FILCH_TIMED_OUT) {
+    filch_lock_acquire(&pool->queue.tail_lock);
+    (void)refuse(pool, status);
+  }
+  filch_pool_end_visit(pool);
+  return status;
+}
+
+filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
+                              filch_full_policy policy, filch_future **future) {
+  submission self = {.entry = {.job = job,
+                               .argument = argument,
+                               .clean_up = options->clean_up,
+                               .context = filch_self.context,
+                               .float_mode = filch_float_mode_get()},
+                     .pool = pool,
+                     .tier = filch_queue_tier(&pool->queue, options->priority),
+                     .policy = policy};
+  if (future != NULL) {
+    *future = self.entry.future = filch_future_create(pool); /* Now, since the job may read it, or free its home. */
+    if (self.entry.future == NULL) return FILCH_NO_MEMORY;
+  }
+  filch_status status = attempt(&self);
+  if (status == FILCH_PENDING) status = block(&self, options->deadline);
+  if (status != FILCH_OK && future != NULL) {
+    free(self.entry.future);
+    *future = NULL;
+  }
+  return status;
+}
+
+filch_status filch_pool_submit_sized(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
+                                     size_t options_size, filch_future **future) {
+  if (future != NULL) *future = NULL;
+  filch_job_options own;
+  filch_status status = job != NULL ? filch_pool_check(pool) : FILCH_NULL_ARGUMENT;
+  if (status == FILCH_OK) status = filch_read_config(&own, sizeof own, options, options_size);
+  if (status != FILCH_OK) return status;
+  if (own.priority < FILCH_PRIORITY_LOW || own.priority > FILCH_PRIORITY_HIGH) return FILCH_BAD_PRIORITY;
+  filch_full_policy policy = pool->config.when_full;
+  if (own.never_wait && (policy == FILCH_FULL_BLOCK || policy == FILCH_FULL_CALLER_RUNS)) policy = FILCH_FULL_REJECT;
+  return filch_pool_admit(pool, job, argument, &own, policy, future);
+}

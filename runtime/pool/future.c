@@ -1,0 +1,141 @@
+#include "runtime/pool/future.h"
+
+#include <stdlib.h>
+
+#include "deque/race_point.h"
+#include "runtime/platform/futex.h"
+#include "runtime/pool/runner.h"
+
+enum { UNWATCHED, WATCHED, READY };
+
+typedef struct filch_listener {
+  filch_completion callback;
+  void *context;
+  struct filch_listener *next;
+} filch_listener;
+
+filch_future *filch_future_create(filch_pool *pool) {
+  filch_future *const future = malloc(sizeof *future);
+  if (future != NULL) *future = (filch_future){.references = 2, .pool = pool, .fork_generation = pool->fork_generation};
+  return future;
+}
+
+void filch_future_release(filch_future *future) {
+  /* Pairs with the other holder's release, so that its use comes before the free. */
+  if (future != NULL && atomic_fetch_sub_explicit(&future->references, 1, memory_order_acq_rel) == 1) free(future);
+}
+
+static filch_listener *reversed(filch_listener *list) {
+  filch_listener *result = NULL;
+  while (list != NULL) {
+    filch_listener *const listener = list;
+    list = listener->next;
+    listener->next = result;
+    result = listener;
+  }
+  return result;
+}
+
+void filch_future_resolve(filch_future *future, filch_status outcome, int error) {
+  future->outcome = outcome;
+  future->error = error;
+  filch_lock_acquire(&future->lock);
+  const uint32_t state = atomic_exchange_explicit(&future->state, READY, memory_order_release); /* Pairs with polls. */
+  filch_listener *listeners = future->listeners;
+  filch_lock_release(&future->lock);
+  FILCH_RACE_POINT("future: ready");
+  if (state == WATCHED) filch_futex_wake(&future->state, INT32_MAX);
+  for (listeners = reversed(listeners); listeners != NULL;) {
+    const filch_listener listener = *listeners;
+    free(listeners);
+    listeners = listener.next;
+    listener.callback(outcome, error, listener.context);
+  }
+  filch_future_release(future);
+}
+
+static bool is_ready(const filch_future *future) {
+  return atomic_load_explicit(&future->state, memory_order_acquire) == READY; /* Pairs with resolving. */
+}
+
+filch_status filch_future_poll(const filch_future *future, int *error) {
+  if (error != NULL) *error = 0;
+  if (future == NULL) return FILCH_NULL_ARGUMENT;
+  if (!is_ready(future)) return future->fork_generation == filch_fork_generation() ? FILCH_PENDING : FILCH_FORKED;
+  if (error != NULL) *error = future->error;
+  return future->outcome;
+}
+
+/* Ends the job on this thread, by running it or by cancelling it. False if it is not in the queue. */
+static bool end_out_of_turn(filch_future *future, filch_status fate) {
+  filch_runner runner = {.pool = future->pool};
+  bool is_taken = false;
+  filch_lock_acquire(&future->lock);
+  if (!is_ready(future)) {
+    FILCH_RACE_POINT("future: about to pluck");
+    filch_lock_acquire(&runner.pool->queue.head_lock);
+    is_taken = filch_queue_pluck(&runner.pool->queue, future, &runner.entry);
+    if (is_taken) filch_runner_enlist(&runner, fate);
+    filch_pool_release_head(runner.pool);
+  }
+  filch_lock_release(&future->lock);
+  if (is_taken) filch_runner_see_through(&runner);
+  return is_taken;
+}
+
+filch_status filch_future_wait_until(filch_future *future, filch_deadline deadline, int *error) {
+  for (bool has_time = true;;) {
+    const filch_status status = filch_future_poll(future, error);
+    if (status != FILCH_PENDING) return status;
+    if (filch_is_ending(future)) return FILCH_WOULD_DEADLOCK;
+    if (!has_time) return FILCH_TIMED_OUT;
+    uint32_t state = UNWATCHED;
+    (void)atomic_compare_exchange_strong_explicit(&future->state, &state, WATCHED, memory_order_relaxed,
+                                                  memory_order_relaxed);
+    FILCH_RACE_POINT("future: about to block");
+    has_time = filch_futex_wait(&future->state, WATCHED, deadline);
+  }
+}
+
+filch_status filch_future_wait(filch_future *future, int *error) {
+  if (filch_future_poll(future, NULL) == FILCH_PENDING && filch_works_for(future->pool)) {
+    (void)end_out_of_turn(future, FILCH_OK);
+  }
+  return filch_future_wait_until(future, FILCH_NO_DEADLINE, error);
+}
+
+/* Whether the future is null or inherited, given what a poll said. */
+static bool is_unusable(filch_status polled) { return polled == FILCH_NULL_ARGUMENT || polled == FILCH_FORKED; }
+
+filch_status filch_future_cancel(filch_future *future) {
+  const filch_status status = filch_future_poll(future, NULL);
+  if (is_unusable(status)) return status;
+  return status == FILCH_PENDING && end_out_of_turn(future, FILCH_CANCELLED) ? FILCH_OK : FILCH_TOO_LATE;
+}
+
+/* FILCH_TOO_LATE if the future is ready. */
+static filch_status add_listener(filch_future *future, filch_completion callback, void *context) {
+  filch_listener *const listener = malloc(sizeof *listener);
+  if (listener == NULL) return FILCH_NO_MEMORY;
+  FILCH_RACE_POINT("future: about to listen");
+  filch_lock_acquire(&future->lock);
+  const bool is_late = is_ready(future);
+  if (!is_late) {
+    *listener = (filch_listener){callback, context, future->listeners};
+    future->listeners = listener;
+  }
+  filch_lock_release(&future->lock);
+  if (is_late) free(listener);
+  return is_late ? FILCH_TOO_LATE : FILCH_OK;
+}
+
+filch_status filch_future_on_completion(filch_future *future, filch_completion callback, void *context) {
+  filch_status status = callback != NULL ? filch_future_poll(future, NULL) : FILCH_NULL_ARGUMENT;
+  if (is_unusable(status)) return status;
+  if (status == FILCH_PENDING) {
+    status = add_listener(future, callback, context);
+    if (status != FILCH_TOO_LATE) return status;
+  }
+  callback(future->outcome, future->error, context);
+  return FILCH_OK;
+}

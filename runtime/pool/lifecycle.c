@@ -1,0 +1,161 @@
+/* Making a pool, waiting for it, and shutting it down. */
+#include "runtime/scheduler/lifecycle.h"
+
+#include <stdlib.h>
+
+#include "deque/race_point.h"
+#include "runtime/platform/futex.h"
+#include "runtime/pool/backpressure.h"
+#include "runtime/pool/runner.h"
+#include "runtime/pool/serve.h"
+#include "runtime/scheduler/sized.h"
+
+enum { DEFAULT_CAPACITY = 1024 };
+#define DEFAULT_IDLE_NS INT64_C(60000000000)
+
+/* The runtime checks the rest. */
+static filch_status complete_config(filch_pool_config *config) {
+  if ((uint32_t)config->when_full > FILCH_FULL_DISCARD_OLDEST) return FILCH_BAD_POLICY;
+  if (config->max_workers != 0 && config->max_workers < config->workers) return FILCH_BAD_MAX_WORKERS;
+  if (config->idle_ns < 0) return FILCH_BAD_IDLE_TIME;
+  if (config->queue_capacity == 0) config->queue_capacity = DEFAULT_CAPACITY;
+  if (config->idle_ns == 0) config->idle_ns = DEFAULT_IDLE_NS;
+  if (config->max_workers == 0) config->max_workers = config->workers;
+  if (config->max_workers != 0 && config->workers == 0) config->workers = 1;
+  return FILCH_OK;
+}
+
+static filch_status open_runtime(filch_pool *pool) {
+  const filch_pool_config *const config = &pool->config;
+  const filch_runtime_config shape = {.workers = config->max_workers,
+                                      .cpus = config->cpus,
+                                      .cpu_count = config->cpu_count,
+                                      .pinning = config->pinning,
+                                      .fenced = config->fenced,
+                                      .stack_size = config->stack_size,
+                                      .on_worker_start = filch_become_worker,
+                                      .hook_context = pool};
+  const filch_staffing staffing = {.first_threads = config->lazy_start ? 1 : (uint32_t)config->workers,
+                                   .kept_threads = (uint32_t)config->workers,
+                                   .retire_after_ns = config->max_workers > config->workers ? config->idle_ns : 0};
+  return filch_runtime_open(&shape, &staffing, &pool->runtime);
+}
+
+filch_status filch_pool_create_sized(const filch_pool_config *config, size_t config_size, filch_pool **pool) {
+  if (pool == NULL) return FILCH_NULL_ARGUMENT;
+  *pool = NULL;
+  filch_pool_config own;
+  filch_status status = filch_read_config(&own, sizeof own, config, config_size);
+  if (status == FILCH_OK) status = complete_config(&own);
+  if (status != FILCH_OK) return status;
+
+  filch_pool *const made = aligned_alloc(alignof(filch_pool), sizeof *made);
+  if (made == NULL) return FILCH_NO_MEMORY;
+  memset(made, 0, sizeof *made);
+  made->offer.help = filch_pool_serve;
+  made->config = own;
+  made->fork_generation = filch_fork_generation();
+  made->call_at = FILCH_NOBODY_TO_CALL;
+  status = open_runtime(made);
+  if (status == FILCH_OK) {
+    *pool = made;
+  } else {
+    free(made);
+  }
+  return status;
+}
+
+static filch_status check_may_wait(const filch_pool *pool) {
+  const filch_status status = filch_pool_check(pool);
+  return status == FILCH_OK && filch_is_inside(pool) ? FILCH_WOULD_DEADLOCK : status;
+}
+
+/* If the pool is idle already, the waiter's own release of the lock says so. */
+static bool await_idleness(filch_pool *pool, filch_deadline deadline) {
+  filch_lock_acquire(&pool->queue.head_lock);
+  const uint32_t idle_count = atomic_load_explicit(&pool->idle_count, memory_order_relaxed);
+  pool->is_awaited = true;
+  filch_pool_release_head(pool);
+  FILCH_RACE_POINT("pool: about to wait");
+  for (bool has_time = true;; has_time = filch_futex_wait(&pool->idle_count, idle_count, deadline)) {
+    /* Pairs with the release of the head lock that found it idle, and so acquires the jobs' results. */
+    if (atomic_load_explicit(&pool->idle_count, memory_order_acquire) != idle_count) return true;
+    if (!has_time) return false;
+  }
+}
+
+filch_status filch_pool_wait_until(filch_pool *pool, filch_deadline deadline) {
+  const filch_status status = check_may_wait(pool);
+  if (status != FILCH_OK) return status;
+  filch_pool_begin_visit(pool);
+  const bool is_idle = await_idleness(pool, deadline);
+  filch_pool_end_visit(pool);
+  return is_idle ? FILCH_OK : FILCH_TIMED_OUT;
+}
+
+filch_status filch_pool_wait(filch_pool *pool) { return filch_pool_wait_until(pool, FILCH_NO_DEADLINE); }
+
+static void close_doors(filch_pool *pool, bool should_stop) {
+  filch_pool_lock_both(pool);
+  pool->is_shut_down = true;
+  if (should_stop) atomic_store_explicit(&pool->should_stop, true, memory_order_release); /* Pairs with jobs' polls. */
+  _Atomic uint32_t *const blocked = filch_call_first(pool);
+  filch_pool_unlock_both(pool);
+  if (blocked != NULL) filch_futex_wake(blocked, 1);
+  FILCH_RACE_POINT("pool: shut down");
+}
+
+filch_status filch_pool_shutdown(filch_pool *pool) {
+  const filch_status status = filch_pool_check(pool);
+  if (status == FILCH_OK) close_doors(pool, false);
+  return status;
+}
+
+/* Workers that find a job meanwhile cancel it too. */
+static bool cancel_next(filch_pool *pool) {
+  filch_runner runner = {.pool = pool};
+  filch_lock_acquire(&pool->queue.head_lock);
+  const bool has_job = filch_queue_pop(&pool->queue, &runner.entry);
+  if (has_job) filch_runner_enlist(&runner, FILCH_CANCELLED);
+  filch_pool_release_head(pool);
+  if (has_job) filch_runner_see_through(&runner);
+  return has_job && !filch_pool_is_inherited(pool);
+}
+
+filch_status filch_pool_shutdown_now(filch_pool *pool) {
+  const filch_status status = filch_pool_check(pool);
+  if (status != FILCH_OK) return status;
+  filch_pool_begin_visit(pool);
+  close_doors(pool, true);
+  while (cancel_next(pool)) continue;
+  filch_pool_end_visit(pool);
+  return FILCH_OK;
+}
+
+bool filch_pool_should_stop(const filch_pool *pool) {
+  return pool != NULL && atomic_load_explicit(&pool->should_stop, memory_order_acquire); /* Pairs with close_doors. */
+}
+
+static void await_visitors(filch_pool *pool) {
+  for (;;) {
+    /* Pairs with the end of a visit. */
+    const uint32_t visitors = atomic_fetch_or_explicit(&pool->visitors, FILCH_DESTROYER_WAITS, memory_order_acquire);
+    if ((visitors & ~FILCH_DESTROYER_WAITS) == 0) return;
+    (void)filch_futex_wait(&pool->visitors, visitors | FILCH_DESTROYER_WAITS, FILCH_NO_DEADLINE);
+  }
+}
+
+filch_status filch_pool_destroy(filch_pool *pool) {
+  if (pool == NULL) return FILCH_OK;
+  const filch_status status = check_may_wait(pool);
+  if (status != FILCH_OK) return status;
+  close_doors(pool, false);
+  (void)await_idleness(pool, FILCH_NO_DEADLINE);
+  await_visitors(pool);
+  filch_pool_lock_both(pool); /* Whoever ended the last job may not have let go yet. */
+  filch_pool_unlock_both(pool);
+  filch_runtime_close(pool->runtime);
+  filch_queue_destroy(&pool->queue);
+  free(pool);
+  return FILCH_OK;
+}

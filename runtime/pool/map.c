@@ -1,0 +1,75 @@
+/* A batch is a window of futures that slides over the items. */
+#include <stdlib.h>
+
+#include "runtime/pool/admission.h"
+#include "runtime/pool/runner.h"
+#include "runtime/scheduler/state.h"
+
+/* A longer queue would not keep the workers any busier. */
+enum { MOST_QUEUED = 1024 };
+
+typedef struct batch {
+  filch_future **window; /* A ring, which holds items `received` to `submitted`. */
+  size_t width;
+  size_t received, submitted;
+  filch_map_receiver receive;
+  void *context;
+  filch_status first_mishap;
+  filch_status early_end; /* Why no more items are submitted. */
+} batch;
+
+/* Newest first, so that the items that do run are the earliest. */
+static void abandon(batch *self) {
+  self->early_end = FILCH_CANCELLED;
+  for (size_t i = self->submitted; i > self->received; i--) {
+    (void)filch_future_cancel(self->window[(i - 1) % self->width]);
+  }
+}
+
+static void receive_oldest(batch *self) {
+  const size_t index = self->received++;
+  filch_future *const future = self->window[index % self->width];
+  int error = 0;
+  const filch_status outcome = filch_future_wait(future, &error);
+  filch_future_release(future);
+  if (self->first_mishap == FILCH_OK) self->first_mishap = outcome;
+  const bool has_had_enough = self->receive != NULL && self->receive(index, outcome, error, self->context) != 0;
+  if (has_had_enough && self->early_end != FILCH_CANCELLED) abandon(self);
+}
+
+static bool should_receive(const batch *self) {
+  const size_t in_flight = self->submitted - self->received;
+  return in_flight == self->width ||
+         (in_flight > 0 && filch_future_poll(self->window[self->received % self->width], NULL) != FILCH_PENDING);
+}
+
+filch_status filch_pool_map(filch_pool *pool, filch_job job, void *items, size_t count, size_t item_size,
+                            filch_map_receiver receive, void *context) {
+  const filch_status status =
+      job != NULL && (items != NULL || count == 0) ? filch_pool_check(pool) : FILCH_NULL_ARGUMENT;
+  if (status != FILCH_OK || count == 0) return status;
+  const size_t capacity = pool->config.queue_capacity;
+  const size_t width = (capacity < MOST_QUEUED ? capacity : MOST_QUEUED) + pool->runtime->worker_places;
+  batch self = {.width = width < count ? width : count, .receive = receive, .context = context};
+  self.window = calloc(self.width, sizeof(filch_future *));
+  if (self.window == NULL) return FILCH_NO_MEMORY;
+
+  /* One of the pool's own jobs may not block, and need not pass the bound. */
+  const filch_full_policy policy = filch_works_for(pool) ? FILCH_FULL_CALLER_RUNS : FILCH_FULL_BLOCK;
+  filch_pool_begin_visit(pool);
+  while (self.submitted < count && self.early_end == FILCH_OK) {
+    if (should_receive(&self)) {
+      receive_oldest(&self);
+    } else if (filch_pool_is_inherited(pool)) { /* The receiver forked. */
+      self.early_end = FILCH_FORKED;
+    } else {
+      self.early_end = filch_pool_admit(pool, job, (char *)items + self.submitted * item_size, &(filch_job_options){0},
+                                        policy, &self.window[self.submitted % self.width]);
+      self.submitted += self.early_end == FILCH_OK;
+    }
+  }
+  filch_pool_end_visit(pool);
+  while (self.received < self.submitted) receive_oldest(&self);
+  free(self.window);
+  return self.early_end != FILCH_OK ? self.early_end : self.first_mishap;
+}

@@ -1,0 +1,144 @@
+#include "runtime/pool/runner.h"
+
+#include <filch/context.h>
+
+#include "deque/race_point.h"
+#include "runtime/platform/clock.h"
+#include "runtime/platform/futex.h"
+#include "runtime/pool/backpressure.h"
+#include "runtime/pool/future.h"
+
+/* A worker's pool cannot be told from its current runtime, since a job may enter another. */
+static _Thread_local struct {
+  const filch_pool *employer;
+  filch_runner *innermost;
+} this_thread __attribute__((tls_model("initial-exec")));
+
+static bool was_run(const filch_runner *runner) {
+  return runner->outcome == FILCH_OK || runner->outcome == FILCH_FAILED;
+}
+
+void filch_become_worker(size_t worker_index, void *pool) {
+  (void)worker_index;
+  this_thread.employer = pool;
+}
+
+static bool is_within(const filch_pool *pool, bool counts_dropped_jobs) {
+  for (const filch_runner *runner = this_thread.innermost; runner != NULL; runner = runner->outer) {
+    if (runner->pool == pool && (counts_dropped_jobs || was_run(runner))) return true;
+  }
+  return false;
+}
+
+bool filch_works_for(const filch_pool *pool) { return this_thread.employer == pool || is_within(pool, false); }
+
+bool filch_is_inside(const filch_pool *pool) { return this_thread.employer == pool || is_within(pool, true); }
+
+bool filch_is_ending(const filch_future *future) {
+  for (const filch_runner *runner = this_thread.innermost; runner != NULL; runner = runner->outer) {
+    if (runner->entry.future == future) return true;
+  }
+  return false;
+}
+
+void filch_runner_enlist(filch_runner *runner, filch_status fate) {
+  filch_pool *const pool = runner->pool;
+  runner->outcome = atomic_load_explicit(&pool->should_stop, memory_order_relaxed) ? FILCH_CANCELLED : fate;
+  if (runner->link != NULL) return;
+  runner->next = pool->runners;
+  if (runner->next != NULL) runner->next->link = &runner->next;
+  runner->link = &pool->runners;
+  pool->runners = runner;
+  pool->active++;
+}
+
+void filch_runner_dismiss(filch_runner *runner) {
+  *runner->link = runner->next;
+  if (runner->next != NULL) runner->next->link = runner->link;
+  runner->link = NULL;
+  runner->pool->active--;
+}
+
+static int run_timed(filch_runner *runner) {
+  const int64_t start_ns = filch_clock_ns();
+  const int error = runner->entry.job(runner->entry.argument);
+  runner->ran_ns = filch_clock_ns() - start_ns;
+  runner->waited_ns = start_ns - runner->entry.accepted_ns;
+  return error;
+}
+
+static int run_between_hooks(filch_runner *runner) {
+  const filch_pool_config *const config = &runner->pool->config;
+  const filch_entry *const entry = &runner->entry;
+  if (config->before_job != NULL) config->before_job(entry->argument, config->hook_context);
+  const int error = config->timing ? run_timed(runner) : entry->job(entry->argument);
+  if (config->after_job != NULL) config->after_job(entry->argument, error, config->hook_context);
+  if (error == 0) return 0;
+  runner->outcome = FILCH_FAILED;
+  if (entry->future == NULL && config->on_error != NULL) config->on_error(entry->argument, error, config->hook_context);
+  return error;
+}
+
+static void end_job(void *argument) {
+  filch_runner *const runner = argument;
+  const filch_entry *const entry = &runner->entry;
+  int error = 0;
+  if (runner->outcome == FILCH_OK) {
+    error = run_between_hooks(runner);
+  } else if (entry->clean_up != NULL) {
+    entry->clean_up(entry->argument);
+  }
+  if (entry->future != NULL && !filch_pool_is_inherited(runner->pool)) {
+    filch_future_resolve(entry->future, runner->outcome, error);
+  }
+}
+
+void filch_runner_perform(filch_runner *runner) {
+  const filch_float_mode own_mode = filch_float_mode_get();
+  if (runner->entry.float_mode != own_mode) filch_float_mode_set(runner->entry.float_mode);
+  runner->outer = this_thread.innermost;
+  this_thread.innermost = runner;
+  filch_context_run(runner->entry.context, end_job, runner);
+  this_thread.innermost = runner->outer;
+  if (filch_float_mode_get() != own_mode) filch_float_mode_set(own_mode);
+  FILCH_RACE_POINT("pool: job performed");
+}
+
+static void record(uint64_t *histogram, int64_t time_ns) {
+  const int bucket = time_ns > 0 ? 63 - __builtin_clzll((uint64_t)time_ns) : 0;
+  histogram[bucket < FILCH_POOL_BUCKETS ? bucket : FILCH_POOL_BUCKETS - 1]++;
+}
+
+void filch_runner_count(const filch_runner *runner) {
+  filch_pool *const pool = runner->pool;
+  if (!was_run(runner)) {
+    ++*(runner->outcome == FILCH_DISCARDED ? &pool->discarded : &pool->cancelled);
+    return;
+  }
+  ++*(runner->outcome == FILCH_OK ? &pool->completed : &pool->failed);
+  if (!pool->config.timing) return;
+  record(pool->queue_wait, runner->waited_ns);
+  record(pool->run_time, runner->ran_ns);
+}
+
+void filch_runner_see_through(filch_runner *runner) {
+  filch_runner_perform(runner);
+  if (filch_pool_is_inherited(runner->pool)) return; /* The job forked, and the lock may be held for good. */
+  filch_lock_acquire(&runner->pool->queue.head_lock);
+  filch_runner_count(runner);
+  filch_runner_dismiss(runner);
+  filch_pool_release_head(runner->pool);
+}
+
+void filch_pool_release_head(filch_pool *pool) {
+  _Atomic uint32_t *const room = filch_queue_removed(&pool->queue) >= pool->call_at ? filch_call_first(pool) : NULL;
+  _Atomic uint32_t *idleness = NULL;
+  if (pool->is_awaited && pool->runners == NULL && filch_queue_is_empty(&pool->queue)) {
+    pool->is_awaited = false;
+    idleness = &pool->idle_count;
+    atomic_fetch_add_explicit(idleness, 1, memory_order_release); /* Pairs with the waiter's look. */
+  }
+  filch_lock_release(&pool->queue.head_lock);
+  if (room != NULL) filch_futex_wake(room, 1);
+  if (idleness != NULL) filch_futex_wake(idleness, INT32_MAX);
+}
