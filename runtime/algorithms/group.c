@@ -38,112 +38,143 @@ bool filch_group_is_cancelled(const filch_group *group) { return outcome_of((con
 
 /* ---- Running a task ---- */
 
-static inline void call_or_clean_up(filch_group_state *group, const filch_call *call, void *args) {
-  if (outcome_of(group) == 0) {
-    const int error = call->task(args);
+static inline void call_or_clean_up(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
+                                    void *args) {
+  if (FILCH_DETAIL_LIKELY(outcome_of(group) == 0)) {
+    const int error = task(args);
     if (error != 0) settle(group, FILCH_FAILED, error);
-  } else if (call->cleanup != NULL) {
-    call->cleanup(args);
+  } else if (cleanup != NULL) {
+    cleanup(args);
   }
 }
 
 typedef struct bound_call {
   filch_group_state *group;
-  const filch_call *call;
+  filch_group_task task;
+  filch_group_cleanup cleanup;
   void *args;
 } bound_call;
 
 static void run_bound_call(void *context) {
-  const bound_call *const bound = context;
-  call_or_clean_up(bound->group, bound->call, bound->args);
+  const bound_call *const call = context;
+  call_or_clean_up(call->group, call->task, call->cleanup, call->args);
 }
 
-__attribute__((noinline)) static void run_in_own_scope(filch_group_state *group, const filch_call *call, void *args) {
+__attribute__((noinline)) static void run_in_own_scope(filch_group_state *group, filch_group_task task,
+                                                       filch_group_cleanup cleanup, void *context, void *args) {
   const filch_float_mode outer_mode = filch_float_mode_get();
   if (outer_mode != group->offer.float_mode) filch_float_mode_set(group->offer.float_mode);
-  filch_context_run(call->context, run_bound_call, &(bound_call){.group = group, .call = call, .args = args});
+  filch_context_run(context, run_bound_call, &(bound_call){group, task, cleanup, args});
   if (outer_mode != group->offer.float_mode) filch_float_mode_set(outer_mode);
 }
 
-/* Thieves take their mode from the scope, which takes it from the thread at a spawn into an empty deque. */
-static bool spawns_inherit(filch_float_mode mode) {
-  const filch_member *const self = filch_attached_member();
-  return self == NULL || atomic_load_explicit(&filch_own_scope(self)->float_mode, memory_order_relaxed) == mode ||
-         filch_deque_size(&self->deque) == 0;
-}
+static inline bool is_in_mode_of(const filch_group_state *group) { return filch_float_mode_get() == group->plain_mode; }
 
-static inline void run_call(filch_group_state *group, const filch_call *call, void *args) {
-  const filch_float_mode mode = group->offer.float_mode;
-  if (call->context == filch_self.context && filch_float_mode_get() == mode && spawns_inherit(mode)) {
-    call_or_clean_up(group, call, args);
+static inline void run_held(filch_group_state *group, filch_held_task *held, bool is_in_mode) {
+  const filch_call *const call = &held->call;
+  if (is_in_mode && call->context == filch_self.context) {
+    call_or_clean_up(group, call->task, call->cleanup, held->args);
   } else {
-    run_in_own_scope(group, call, args);
+    run_in_own_scope(group, call->task, call->cleanup, call->context, held->args);
   }
-}
-
-void filch_group_run(filch_group_state *group, filch_held_task *held) {
-  run_call(group, &held->call, held->args);
   if (held->parcel != NULL) filch_parcel_return(held->parcel);
 }
 
+void filch_group_run(filch_group_state *group, filch_held_task *held) { run_held(group, held, is_in_mode_of(group)); }
+
 void filch_group_drain(filch_group_state *group, filch_lane *lane, size_t kept) {
+  const bool is_in_mode = is_in_mode_of(group); /* Once, since reading the mode costs as much as taking a task. */
   filch_held_task held;
-  while (filch_lane_count(lane) > kept && filch_lane_pop(lane, &held)) filch_group_run(group, &held);
+  while (filch_lane_count(lane) > kept && filch_lane_pop(lane, &held)) run_held(group, &held, is_in_mode);
+}
+
+/* ---- On the spot ---- */
+
+/* The outermost call also runs what deeper ones had to queue, or a producer of long chains would fill memory. */
+__attribute__((always_inline)) static inline void run_on_the_spot(filch_group_state *group, filch_lane *lane,
+                                                                  filch_group_task task, filch_group_cleanup cleanup,
+                                                                  void *copy) {
+  const size_t queued = filch_lane_count(lane);
+  filch_group_self.nesting++;
+  if (FILCH_DETAIL_LIKELY(is_in_mode_of(group))) {
+    call_or_clean_up(group, task, cleanup, copy);
+  } else {
+    run_in_own_scope(group, task, cleanup, filch_self.context, copy);
+  }
+  if (filch_lane_count(lane) > queued && filch_group_self.nesting == 1) filch_group_drain(group, lane, queued);
+  filch_group_self.nesting--;
+}
+
+/* Each of these has a frame of its own, so that none pays for the others' registers and stack. */
+#define SEPARATE __attribute__((noinline)) static
+
+SEPARATE void run_on_small_copy(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
+                                const void *args, size_t size, filch_lane *lane) {
+  alignas(FILCH_ARGS_ALIGNMENT) char copy[FILCH_SMALL_ARGS];
+  run_on_the_spot(group, lane, task, cleanup, filch_copy_small_args(copy, args, size));
+}
+
+SEPARATE void run_without_parcel(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
+                                 const void *args, size_t size, filch_lane *lane) {
+  alignas(FILCH_ARGS_ALIGNMENT) char copy[MOST_STACK_ARGS];
+  run_on_the_spot(group, lane, task, cleanup, size <= sizeof copy ? memcpy(copy, args, size) : (void *)args);
+}
+
+SEPARATE void run_on_large_copy(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
+                                const void *args, size_t size, filch_lane *lane) {
+  filch_parcel *const parcel = filch_parcel_pack(lane, args, size);
+  if (parcel == NULL) {
+    run_without_parcel(group, task, cleanup, args, size, lane);
+    return;
+  }
+  run_on_the_spot(group, lane, task, cleanup, parcel->args);
+  filch_parcel_return(parcel);
 }
 
 /* ---- Spawning ---- */
 
-__attribute__((noinline, cold)) static void run_without_memory(filch_group_state *group, const filch_call *call,
-                                                               const void *args, size_t size) {
-  alignas(FILCH_ARGS_ALIGNMENT) char copy[MOST_STACK_ARGS];
-  run_call(group, call, size <= sizeof copy ? memcpy(copy, args, size) : (void *)args);
-}
-
-static void run_on_large_copy(filch_group_state *group, filch_lane *lane, const filch_call *call, const void *args,
-                              size_t size) {
-  filch_parcel *const parcel = filch_parcel_pack(lane, args, size);
-  if (parcel == NULL) {
-    run_without_memory(group, call, args, size);
-    return;
-  }
-  run_call(group, call, parcel->args);
-  filch_parcel_return(parcel);
-}
-
-/* The outermost call also runs what deeper ones had to queue, or a producer of long chains would fill memory. */
-static void run_on_the_spot(filch_group_state *group, filch_lane *lane, const filch_call *call, const void *args,
-                            size_t size) {
-  const size_t queued = filch_lane_count(lane);
-  const uint32_t nesting = filch_group_self.nesting++;
-  if (size <= FILCH_SMALL_ARGS) {
-    alignas(FILCH_ARGS_ALIGNMENT) char copy[FILCH_SMALL_ARGS];
-    run_call(group, call, size > 0 ? memcpy(copy, args, size) : NULL);
+SEPARATE void enqueue(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
+                      size_t size, filch_lane *lane) {
+  if (filch_lane_push(lane, task, cleanup, filch_self.context, args, size)) {
+    FILCH_RACE_POINT("group: queued");
+    filch_offer_post(&group->offer);
   } else {
-    run_on_large_copy(group, lane, call, args, size);
+    (size <= FILCH_SMALL_ARGS ? run_on_small_copy : run_on_large_copy)(group, task, cleanup, args, size, lane);
   }
-  if (nesting == 0 && filch_lane_count(lane) > queued) filch_group_drain(group, lane, queued);
-  filch_group_self.nesting = nesting;
 }
 
-static bool should_run_on_the_spot(const filch_lane *lane) {
+static inline bool should_run_on_the_spot(const filch_lane *lane) {
   const uint32_t nesting = filch_group_self.nesting;
   return filch_lane_is_full(lane) &&
          (nesting < MOST_NESTING || (nesting < 2 * MOST_NESTING && filch_lane_count(lane) >= VERY_LONG_LANE));
 }
 
-static void spawn(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
-                  size_t size) {
+static inline void spawn_in_lane(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
+                                 const void *args, size_t size, filch_lane *lane) {
+  if (!should_run_on_the_spot(lane)) {
+    enqueue(group, task, cleanup, args, size, lane);
+  } else if (size <= FILCH_SMALL_ARGS) {
+    run_on_small_copy(group, task, cleanup, args, size, lane);
+  } else {
+    run_on_large_copy(group, task, cleanup, args, size, lane);
+  }
+}
+
+SEPARATE void spawn_with_checks(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
+                                const void *args, size_t size) {
   const bool lacks_args = args == NULL && size > 0;
   if (task == NULL || lacks_args) settle(group, FILCH_NULL_ARGUMENT, 0);
   if (lacks_args || (cleanup == NULL && outcome_of(group) != 0)) return;
+  spawn_in_lane(group, task, cleanup, args, size, filch_group_own_lane(group));
+}
 
-  const filch_call call = {.task = task, .cleanup = cleanup, .context = filch_self.context};
-  filch_lane *const lane = filch_group_own_lane(group);
-  if (!should_run_on_the_spot(lane) && filch_lane_push(lane, &call, args, size)) {
-    FILCH_RACE_POINT("group: queued");
-    filch_offer_post(&group->offer);
+static inline void spawn(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
+                         size_t size) {
+  if (FILCH_DETAIL_LIKELY(task != NULL && args != NULL && group->maker == &filch_group_self &&
+                          outcome_of(group) == 0)) {
+    spawn_in_lane(group, task, cleanup, args, size, &group->lane);
   } else {
-    run_on_the_spot(group, lane, &call, args, size);
+    spawn_with_checks(group, task, cleanup, args, size);
   }
 }
 
@@ -163,10 +194,18 @@ static void start_empty(filch_group_state *group) {
   filch_lane_init(&group->lane, group->first_bytes, sizeof(filch_group) - offsetof(filch_group_state, first_bytes));
 }
 
+/* Thieves take their mode from the scope, which takes it from the thread at a spawn into an empty deque. */
+static bool spawns_inherit_mode(const filch_offer *offer) {
+  return offer->home == NULL ||
+         atomic_load_explicit(&offer->scope->float_mode, memory_order_relaxed) == offer->float_mode ||
+         filch_deque_size(&offer->home->deque) == 0;
+}
+
 void filch_group_init(filch_group *group) {
   filch_group_state *const state = state_of(group);
   filch_offer_open(&state->offer, filch_group_help);
   atomic_init(&state->outcome, 0);
+  state->plain_mode = spawns_inherit_mode(&state->offer) ? state->offer.float_mode : ~(filch_float_mode)0;
   state->maker = &filch_group_self;
   start_empty(state);
 }

@@ -5,9 +5,9 @@
 #include "runtime/algorithms/group_state.h"
 #include "runtime/platform/clock.h"
 
-/* A steal costs its victim cache misses, and the queueing of tasks that it could have run on the spot. A thief keeps
- * that to a small share of the victim's time by taking at least this long over what it stole. */
-enum { NS_PER_STEAL = 2000, NS_PER_STOLEN_TASK = 100, NS_BETWEEN_LOOKS = 500 };
+/* A steal costs its victim cache misses, and the queueing of tasks that it could have run on the spot. If the tasks
+ * were shorter than that, the thief holds back for a multiple of the loss, so that it stays a small share. */
+enum { NS_PER_STEAL = 500, NS_PER_STOLEN_TASK = 80, HOLDING_FACTOR = 8, NS_BETWEEN_LOOKS = 500 };
 
 _Thread_local filch_group_thread filch_group_self __attribute__((tls_model("initial-exec")));
 
@@ -61,8 +61,10 @@ static filch_lane *choose_victim(filch_group_state *group) {
 }
 
 /* Not once the victim has run dry, since the group may have finished. */
-static void hold_back(const filch_lane *victim, int64_t end_ns) {
-  for (int64_t now_ns = filch_clock_ns(); now_ns < end_ns && filch_lane_count(victim) > 0;) {
+static void hold_back(const filch_lane *victim, int64_t break_even_ns) {
+  int64_t now_ns = filch_clock_ns();
+  const int64_t end_ns = now_ns + HOLDING_FACTOR * (break_even_ns - now_ns);
+  while (now_ns < end_ns && filch_lane_count(victim) > 0) {
     for (const int64_t look_ns = now_ns + NS_BETWEEN_LOOKS; now_ns < look_ns; now_ns = filch_clock_ns()) {
       filch_cpu_relax();
     }

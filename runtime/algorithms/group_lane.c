@@ -5,6 +5,7 @@
 
 enum {
   FIRST_CAPACITY = 4096,
+  CLAIMED_BYTES = 2048,
   FULL_WEIGHT = 1 << 20, /* Large arguments fill a lane sooner, */
   FEWEST_WHEN_FULL = 16, /* but never so soon that thieves starve. */
   MOST_STOLEN = FILCH_LANE_FULL / 2
@@ -89,18 +90,25 @@ static bool make_room(filch_lane *lane, size_t length) {
   return lane->capacity - lane->end >= length || compact_or_grow(lane, length);
 }
 
+/* A thief has read these bytes. Writing many at once overlaps the cache misses, which the lock would serialise. */
+static void claim_bytes_ahead(filch_lane *lane) {
+  const size_t free_bytes = lane->capacity - lane->end;
+  const size_t length = free_bytes < CLAIMED_BYTES ? free_bytes : CLAIMED_BYTES;
+  for (size_t i = 0; i < length; i += 64) lane->bytes[lane->end + i] = 0;
+}
+
 static bool reaches(size_t count, size_t weight) {
   return count >= FILCH_LANE_FULL || (weight >= FULL_WEIGHT && count >= FEWEST_WHEN_FULL);
 }
 
-static void note_added(filch_lane *lane, size_t added, size_t weight) {
+static inline void note_added(filch_lane *lane, size_t added, size_t weight) {
   const size_t count = filch_lane_count(lane) + added;
   atomic_store_explicit(&lane->count, count, memory_order_relaxed);
   lane->weight += weight;
   if (reaches(count, lane->weight)) atomic_store_explicit(&lane->is_full, true, memory_order_relaxed);
 }
 
-static void note_removed(filch_lane *lane, size_t removed, size_t weight) {
+static inline void note_removed(filch_lane *lane, size_t removed, size_t weight) {
   const size_t count = filch_lane_count(lane) - removed;
   atomic_store_explicit(&lane->count, count, memory_order_relaxed);
   lane->weight -= weight;
@@ -139,7 +147,8 @@ static size_t move_older_half(filch_lane *thief, filch_lane *victim) {
 
 /* ---- The queue ---- */
 
-bool filch_lane_push(filch_lane *lane, const filch_call *call, const void *args, size_t size) {
+bool filch_lane_push(filch_lane *lane, filch_group_task task, filch_group_cleanup cleanup, void *context,
+                     const void *args, size_t size) {
   void *parcel = NULL;
   if (size > FILCH_SMALL_ARGS) {
     parcel = filch_parcel_pack(lane, args, size);
@@ -152,14 +161,15 @@ bool filch_lane_push(filch_lane *lane, const filch_call *call, const void *args,
   const bool has_room = make_room(lane, length);
   if (has_room) {
     entry *const queued = entry_at(lane, lane->end);
-    queued->call = *call;
+    queued->call = (filch_call){task, cleanup, context};
     queued->payload_size = (uint16_t)size;
     queued->older_length = (uint16_t)lane->newest_length;
     queued->has_parcel = parcel != NULL;
-    if (size > 0) memcpy(queued + 1, args, size);
+    (void)filch_copy_small_args(queued + 1, args, size);
     lane->end += length;
     lane->newest_length = length;
     note_added(lane, 1, weight_of(parcel));
+    if (lane->end % CLAIMED_BYTES < length && filch_lane_count(lane) >= MOST_STOLEN) claim_bytes_ahead(lane);
   }
   filch_lock_release(&lane->lock);
   if (!has_room && parcel != NULL) filch_parcel_return(parcel);
@@ -178,7 +188,7 @@ bool filch_lane_pop(filch_lane *lane, filch_held_task *held) {
     if (held->parcel != NULL) {
       held->args = held->parcel->args;
     } else {
-      held->args = queued->payload_size > 0 ? memcpy(held->small_args, queued + 1, queued->payload_size) : NULL;
+      held->args = filch_copy_small_args(held->small_args, queued + 1, queued->payload_size);
     }
     note_removed(lane, 1, weight_of(held->parcel));
   }

@@ -6,6 +6,7 @@
 
 #include <filch/group.h>
 #include <stdalign.h>
+#include <string.h>
 
 #include "runtime/platform/lock.h"
 
@@ -52,6 +53,27 @@ struct filch_lane {
   filch_parcel *spares;
 };
 
+/* By words, since a wider load stalls on the stores that have just written the fields. Null if the size is 0. */
+static inline void *filch_copy_small_args(void *copy, const void *args, size_t size) {
+  char *const to = copy;
+  const char *const from = args;
+  if (size >= 8) {
+    for (size_t i = 0; i < size - 8; i += 8) {
+      memcpy(to + i, from + i, 8);
+      FILCH_DETAIL_COMPILER_BARRIER(); /* Or the compiler makes a call of the loop. */
+    }
+    memcpy(to + size - 8, from + size - 8, 8);
+  } else if (size >= 4) {
+    memcpy(to, from, 4);
+    memcpy(to + size - 4, from + size - 4, 4);
+  } else if (size > 0) {
+    to[0] = from[0];
+    to[size / 2] = from[size / 2];
+    to[size - 1] = from[size - 1];
+  }
+  return size > 0 ? copy : NULL;
+}
+
 /* The lane uses the given bytes, which may be none, until it outgrows them. */
 static inline void filch_lane_init(filch_lane *lane, void *bytes, size_t capacity) {
   *lane = (filch_lane){.bytes = bytes, .capacity = capacity};
@@ -69,7 +91,8 @@ static inline bool filch_lane_is_full(const filch_lane *lane) {
 }
 
 /* False if there is no memory. */
-bool filch_lane_push(filch_lane *lane, const filch_call *call, const void *args, size_t size);
+bool filch_lane_push(filch_lane *lane, filch_group_task task, filch_group_cleanup cleanup, void *context,
+                     const void *args, size_t size);
 
 /* Takes the newest task. False if there is none. */
 bool filch_lane_pop(filch_lane *lane, filch_held_task *held);

@@ -27,7 +27,8 @@ typedef struct filch_guest {
 
 typedef struct filch_group_state {
   filch_offer offer;
-  _Atomic uint64_t outcome; /* Zero, until the first status and its error are set together. */
+  _Atomic uint64_t outcome;    /* Zero, until the first status and its error are set together. */
+  filch_float_mode plain_mode; /* A thread in this mode needs no new scope for a task. It may be no real mode. */
   const filch_group_thread *maker;
   _Atomic(filch_guest *) guests; /* Only grows, until the wait ends. */
 
