@@ -48,8 +48,9 @@ struct filch_member {
   /* The member's own. */
   alignas(FILCH_CACHE_LINE) filch_tally tally;
   uint64_t random_state;
-  int64_t caution_ns; /* Grows while steals do not pay. See search.c. */
-  uint32_t watched;   /* With the next, shares its time between the inbox and other workers' tasks. See inbox.h. */
+  uint64_t watched_split_word; /* As it was when a cautious thief last waited on an entry. */
+  int64_t caution_ns;          /* Grows while steals do not pay. See search.c. */
+  uint32_t watched; /* With the next, shares its time between the inbox and other workers' tasks. See inbox.h. */
   bool steals_first;
   bool has_retired;
 };

@@ -30,8 +30,11 @@ static bool is_late(const sweep *round, filch_member *victim) {
   return waited > FILCH_SPIN_NS || (waited > FILCH_ANSWER_NS && filch_deque_seems_to_hide_entries(&victim->deque));
 }
 
-/* An owner that is about to take its entry back is better left to do so. */
-static bool stays_put(const filch_member *victim, const filch_deque_view *view) {
+/* An owner that is about to take its entry back is better left to do so. One that has taken nothing back since the last
+ * steal is not: it may even be off its CPU. */
+static bool stays_put(filch_member *thief, const filch_member *victim, const filch_deque_view *view) {
+  if (thief->watched_split_word == view->split_word) return true;
+  thief->watched_split_word = view->split_word;
   const int64_t ripe_at = filch_clock_ns() + FILCH_RIPE_NS;
   while (filch_clock_ns() < ripe_at) filch_cpu_relax();
   return filch_deque_look(&victim->deque).top == view->top;
@@ -43,7 +46,8 @@ static bool steal(sweep *round, filch_member *victim, const filch_deque_view *vi
   round->report->saw_work = true;
   filch_origin origin = filch_origin_under(scope, NULL, victim);
   void *entry = NULL;
-  if ((round->thief->caution_ns > 0 && !stays_put(victim, view)) || !filch_deque_steal(&victim->deque, view, &entry)) {
+  if ((round->thief->caution_ns > 0 && !stays_put(round->thief, victim, view)) ||
+      !filch_deque_steal(&victim->deque, view, &entry)) {
     round->report->lost_entry = true;
     return false;
   }
