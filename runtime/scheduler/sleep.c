@@ -238,6 +238,7 @@ bool filch_joiner_wake_for_work(filch_member *joiner, const void *subject) {
 }
 
 static bool wake_nearest_joiner(const filch_scope *scope) {
+  if (scope == NULL) return false; /* The inbox's work is in no scope. */
   for (uint64_t depth = filch_scope_depth(scope); scope != NULL; scope = filch_scope_up(scope, &depth)) {
     const void *const subject = atomic_load_explicit(&scope->subject, memory_order_relaxed);
     filch_member *const waiter = atomic_load_explicit(&scope->waiter, memory_order_acquire); /* Pairs with entry. */
