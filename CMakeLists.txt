@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(filch VERSION 0.1.0 DESCRIPTION "A work-stealing fork/join runtime for C11" LANGUAGES C)
 
+option(FILCH_CHECKED "Stop with a message when a program breaks a rule of the API" OFF)
 option(FILCH_BUILD_TESTS "Build the tests (needs Criterion)" OFF)
 option(FILCH_BUILD_EXAMPLES "Build the examples" OFF)
 option(FILCH_BUILD_PERF "Build the benchmarks" OFF)

@@ -2,12 +2,13 @@
 function(filch_compile_options target)
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF CXX_STANDARD 17 CXX_EXTENSIONS OFF)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wshadow)
-  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE $<$<BOOL:${FILCH_CHECKED}>:FILCH_CHECKED>)
   target_include_directories(${target} PRIVATE ${filch_SOURCE_DIR} ${filch_SOURCE_DIR}/include)
 endfunction()
 
 # Library code is position-independent even when static, so that it can be linked into a plugin.
 function(filch_library_options target)
   filch_compile_options(${target})
+  target_compile_definitions(${target} PRIVATE FILCH_DETAIL_LIBRARY)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 endfunction()

@@ -8,6 +8,9 @@ set_target_properties(filch PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(filch PUBLIC
   $<BUILD_INTERFACE:${filch_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+if(FILCH_CHECKED)
+  target_compile_definitions(filch INTERFACE FILCH_CHECKED)
+endif()
 if(NOT BUILD_SHARED_LIBS)
   target_compile_definitions(filch INTERFACE FILCH_DETAIL_STATIC)
 endif()

@@ -9,6 +9,7 @@
 #define FILCH_FUTURE_H
 
 #include <filch/deadline.h>
+#include <filch/detail/check.h>
 #include <filch/status.h>
 
 FILCH_DETAIL_BEGIN_C
@@ -39,6 +40,19 @@ FILCH_DETAIL_API filch_status filch_future_on_completion(filch_future *future, f
 
 /** Gives up the handle, at any time. The job and its callbacks still run. Accepts null. */
 FILCH_DETAIL_API void filch_future_release(filch_future *future);
+
+#if defined(FILCH_CHECKED) && !defined(FILCH_DETAIL_LIBRARY)
+#define FILCH_DETAIL_LIVE(future) \
+  FILCH_DETAIL_CONVERT(filch_future *, filch_detail_check_future_use(FILCH_DETAIL_SITE(future), future))
+#define filch_future_wait(future, ...) filch_future_wait(FILCH_DETAIL_LIVE(future), __VA_ARGS__)
+#define filch_future_wait_until(future, ...) filch_future_wait_until(FILCH_DETAIL_LIVE(future), __VA_ARGS__)
+#define filch_future_poll(future, ...) filch_future_poll(FILCH_DETAIL_LIVE(future), __VA_ARGS__)
+#define filch_future_cancel(future) filch_future_cancel(FILCH_DETAIL_LIVE(future))
+#define filch_future_on_completion(future, ...) filch_future_on_completion(FILCH_DETAIL_LIVE(future), __VA_ARGS__)
+#define filch_future_release(future) \
+  filch_future_release(              \
+      FILCH_DETAIL_CONVERT(filch_future *, filch_detail_check_future_release(FILCH_DETAIL_SITE(future), future)))
+#endif
 
 FILCH_DETAIL_END_C
 

@@ -7,6 +7,7 @@
 #ifndef FILCH_GROUP_H
 #define FILCH_GROUP_H
 
+#include <filch/detail/check.h>
 #include <filch/detail/serial.h>
 
 FILCH_DETAIL_BEGIN_C
@@ -54,8 +55,18 @@ FILCH_DETAIL_API bool filch_group_is_cancelled(const filch_group *group);
  * One thread waits at a time, best the one that made the group, and never one of the group's own tasks. */
 FILCH_DETAIL_API filch_status filch_group_wait(filch_group *group, int *error);
 
-#ifdef FILCH_SERIAL
+#if defined(FILCH_SERIAL) && !defined(FILCH_CHECKED)
 #define filch_group_init(...) FILCH_DETAIL_SERIALLY_VOID(filch_group_init(__VA_ARGS__))
+#elif defined(FILCH_CHECKED) && !defined(FILCH_DETAIL_LIBRARY)
+static inline void filch_detail_checked_group_init(const char *site, filch_group *group) {
+  filch_detail_check_group_init(site, group);
+#ifdef FILCH_SERIAL
+  FILCH_DETAIL_SERIALLY_VOID(filch_group_init(group));
+#else
+  filch_group_init(group);
+#endif
+}
+#define filch_group_init(group) filch_detail_checked_group_init(FILCH_DETAIL_SITE(group), group)
 #endif
 
 FILCH_DETAIL_END_C

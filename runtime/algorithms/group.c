@@ -41,7 +41,8 @@ bool filch_group_is_cancelled(const filch_group *group) { return outcome_of((con
 static inline void call_or_clean_up(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
                                     void *args) {
   if (FILCH_DETAIL_LIKELY(outcome_of(group) == 0)) {
-    const int error = task(args);
+    int error = 0;
+    FILCH_DETAIL_CHECK_CALL(error = task(args));
     if (error != 0) settle(group, FILCH_FAILED, error);
   } else if (cleanup != NULL) {
     cleanup(args);
@@ -214,6 +215,7 @@ filch_status filch_group_wait(filch_group *group, int *error) {
   if (error != NULL) *error = 0;
   if (group == NULL) return FILCH_NULL_ARGUMENT;
   filch_group_state *const state = state_of(group);
+  FILCH_DETAIL_IF_CHECKED(filch_detail_check_group_wait(group));
   filch_group_join(state);
   start_empty(state);
   const uint64_t outcome = outcome_of(state);

@@ -105,9 +105,9 @@ static void walk(walker *self, size_t begin, size_t end, void *accumulator, char
   while (split->stop == NULL || begin <= atomic_load_explicit(split->stop, memory_order_relaxed)) {
     if (end - begin <= longest_chunk(self, begin)) {
       if (spares != NULL) {
-        split->folding->fold(begin, end, accumulator, split->context);
+        FILCH_DETAIL_CHECK_CALL(split->folding->fold(begin, end, accumulator, split->context));
       } else {
-        split->body(begin, end, split->context);
+        FILCH_DETAIL_CHECK_CALL(split->body(begin, end, split->context));
         if (split->chunking == FILCH_CHUNK_BY_TIME) pace_after(self, end - begin);
       }
       return;
@@ -151,7 +151,7 @@ static void walk_from_start(filch_split *split, bool has_thieves) {
   } else if (has_thieves) {
     walk_by_time(&self, split);
   } else {
-    split->body(split->begin, split->end, split->context);
+    FILCH_DETAIL_CHECK_CALL(split->body(split->begin, split->end, split->context));
   }
 }
 

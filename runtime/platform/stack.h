@@ -16,4 +16,7 @@ bool filch_stack_map(filch_stack *stack, size_t usable);
 
 void filch_stack_unmap(const filch_stack *stack);
 
+/* Its size is 0 if libc cannot tell. */
+filch_stack filch_stack_of_this_thread(void);
+
 #endif

@@ -29,6 +29,7 @@ static void start_afresh_in_child(void) {
 
 static void leave_default_runtime(void) {
   filch_member *const self = filch_self.member;
+  FILCH_DETAIL_IF_CHECKED(filch_detail_check_thread_end());
   filch_self.is_exiting = true;
   if (self == NULL) return;
   filch_self_switch(NULL, 0);
@@ -82,6 +83,7 @@ const filch_runtime *filch_current_runtime(void) {
  * be the very caller of exit. So it joins the workers that are idle, and frees only what nobody else can reach. Threads
  * that go on using the library after this do their own work. */
 __attribute__((destructor(101))) static void unload(void) {
+  FILCH_DETAIL_IF_CHECKED(filch_detail_check_thread_end());
   filch_lock_acquire(&default_lock);
   filch_runtime *const runtime = default_runtime;
   default_runtime = NULL;

@@ -105,7 +105,7 @@ static void run_loot(filch_member *self, const filch_loot *loot) {
   filch_scope_enter(self, &loot->origin);
 
   if (loot->record != NULL) {
-    atomic_load_explicit(&loot->record->run, memory_order_relaxed)(loot->record);
+    FILCH_DETAIL_CHECK_CALL(atomic_load_explicit(&loot->record->run, memory_order_relaxed)(loot->record));
   } else {
     loot->offer->help(loot->offer);
   }

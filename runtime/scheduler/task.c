@@ -101,6 +101,6 @@ FILCH_VOID_TASK(call, filch_function, void *);
 void filch_join(filch_function first, void *first_context, filch_function second, void *second_context) {
   filch_task(call) task;
   filch_spawn(call, &task, second, second_context);
-  first(first_context);
+  FILCH_DETAIL_CHECK_CALL(first(first_context));
   filch_sync(call, &task);
 }

@@ -2,7 +2,7 @@
 #ifndef FILCH_DETAIL_TYPED_TASK_H
 #define FILCH_DETAIL_TYPED_TASK_H
 
-#include <filch/detail/record.h>
+#include <filch/detail/check.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and declarators. */
 
@@ -96,15 +96,18 @@ struct filch_detail_value {
     (void)filch_record;                                                                                     \
     kind##_KEEP(type, name saved)                                                                           \
   }                                                                                                         \
-  FILCH_DETAIL_INLINE void filch_spawn_of_##name(bool filch_condition,                                      \
+  FILCH_DETAIL_INLINE void filch_spawn_of_##name(FILCH_DETAIL_SITE_PARAMETER bool filch_condition,          \
                                                  struct filch_record_of_##name *filch_record __VA_ARGS__) { \
+    FILCH_DETAIL_CHECK_SPAWN                                                                                \
     if (FILCH_DETAIL_PARALLEL && filch_condition) {                                                         \
       save filch_detail_spawn(&filch_record->filch_head, filch_run_of_##name);                              \
     } else {                                                                                                \
       kind##_KEEP(type, name arguments) filch_record->filch_head.end = FILCH_DETAIL_RAN_EARLY;              \
     }                                                                                                       \
   }                                                                                                         \
-  FILCH_DETAIL_INLINE type filch_sync_of_##name(struct filch_record_of_##name *filch_record) {              \
+  FILCH_DETAIL_INLINE type filch_sync_of_##name(                                                            \
+      FILCH_DETAIL_SITE_PARAMETER struct filch_record_of_##name *filch_record) {                            \
+    FILCH_DETAIL_CHECK_SYNC                                                                                 \
     if (FILCH_DETAIL_PARALLEL && filch_detail_sync(&filch_record->filch_head)) {                            \
       kind##_RETURN(name saved)                                                                             \
     }                                                                                                       \

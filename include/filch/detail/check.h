@@ -1,0 +1,76 @@
+/* The checked build's hooks. Without FILCH_CHECKED, each compiles to nothing. */
+#ifndef FILCH_DETAIL_CHECK_H
+#define FILCH_DETAIL_CHECK_H
+
+#include <filch/detail/record.h>
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are statements and declarators. */
+#ifdef FILCH_CHECKED
+
+FILCH_DETAIL_BEGIN_C
+
+/* A spawn that has not been synced, or a group that has not been waited for. */
+typedef struct filch_detail_debt filch_detail_debt;
+
+/* A stretch of user code, which must leave no new debts. */
+typedef struct filch_detail_stretch {
+  uint64_t mark;
+  void *record;              /* What the task macros use in place of the user's record. */
+  filch_detail_debt *repaid; /* Freed at the end. */
+} filch_detail_stretch;
+
+/* A site is a static string: a name, a file and a line. */
+FILCH_DETAIL_API filch_detail_stretch filch_detail_check_call(void);
+FILCH_DETAIL_API filch_detail_stretch filch_detail_check_spawn(const char *site, filch_detail_record *record,
+                                                               size_t size, size_t alignment);
+FILCH_DETAIL_API filch_detail_stretch filch_detail_check_sync(const char *site, filch_detail_record *record);
+FILCH_DETAIL_API void filch_detail_check_return(const filch_detail_stretch *stretch);
+FILCH_DETAIL_API void filch_detail_check_thread_end(void);
+
+FILCH_DETAIL_API void filch_detail_check_group_init(const char *site, void *group);
+FILCH_DETAIL_API void filch_detail_check_group_wait(const void *group);
+
+/* Returns the future. */
+FILCH_DETAIL_API void *filch_detail_check_future_use(const char *site, const void *future);
+/* Returns an older future, or null, to release in this one's stead: a held address cannot be reused. */
+FILCH_DETAIL_API void *filch_detail_check_future_release(const char *site, void *future);
+
+FILCH_DETAIL_END_C
+
+#define FILCH_DETAIL_QUOTE_NOW(text) #text
+#define FILCH_DETAIL_QUOTE(text) FILCH_DETAIL_QUOTE_NOW(text)
+#define FILCH_DETAIL_SITE(name) #name " at " __FILE__ ":" FILCH_DETAIL_QUOTE(__LINE__)
+#define FILCH_DETAIL_SITE_ARGUMENT(name) FILCH_DETAIL_SITE(name),
+#define FILCH_DETAIL_SITE_PARAMETER const char *filch_site,
+
+#define FILCH_DETAIL_STRETCH(begin) \
+  __attribute__((cleanup(filch_detail_check_return), unused)) const filch_detail_stretch filch_stretch = begin;
+#define FILCH_DETAIL_USE_STAND_IN(begin) \
+  FILCH_DETAIL_STRETCH(begin)            \
+  filch_record = FILCH_DETAIL_CONVERT(__typeof__(filch_record), filch_stretch.record);
+#define FILCH_DETAIL_CHECK_SPAWN                                                                                  \
+  FILCH_DETAIL_USE_STAND_IN(filch_detail_check_spawn(filch_site, &filch_record->filch_head, sizeof *filch_record, \
+                                                     __alignof__(*filch_record)))
+#define FILCH_DETAIL_CHECK_SYNC \
+  FILCH_DETAIL_USE_STAND_IN(filch_detail_check_sync(filch_site, &filch_record->filch_head))
+
+#define FILCH_DETAIL_CHECK_CALL(statement)          \
+  do {                                              \
+    FILCH_DETAIL_STRETCH(filch_detail_check_call()) \
+    statement;                                      \
+  } while (0)
+#define FILCH_DETAIL_IF_CHECKED(expression) (expression)
+
+#else
+
+#define FILCH_DETAIL_SITE_ARGUMENT(name)
+#define FILCH_DETAIL_SITE_PARAMETER
+#define FILCH_DETAIL_CHECK_SPAWN
+#define FILCH_DETAIL_CHECK_SYNC
+#define FILCH_DETAIL_CHECK_CALL(statement) statement
+#define FILCH_DETAIL_IF_CHECKED(expression) ((void)0)
+
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif
