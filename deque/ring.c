@@ -4,13 +4,16 @@
 
 #include "deque/race_point.h"
 #include "deque/split_word.h"
+#include "deque/tsan.h"
 
 /* The split word's 32 bits must tell every live index apart. */
 static const int64_t largest_capacity = INT64_C(1) << (sizeof(void *) < 8 ? 27 : 30);
 
 static filch_ring *create_ring(int64_t capacity) {
   const size_t lines = ((size_t)capacity * sizeof(filch_detail_slot) + FILCH_CACHE_LINE - 1) / FILCH_CACHE_LINE;
+  FILCH_TSAN_HIDE(); /* Owners take turns at a ring, and the inline push is instrumented. */
   filch_ring *const ring = aligned_alloc(FILCH_CACHE_LINE, sizeof(filch_ring) + lines * FILCH_CACHE_LINE);
+  FILCH_TSAN_SHOW();
   if (ring == NULL) return NULL;
   ring->capacity = capacity;
   ring->older = NULL;
@@ -21,7 +24,9 @@ static void free_grown_rings(filch_deque *deque) {
   while (deque->grown_rings != NULL) {
     filch_ring *const ring = deque->grown_rings;
     deque->grown_rings = ring->older;
+    FILCH_TSAN_HIDE();
     free(ring);
+    FILCH_TSAN_SHOW();
   }
 }
 

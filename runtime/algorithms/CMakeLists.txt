@@ -2,6 +2,7 @@ filch_add_layer(algorithms
   group.c
   group_help.c
   group_lane.c
+  group_tsan.c
   loop.c
   pacing.c
   reduce.c

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "deque/race_point.h"
+#include "deque/tsan.h"
 #include "runtime/algorithms/group_state.h"
 #include "runtime/scheduler/self.h"
 
@@ -23,6 +24,7 @@ static filch_group_state *state_of(filch_group *group) { return (filch_group_sta
 
 static void settle(filch_group_state *group, filch_status status, int error) {
   uint64_t unsettled = 0;
+  FILCH_TSAN_RELEASE(&group->outcome);
   /* Pairs with outcome_of: whoever sees the cancellation sees what led to it. */
   (void)atomic_compare_exchange_strong_explicit(&group->outcome, &unsettled, (uint64_t)status << 32 | (uint32_t)error,
                                                 memory_order_release, memory_order_relaxed);
@@ -34,7 +36,12 @@ static uint64_t outcome_of(const filch_group_state *group) {
 
 void filch_group_cancel(filch_group *group) { settle(state_of(group), FILCH_CANCELLED, 0); }
 
-bool filch_group_is_cancelled(const filch_group *group) { return outcome_of((const void *)group) != 0; }
+bool filch_group_is_cancelled(const filch_group *group) {
+  const filch_group_state *const state = (const void *)group;
+  if (outcome_of(state) == 0) return false;
+  FILCH_TSAN_ACQUIRE(&state->outcome);
+  return true;
+}
 
 /* ---- Running a task ---- */
 
@@ -45,6 +52,7 @@ static inline void call_or_clean_up(filch_group_state *group, filch_group_task t
     FILCH_DETAIL_CHECK_CALL(error = task(args));
     if (error != 0) settle(group, FILCH_FAILED, error);
   } else if (cleanup != NULL) {
+    FILCH_TSAN_ACQUIRE(&group->outcome);
     cleanup(args);
   }
 }
@@ -136,7 +144,8 @@ SEPARATE void run_on_large_copy(filch_group_state *group, filch_group_task task,
 
 SEPARATE void enqueue(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
                       size_t size, filch_lane *lane) {
-  if (filch_lane_push(lane, task, cleanup, filch_self.context, args, size)) {
+  if (FILCH_TSAN_IS_WATCHING ? filch_group_push_watched(group, lane, task, cleanup, args, size)
+                             : filch_lane_push(lane, task, cleanup, filch_self.context, args, size)) {
     FILCH_RACE_POINT("group: queued");
     filch_offer_post(&group->offer);
   } else {
@@ -219,6 +228,7 @@ filch_status filch_group_wait(filch_group *group, int *error) {
   filch_group_join(state);
   start_empty(state);
   const uint64_t outcome = outcome_of(state);
+  if (outcome != 0) FILCH_TSAN_ACQUIRE(&state->outcome);
   if (outcome != 0) atomic_store_explicit(&state->outcome, 0, memory_order_relaxed);
   if (error != NULL) *error = (int)(uint32_t)outcome;
   return (filch_status)(outcome >> 32);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "deque/race_point.h"
+#include "deque/tsan.h"
 #include "runtime/algorithms/group_state.h"
 #include "runtime/platform/clock.h"
 
@@ -110,11 +111,14 @@ void filch_group_join(filch_group_state *group) {
     filch_group_self = outer;
   }
   filch_offer_join(&group->offer);
+  FILCH_TSAN_ACQUIRE(group);
 
   for (filch_guest *guest = newest_guest(group); guest != NULL;) {
     filch_guest *const next = guest->next;
     filch_lane_destroy(&guest->lane);
+    FILCH_TSAN_HIDE(); /* A guest that found no task has released nothing. */
     free(guest);
+    FILCH_TSAN_SHOW();
     guest = next;
   }
   filch_lane_destroy(&group->lane);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "deque/tsan.h"
+
 enum {
   FIRST_CAPACITY = 4096,
   CLAIMED_BYTES = 2048,
@@ -42,6 +44,7 @@ filch_parcel *filch_parcel_pack(filch_lane *lane, const void *args, size_t size)
   if (parcel != NULL) lane->spares = parcel->next_spare;
   filch_lock_release(&lane->lock);
 
+  if (parcel != NULL) FILCH_TSAN_ACQUIRE(parcel);
   if (parcel == NULL || parcel->capacity < size) {
     free(parcel);
     const size_t capacity = (size + FILCH_ARGS_ALIGNMENT - 1) / FILCH_ARGS_ALIGNMENT * FILCH_ARGS_ALIGNMENT;
@@ -56,6 +59,7 @@ filch_parcel *filch_parcel_pack(filch_lane *lane, const void *args, size_t size)
 
 void filch_parcel_return(filch_parcel *parcel) {
   filch_lane *const lane = parcel->home;
+  FILCH_TSAN_RELEASE(parcel);
   filch_lock_acquire(&lane->lock);
   parcel->next_spare = lane->spares;
   lane->spares = parcel;

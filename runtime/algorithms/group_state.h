@@ -50,6 +50,10 @@ void filch_group_run(filch_group_state *group, filch_held_task *held);
 /* Runs the lane's newest tasks until it has no more than `kept`. */
 void filch_group_drain(filch_group_state *group, filch_lane *lane, size_t kept);
 
+/* filch_lane_push() for programs that run under ThreadSanitizer. The task releases the group's address as it ends. */
+bool filch_group_push_watched(filch_group_state *group, filch_lane *lane, filch_group_task task,
+                              filch_group_cleanup cleanup, const void *args, size_t size);
+
 /* The offer's callback. */
 void filch_group_help(filch_offer *offer);
 

@@ -1,5 +1,6 @@
 #include "runtime/platform/lock.h"
 
+#include "deque/tsan.h"
 #include "runtime/platform/clock.h"
 #include "runtime/platform/cpu.h"
 #include "runtime/platform/futex.h"
@@ -9,7 +10,7 @@ enum { UNLOCKED = 0, LOCKED = 1, LOCKED_WITH_SLEEPERS = 2 };
 /* A few microseconds: longer than a critical section, and far shorter than a sleep and a wake-up. */
 enum { SPINS = 100 };
 
-bool filch_lock_try_acquire(filch_lock *lock) {
+static bool try_to_take(filch_lock *lock) {
   uint32_t expected = UNLOCKED;
   /* Acquire pairs with filch_lock_release(). */
   return atomic_compare_exchange_strong_explicit(&lock->word, &expected, LOCKED, memory_order_acquire,
@@ -19,7 +20,7 @@ bool filch_lock_try_acquire(filch_lock *lock) {
 __attribute__((noinline, cold)) static void acquire_contended(filch_lock *lock) {
   for (uint32_t spin = 0; spin < SPINS; spin++) {
     filch_cpu_relax();
-    if (atomic_load_explicit(&lock->word, memory_order_relaxed) == UNLOCKED && filch_lock_try_acquire(lock)) return;
+    if (atomic_load_explicit(&lock->word, memory_order_relaxed) == UNLOCKED && try_to_take(lock)) return;
   }
   /* A thread that wakes cannot tell whether others still sleep, so it keeps the mark. Acquire pairs with
    * filch_lock_release(). */
@@ -28,12 +29,21 @@ __attribute__((noinline, cold)) static void acquire_contended(filch_lock *lock) 
   }
 }
 
+/* What is done under a lock is the library's own business, so ThreadSanitizer sees neither it nor the lock. */
+bool filch_lock_try_acquire(filch_lock *lock) {
+  if (!try_to_take(lock)) return false;
+  FILCH_TSAN_HIDE();
+  return true;
+}
+
 void filch_lock_acquire(filch_lock *lock) {
-  if (!filch_lock_try_acquire(lock)) acquire_contended(lock);
+  if (!try_to_take(lock)) acquire_contended(lock);
+  FILCH_TSAN_HIDE();
 }
 
 void filch_lock_release(filch_lock *lock) {
   _Atomic uint32_t *word = &lock->word;
   /* The last touch, since the next holder may free the lock. Release pairs with both ways to acquire. */
   if (atomic_exchange_explicit(word, UNLOCKED, memory_order_release) == LOCKED_WITH_SLEEPERS) filch_futex_wake(word, 1);
+  FILCH_TSAN_SHOW();
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "deque/race_point.h"
+#include "deque/tsan.h"
 #include "runtime/platform/clock.h"
 #include "runtime/pool/backpressure.h"
 #include "runtime/pool/future.h"
@@ -96,6 +97,13 @@ static filch_status block(submission *self, filch_deadline deadline) {
   return status;
 }
 
+static filch_status issue_ticket_and_attempt(submission *self) {
+  self->entry.ticket = malloc(1);
+  if (self->entry.ticket == NULL) return FILCH_NO_MEMORY;
+  FILCH_TSAN_RELEASE(self->entry.ticket);
+  return attempt(self);
+}
+
 filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
                               filch_full_policy policy, filch_future **future) {
   submission self = {.entry = {.job = job,
@@ -110,8 +118,10 @@ filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, c
     *future = self.entry.future = filch_future_create(pool); /* Now, since the job may read it, or free its home. */
     if (self.entry.future == NULL) return FILCH_NO_MEMORY;
   }
-  filch_status status = attempt(&self);
+  filch_status status = FILCH_TSAN_IS_WATCHING ? issue_ticket_and_attempt(&self) : attempt(&self);
   if (status == FILCH_PENDING) status = block(&self, options->deadline);
+  if (status != FILCH_OK) free(self.entry.ticket);
+  if (status == FILCH_SHUT_DOWN) FILCH_TSAN_ACQUIRE(&pool->is_shut_down);
   if (status != FILCH_OK && future != NULL) {
     free(self.entry.future);
     *future = NULL;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "deque/race_point.h"
+#include "deque/tsan.h"
 #include "runtime/platform/futex.h"
 #include "runtime/pool/runner.h"
 
@@ -39,6 +40,7 @@ static filch_listener *reversed(filch_listener *list) {
 void filch_future_resolve(filch_future *future, filch_status outcome, int error) {
   future->outcome = outcome;
   future->error = error;
+  FILCH_TSAN_RELEASE(future);
   filch_lock_acquire(&future->lock);
   const uint32_t state = atomic_exchange_explicit(&future->state, READY, memory_order_release); /* Pairs with polls. */
   filch_listener *listeners = future->listeners;
@@ -46,6 +48,7 @@ void filch_future_resolve(filch_future *future, filch_status outcome, int error)
   FILCH_RACE_POINT("future: ready");
   if (state == WATCHED) filch_futex_wake(&future->state, INT32_MAX);
   for (listeners = reversed(listeners); listeners != NULL;) {
+    FILCH_TSAN_ACQUIRE(listeners);
     const filch_listener listener = *listeners;
     free(listeners);
     listeners = listener.next;
@@ -62,6 +65,7 @@ filch_status filch_future_poll(const filch_future *future, int *error) {
   if (error != NULL) *error = 0;
   if (future == NULL) return FILCH_NULL_ARGUMENT;
   if (!is_ready(future)) return future->fork_generation == filch_fork_generation() ? FILCH_PENDING : FILCH_FORKED;
+  FILCH_TSAN_ACQUIRE(future);
   if (error != NULL) *error = future->error;
   return future->outcome;
 }
@@ -117,6 +121,7 @@ filch_status filch_future_cancel(filch_future *future) {
 static filch_status add_listener(filch_future *future, filch_completion callback, void *context) {
   filch_listener *const listener = malloc(sizeof *listener);
   if (listener == NULL) return FILCH_NO_MEMORY;
+  FILCH_TSAN_RELEASE(listener);
   FILCH_RACE_POINT("future: about to listen");
   filch_lock_acquire(&future->lock);
   const bool is_late = is_ready(future);
@@ -136,6 +141,7 @@ filch_status filch_future_on_completion(filch_future *future, filch_completion c
     status = add_listener(future, callback, context);
     if (status != FILCH_TOO_LATE) return status;
   }
+  FILCH_TSAN_ACQUIRE(future);
   callback(future->outcome, future->error, context);
   return FILCH_OK;
 }

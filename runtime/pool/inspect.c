@@ -1,4 +1,5 @@
 /* Snapshots and stragglers. */
+#include "deque/tsan.h"
 #include "runtime/pool/runner.h"
 #include "runtime/scheduler/sized.h"
 #include "runtime/scheduler/state.h"
@@ -23,6 +24,7 @@ filch_status filch_pool_snapshot_sized(filch_pool *pool, filch_pool_stats *stats
   memcpy(own.queue_wait, pool->queue_wait, sizeof own.queue_wait);
   memcpy(own.run_time, pool->run_time, sizeof own.run_time);
   filch_pool_unlock_both(pool);
+  FILCH_TSAN_ACQUIRE(pool); /* The counts say that jobs have ended. */
   filch_copy_sized(stats, size, &own, sizeof own);
   return FILCH_OK;
 }

@@ -1,5 +1,6 @@
 /* Making a pool, waiting for it, and shutting it down. */
 #include "runtime/scheduler/lifecycle.h"
+#include "deque/tsan.h"
 
 #include <stdlib.h>
 
@@ -89,6 +90,7 @@ filch_status filch_pool_wait_until(filch_pool *pool, filch_deadline deadline) {
   if (status != FILCH_OK) return status;
   filch_pool_begin_visit(pool);
   const bool is_idle = await_idleness(pool, deadline);
+  if (is_idle) FILCH_TSAN_ACQUIRE(pool);
   filch_pool_end_visit(pool);
   return is_idle ? FILCH_OK : FILCH_TIMED_OUT;
 }
@@ -96,6 +98,7 @@ filch_status filch_pool_wait_until(filch_pool *pool, filch_deadline deadline) {
 filch_status filch_pool_wait(filch_pool *pool) { return filch_pool_wait_until(pool, FILCH_NO_DEADLINE); }
 
 static void close_doors(filch_pool *pool, bool should_stop) {
+  FILCH_TSAN_RELEASE(&pool->is_shut_down);
   filch_pool_lock_both(pool);
   pool->is_shut_down = true;
   if (should_stop) atomic_store_explicit(&pool->should_stop, true, memory_order_release); /* Pairs with jobs' polls. */
@@ -133,7 +136,10 @@ filch_status filch_pool_shutdown_now(filch_pool *pool) {
 }
 
 bool filch_pool_should_stop(const filch_pool *pool) {
-  return pool != NULL && atomic_load_explicit(&pool->should_stop, memory_order_acquire); /* Pairs with close_doors. */
+  /* Pairs with close_doors. */
+  if (pool == NULL || !atomic_load_explicit(&pool->should_stop, memory_order_acquire)) return false;
+  FILCH_TSAN_ACQUIRE(&pool->is_shut_down);
+  return true;
 }
 
 static void await_visitors(filch_pool *pool) {
@@ -154,6 +160,7 @@ filch_status filch_pool_destroy(filch_pool *pool) {
   await_visitors(pool);
   filch_pool_lock_both(pool); /* Whoever ended the last job may not have let go yet. */
   filch_pool_unlock_both(pool);
+  FILCH_TSAN_ACQUIRE(pool);
   filch_runtime_close(pool->runtime);
   filch_queue_destroy(&pool->queue);
   free(pool);

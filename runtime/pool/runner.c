@@ -1,8 +1,10 @@
 #include "runtime/pool/runner.h"
 
 #include <filch/context.h>
+#include <stdlib.h>
 
 #include "deque/race_point.h"
+#include "deque/tsan.h"
 #include "runtime/platform/clock.h"
 #include "runtime/platform/futex.h"
 #include "runtime/pool/backpressure.h"
@@ -94,6 +96,10 @@ static void end_job(void *argument) {
 }
 
 void filch_runner_perform(filch_runner *runner) {
+  if (FILCH_TSAN_IS_WATCHING) {
+    FILCH_TSAN_ACQUIRE(runner->entry.ticket);
+    free(runner->entry.ticket);
+  }
   const filch_float_mode own_mode = filch_float_mode_get();
   if (runner->entry.float_mode != own_mode) filch_float_mode_set(runner->entry.float_mode);
   runner->outer = this_thread.innermost;
@@ -101,6 +107,7 @@ void filch_runner_perform(filch_runner *runner) {
   filch_context_run(runner->entry.context, end_job, runner);
   this_thread.innermost = runner->outer;
   if (filch_float_mode_get() != own_mode) filch_float_mode_set(own_mode);
+  FILCH_TSAN_RELEASE(runner->pool);
   FILCH_RACE_POINT("pool: job performed");
 }
 

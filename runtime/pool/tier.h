@@ -17,6 +17,7 @@ typedef struct filch_entry {
   void *context;
   filch_float_mode float_mode;
   int64_t accepted_ns; /* Only if the pool is timing. */
+  void *ticket;        /* Only under ThreadSanitizer: an address of the job's own, which its submitter released. */
 } filch_entry;
 
 /* head_seen <= head <= tail_seen <= tail <= head_seen + size. All zero is an empty tier. */

@@ -1,5 +1,6 @@
 #include "runtime/scheduler/callers.h"
 
+#include "deque/tsan.h"
 #include "runtime/scheduler/self.h"
 #include "runtime/scheduler/state.h"
 
@@ -36,6 +37,7 @@ filch_status filch_caller_admit(filch_runtime *runtime, filch_member **caller) {
 
 void filch_caller_dismiss(filch_member *caller) {
   filch_runtime *const runtime = caller->runtime;
+  FILCH_TSAN_RELEASE(runtime);
   filch_lock_acquire(&runtime->lock);
   caller->is_taken = false;
   runtime->callers_inside--;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "deque/tsan.h"
 #include "runtime/platform/heavy_fence.h"
 #include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/seating.h"
@@ -27,7 +28,8 @@ static bool make_workers(filch_runtime *runtime) {
 
 static filch_deque_mode choose_deque_mode(filch_runtime *runtime, bool is_fenced) {
   if (runtime->worker_places == 0) return FILCH_DEQUE_SOLO;
-  if (is_fenced) return FILCH_DEQUE_FENCED;
+  /* ThreadSanitizer is told of a spawn on the slow path, which a fenced deque always takes. */
+  if (is_fenced || FILCH_TSAN_IS_WATCHING) return FILCH_DEQUE_FENCED;
   runtime->awaits_heavy_fence = !filch_heavy_fence_enables_quickly();
   return !runtime->awaits_heavy_fence && filch_heavy_fence_enable() ? FILCH_DEQUE_SPLIT : FILCH_DEQUE_FENCED;
 }
@@ -66,6 +68,7 @@ filch_status filch_runtime_assemble(const filch_runtime_config *config, filch_ru
 }
 
 void filch_runtime_free(filch_runtime *runtime) {
+  FILCH_TSAN_ACQUIRE(runtime);
   const uint32_t count = filch_member_count(runtime);
   for (uint32_t number = 0; number < count; number++) filch_member_destroy(filch_member_at(runtime, number));
   free(runtime->workers);

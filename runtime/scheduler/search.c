@@ -1,6 +1,7 @@
 #include "runtime/scheduler/search.h"
 
 #include "deque/race_point.h"
+#include "deque/tsan.h"
 #include "runtime/platform/clock.h"
 #include "runtime/platform/futex.h"
 #include "runtime/scheduler/pace.h"
@@ -87,6 +88,7 @@ static bool leave_offer(filch_offer *offer) {
 static void report_done(const filch_loot *loot) {
   FILCH_RACE_POINT("loot: finished");
   if (loot->record != NULL) {
+    FILCH_TSAN_RELEASE(loot->record);
     atomic_store_explicit(&loot->record->run, NULL, memory_order_seq_cst);
   } else if (!leave_offer(loot->offer)) {
     return;
@@ -105,6 +107,7 @@ static void run_loot(filch_member *self, const filch_loot *loot) {
   filch_scope_enter(self, &loot->origin);
 
   if (loot->record != NULL) {
+    FILCH_TSAN_ACQUIRE(loot->record);
     FILCH_DETAIL_CHECK_CALL(atomic_load_explicit(&loot->record->run, memory_order_relaxed)(loot->record));
   } else {
     loot->offer->help(loot->offer);

@@ -1,6 +1,7 @@
 /* The slow paths of spawn and sync. */
 #include <filch/task.h>
 
+#include "deque/tsan.h"
 #include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/search.h"
 #include "runtime/scheduler/self.h"
@@ -46,6 +47,7 @@ void filch_detail_finish_spawn(int64_t *end) {
     spawn_from_loose_cursor(record);
     return;
   }
+  FILCH_TSAN_RELEASE(record);
   self->deque.mode = atomic_load_explicit(&self->runtime->deque_mode, memory_order_relaxed);
   if (filch_deque_size(&self->deque) == 1) capture_float_mode(filch_own_scope(self));
   if (!pass_on_news(self, filch_deque_finish_push(&self->deque))) run_early(record);
@@ -62,6 +64,7 @@ static void wait_for_thief(filch_member *self, const filch_detail_record *record
                            .is_over = is_done,
                            .condition = record};
   filch_work_until(self, &wait);
+  FILCH_TSAN_ACQUIRE(record);
 }
 
 bool filch_detail_finish_pop(int64_t *end) {
@@ -85,6 +88,7 @@ bool filch_detail_sync_out_of_turn(int64_t *end) {
     if (newest == record) return true;
     run_early(newest);
   }
+  FILCH_TSAN_ACQUIRE(record);
   /* The oldest spawn that remains must be public, so that syncing it seals the deque. */
   if (filch_deque_replenish(&self->deque)) filch_announce(self->runtime, filch_own_scope(self));
   return false;
