@@ -18,10 +18,10 @@
 #define FILCH_TSAN_IS_WATCHING false
 #define FILCH_TSAN_CALL(call) ((void)0)
 #else
-static void tsan_acquire(const void *key) __attribute__((weakref("__tsan_acquire")));
-static void tsan_release(const void *key) __attribute__((weakref("__tsan_release")));
-static void tsan_ignore_begin(void) __attribute__((weakref("__tsan_ignore_thread_begin")));
-static void tsan_ignore_end(void) __attribute__((weakref("__tsan_ignore_thread_end")));
+static void tsan_acquire(const void *key) __attribute__((unused, weakref("__tsan_acquire")));
+static void tsan_release(const void *key) __attribute__((unused, weakref("__tsan_release")));
+static void tsan_ignore_begin(void) __attribute__((unused, weakref("__tsan_ignore_thread_begin")));
+static void tsan_ignore_end(void) __attribute__((unused, weakref("__tsan_ignore_thread_end")));
 #define FILCH_TSAN_IS_WATCHING __builtin_expect(tsan_release != NULL, 0)
 #define FILCH_TSAN_CALL(call) (FILCH_TSAN_IS_WATCHING ? (call) : (void)0)
 #endif
