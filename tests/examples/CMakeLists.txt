@@ -28,9 +28,14 @@ expect_result(matmul.two_by_two 29 matmul 2)
 expect_result(matmul 2174345 matmul 301)
 expect_result(uts.T1 4130071 uts T1)
 expect_result(uts.T3 4112897 uts T3)
+expect_result(knapsack 6152983553195 knapsack 22 40)
+expect_result(knapsack.early_exit 17788076 knapsack 64 20)
+add_example_test(checksum_tree ${CMAKE_CURRENT_SOURCE_DIR}/checksum_tree_walks ${bin}/checksum_tree 100000)
+add_example_test(mandelbrot ${CMAKE_CURRENT_SOURCE_DIR}/mandelbrot_draws ${bin}/mandelbrot)
+expect(mandelbrot.serial 0 " ms .*x +0$" env FILCH_WORKERS=4 ${serial}/mandelbrot /dev/null)
 add_example_test(sort_lines ${CMAKE_CURRENT_SOURCE_DIR}/sort_lines_matches_sort ${bin}/sort_lines)
 add_example_test(sort_lines.serial ${CMAKE_CURRENT_SOURCE_DIR}/sort_lines_matches_sort ${serial}/sort_lines)
-expect(tour 0 "worker.*speed-up.*sum.*fib.*nqueens.*matmul.*sort_lines +500000 .*uts T1.*uts T3"
+expect(tour 0 "worker.*speed-up.*sum.*fib.*nqueens.*matmul.*sort_lines +500000 .*uts T1.*uts T3.*knapsack.*mandelbrot"
        ${filch_SOURCE_DIR}/examples/tour ${bin})
 
 # Only an optimised build has frames small enough, and is quick enough.
@@ -53,6 +58,10 @@ expect(bad.extra_argument 2 "usage: nqueens .N.$" ${bin}/nqueens 8 8)
 expect(bad.tree 2 "usage: uts .T1.T3.T3L.$" ${bin}/uts T2)
 expect(bad.no_file 2 "usage: sort_lines FILE" ${bin}/sort_lines)
 expect(bad.missing_file 1 "absent.txt: No such file" ${bin}/sort_lines absent.txt)
+expect(bad.missing_tree 1 "absent: No such file" ${bin}/checksum_tree absent)
+expect(bad.not_a_tree 1 "Not a directory" ${bin}/checksum_tree ${bin}/checksum_tree)
+expect(bad.picture_path 1 "absent/set.ppm: No such file" ${bin}/mandelbrot absent/set.ppm)
+expect(bad.full_disk.picture 1 "/dev/full: No space" ${bin}/mandelbrot /dev/full)
 expect(bad.directory 1 "Is a directory" ${bin}/sort_lines ${CMAKE_CURRENT_SOURCE_DIR})
 # Permissions do not stop root, but nobody can read a process's memory at address 0.
 expect(bad.unreadable_file 1 "/proc/self/mem: " ${bin}/sort_lines /proc/self/mem)
