@@ -11,17 +11,19 @@
 set(task_kernels blocked_child.c busy_parent.c chain.c cold_start.c fib.c fib_on_demand.c flood.c nqueens.c tree_sum.c
                  uts.c)
 set(loop_kernels idle.c skewed.c stream.c)
+set(algorithm_kernels group.c sort.c)
 set(contender_directories serial filch openmp onetbb pthreadpool)
 
 list(TRANSFORM task_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/)
 list(TRANSFORM loop_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/)
+list(TRANSFORM algorithm_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
 include(Contenders.cmake)
 
-add_library(perf-host STATIC host/kernel.c host/timing.c support/saxpy.c support/stack_gauge.c
+add_library(perf-host STATIC host/kernel.c host/timing.c support/compare_keys.c support/saxpy.c support/stack_gauge.c
                              ${filch_SOURCE_DIR}/examples/uts_tree.c)
 contender_options(perf-host)
 target_compile_options(perf-host PRIVATE -fopenmp-simd)
@@ -29,6 +31,7 @@ target_link_libraries(perf-host PUBLIC PkgConfig::NETTLE Threads::Threads m)
 
 add_executable(
   filch-perf
+  cases/algorithms.c
   cases/case.c
   cases/loops.c
   cases/scheduler.c

@@ -1,1 +1,2 @@
-add_contender(filch VERSION ${filch_VERSION} SOURCES adapter.c ${task_kernels} ${loop_kernels} LIBRARIES filch::filch)
+add_contender(filch VERSION ${filch_VERSION} SOURCES adapter.c ${task_kernels} ${loop_kernels} ${algorithm_kernels}
+              LIBRARIES filch::filch)

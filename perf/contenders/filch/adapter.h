@@ -24,4 +24,15 @@ static inline void uneven_loop(size_t count, loop_body body, void *context) {
   filch_parallel_for(0, count, FILCH_AUTO_GRAIN, body, context);
 }
 
+typedef filch_group task_group;
+#define GROUP_SPAWN(group, task, value) filch_group_spawn(group, task, &(uint64_t){value}, sizeof(uint64_t))
+
+static inline void group_begin(task_group *group) { filch_group_init(group); }
+static inline void group_wait(task_group *group) { (void)filch_group_wait(group, NULL); }
+
+/* The kernel checks the order, which a failure would leave wrong. */
+static inline void sort_keys(uint64_t *keys, size_t count, key_comparator compare) {
+  (void)filch_parallel_sort(keys, count, sizeof *keys, compare, NULL);
+}
+
 #endif

@@ -7,9 +7,9 @@ if(NOT CMAKE_CXX_COMPILER OR NOT TBB_FOUND)
 endif()
 
 enable_language(CXX)
-set_source_files_properties(${host_main} ${task_kernels} ${loop_kernels} PROPERTIES LANGUAGE CXX)
+set_source_files_properties(${host_main} ${task_kernels} ${loop_kernels} ${algorithm_kernels} PROPERTIES LANGUAGE CXX)
 add_contender(
   onetbb
   VERSION ${TBB_VERSION}
-  SOURCES adapter.cpp ${task_kernels} ${loop_kernels}
+  SOURCES adapter.cpp ${task_kernels} ${loop_kernels} ${algorithm_kernels}
   LIBRARIES PkgConfig::TBB)

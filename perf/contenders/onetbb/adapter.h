@@ -4,6 +4,7 @@
 
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_sort.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
@@ -43,6 +44,23 @@ inline void even_loop(size_t count, loop_body body, void *context) {
 
 inline void uneven_loop(size_t count, loop_body body, void *context) {
   partitioned_loop<tbb::auto_partitioner>(count, body, context);
+}
+
+using tbb::task_group;
+#define GROUP_SPAWN(group, task, value)    \
+  (group)->run([saved = uint64_t{value}] { \
+    uint64_t copy = saved;                 \
+    task(&copy);                           \
+  })
+
+inline void group_begin(task_group * /*group*/) {}
+inline void group_wait(task_group *group) { group->wait(); }
+
+inline void sort_keys(uint64_t *keys, size_t count, key_comparator compare) {
+  const auto precedes = [=](const uint64_t &left, const uint64_t &right) {
+    return compare(&left, &right, nullptr) < 0;
+  };
+  run_in_arena([&] { tbb::parallel_sort(keys, keys + count, precedes); });
 }
 
 #endif

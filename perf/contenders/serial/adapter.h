@@ -3,6 +3,8 @@
 #ifndef FILCH_PERF_CONTENDERS_SERIAL_ADAPTER_H
 #define FILCH_PERF_CONTENDERS_SERIAL_ADAPTER_H
 
+#include <stdlib.h>
+
 #include "perf/host/contender.h"
 
 #ifdef REAL_CALLS
@@ -25,5 +27,15 @@
 static inline void run_tasks(task_root function, void *context) { function(context); }
 static inline void even_loop(size_t count, loop_body body, void *context) { body(0, count, context); }
 static inline void uneven_loop(size_t count, loop_body body, void *context) { body(0, count, context); }
+
+typedef char task_group;
+#define GROUP_SPAWN(group, task, value) (void)task(&(uint64_t){value})
+
+static inline void group_begin(const task_group *group) { (void)group; }
+static inline void group_wait(const task_group *group) { (void)group; }
+
+static inline void sort_keys(uint64_t *keys, size_t count, key_comparator compare) {
+  qsort_r(keys, count, sizeof *keys, compare, NULL);
+}
 
 #endif
