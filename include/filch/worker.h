@@ -7,7 +7,7 @@
 #ifndef FILCH_WORKER_H
 #define FILCH_WORKER_H
 
-#include <filch/detail/compiler.h>
+#include <filch/task.h>
 
 FILCH_DETAIL_BEGIN_C
 
@@ -27,6 +27,13 @@ FILCH_DETAIL_API size_t filch_slot(void);
 
 /** What filch_slot() gives a thread that could not join the default runtime, and so runs its own work serially. */
 #define FILCH_NO_SLOT SIZE_MAX
+
+/** A worker may be pinned and blocks most signals, and so would any program or thread that it starts. This calls the
+ * function with the CPU mask of the process and the signal mask of the thread that started the runtime, as they were
+ * then. Wrap `system`, `popen`, `posix_spawn` and `pthread_create` in it; the child of a `fork` gets those masks
+ * anyway. The application's signal handlers may run on the worker meanwhile. On any other thread it is a plain call,
+ * and it never starts a runtime. */
+FILCH_DETAIL_API void filch_call_with_host_masks(filch_function function, void *context);
 
 FILCH_DETAIL_END_C
 

@@ -5,6 +5,7 @@ filch_add_layer(scheduler
   deadline.c
   default_runtime.c
   environment.c
+  host_masks.c
   identity.c
   inbox.c
   lifecycle.c
