@@ -25,15 +25,16 @@ static void await_signal(void *context) {
 }
 
 static void block_on_each_child(node *self, dice *luck, filch_function block) {
-  _Atomic int32_t *const spare_threads = &self->setting.world->spare_threads;
   for (uint32_t i = 0; i < self->child_count; i++) {
     if (one_in(luck, 2)) dawdle(luck); /* So that the others are caught at every stage of falling asleep. */
     rendezvous meeting = {.child = brief_child(self, i), .is_at_start = one_in(luck, 2)};
     sem_init(&meeting.signal, 0, 0);
-    const bool may_block = atomic_fetch_sub_explicit(spare_threads, 1, memory_order_relaxed) > 0;
-    if (may_block) block(&meeting);
-    atomic_fetch_add_explicit(spare_threads, 1, memory_order_relaxed);
-    if (!may_block) (void)run_node(meeting.child);
+    if (take_spare_thread(self->setting.world)) {
+      block(&meeting);
+      return_spare_threads(self->setting.world, 1);
+    } else {
+      (void)run_node(meeting.child);
+    }
     sem_destroy(&meeting.signal);
   }
 }

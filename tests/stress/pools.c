@@ -101,6 +101,7 @@ void run_as_jobs(node *self, dice *luck) {
     run_as_tasks(self, luck);
     return;
   }
+  CHECK(self->child_count > 0);
   job *const jobs = allocate(self->child_count, sizeof *jobs);
   for (uint32_t i = 0; i < self->child_count; i++) {
     jobs[i].child = &self->children[i];

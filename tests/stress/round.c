@@ -53,5 +53,5 @@ uint64_t run_round(uint64_t seed, uint32_t most_workers) {
     CHECK(pthread_create(&callers[i].thread, NULL, call_in, &callers[i]) == 0);
   }
   for (uint32_t i = 0; i < caller_count; i++) CHECK(pthread_join(callers[i].thread, NULL) == 0);
-  return destroy_world(all);
+  return destroy_world(all, &luck);
 }

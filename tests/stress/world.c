@@ -1,5 +1,8 @@
 #include "tests/stress/world.h"
 
+#include <pthread.h>
+
+#include "tests/stress/jitter.h"
 #include "tests/support/check.h"
 
 enum { DEFAULT_WORKERS = 4, STACK_SIZE = 2 << 20 };
@@ -36,6 +39,7 @@ static void open_pool(venue *self, dice *luck, uint32_t most_workers) {
     config.max_workers = self->workers;
     config.idle_ns = 1 + roll_below(luck, 500000);
   }
+  self->keeps_every_job = config.when_full == FILCH_FULL_BLOCK;
   CHECK(filch_pool_create(&config, &self->pool) == FILCH_OK);
 }
 
@@ -55,6 +59,33 @@ world *create_world(dice *luck, uint32_t most_workers, bool has_neighbours) {
   return self;
 }
 
+bool take_spare_thread(world *self) {
+  if (atomic_fetch_sub_explicit(&self->spare_threads, 1, memory_order_relaxed) > 0) return true;
+  return_spare_threads(self, 1);
+  return false;
+}
+
+void return_spare_threads(world *self, uint32_t count) {
+  atomic_fetch_add_explicit(&self->spare_threads, (int32_t)count, memory_order_relaxed);
+}
+
+static int wait_at(void *barrier) {
+  pthread_barrier_wait(barrier);
+  return 0;
+}
+
+/* The jobs end only if each gets a thread, which may have to be woken or started. */
+static void gather_workers(const venue *place, dice *luck) {
+  pthread_barrier_t all_are_here;
+  pthread_barrier_init(&all_are_here, NULL, (unsigned)place->workers);
+  for (size_t i = 0; i < (place->workers <= 16 ? 8 : 1) * place->workers; i++) {
+    if (one_in(luck, (uint32_t)place->workers)) dawdle(luck);
+    CHECK(filch_pool_execute(place->pool, wait_at, &all_are_here) == FILCH_OK);
+  }
+  CHECK(filch_pool_wait(place->pool) == FILCH_OK);
+  pthread_barrier_destroy(&all_are_here);
+}
+
 static void close_pool(filch_pool *pool) {
   filch_pool_stats stats;
   CHECK(filch_pool_wait(pool) == FILCH_OK);
@@ -64,8 +95,11 @@ static void close_pool(filch_pool *pool) {
   CHECK(filch_pool_destroy(pool) == FILCH_OK);
 }
 
-uint64_t destroy_world(world *self) {
-  for (uint32_t i = 0; i < self->pool_count; i++) close_pool(self->pools[i].pool);
+uint64_t destroy_world(world *self, dice *luck) {
+  for (uint32_t i = 0; i < self->pool_count; i++) {
+    if (self->pools[i].keeps_every_job) gather_workers(&self->pools[i], luck);
+    close_pool(self->pools[i].pool);
+  }
   uint64_t steals = 0;
   for (uint32_t i = 0; i < self->runtime_count; i++) {
     steals += filch_counters_read(self->runtimes[i].runtime).steals;

@@ -16,6 +16,7 @@ typedef struct venue {
   filch_runtime *runtime;
   filch_pool *pool;
   size_t workers;
+  bool keeps_every_job;
   holder slots[MOST_WORKERS + FILCH_MAX_CALLERS];
 } venue;
 
@@ -38,7 +39,10 @@ void prepare_default_runtime(void);
 /* Callers start in the first runtime, and `spare_threads` speaks of that one. */
 world *create_world(dice *luck, uint32_t most_workers, bool has_neighbours);
 
-/* Checks the pools' books. Returns how many steals there were in the runtimes. */
-uint64_t destroy_world(world *self);
+bool take_spare_thread(world *self);
+void return_spare_threads(world *self, uint32_t count);
+
+/* Checks the pools' wake-ups and books. Returns how many steals there were in the runtimes. */
+uint64_t destroy_world(world *self, dice *luck);
 
 #endif
