@@ -38,6 +38,12 @@ add_example_test(sort_lines.serial ${CMAKE_CURRENT_SOURCE_DIR}/sort_lines_matche
 expect(tour 0 "worker.*speed-up.*sum.*fib.*nqueens.*matmul.*sort_lines +500000 .*uts T1.*uts T3.*knapsack.*mandelbrot"
        ${filch_SOURCE_DIR}/examples/tour ${bin})
 
+expect(rejection 0 "reject: +3 completed, 3 rejected.*caller-runs: +6 completed, 0 rejected, 0 discarded" ${bin}/rejection)
+expect(nested_wait 0 "got 9 and 16" ${bin}/nested_wait)
+expect(thumbnails 0 "held back.*picture 7: failed.*9 results and 1 error" ${bin}/thumbnails)
+expect(crawler 0 "crawled 5000 pages.*[1-9][0-9]* links passed" ${bin}/crawler)
+expect(sizing 0 " 1 .* s.* 4 .* s.* 16 .* s.* 40 on 8 cores" ${bin}/sizing 2)
+
 # Only an optimised build has frames small enough, and is quick enough.
 if(CMAKE_BUILD_TYPE MATCHES "Rel" AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   expect(uts.T3L_on_an_8_MiB_stack 0 " 111345631 " sh -c [[ulimit -s 8192 && exec "$0" T3L]] ${bin}/uts)
