@@ -12,7 +12,8 @@ set(task_kernels blocked_child.c busy_parent.c chain.c cold_start.c fib.c fib_on
                  uts.c)
 set(loop_kernels idle.c skewed.c stream.c)
 set(algorithm_kernels group.c sort.c)
-set(contender_directories serial filch openmp onetbb pthreadpool)
+set(pool_kernels ${CMAKE_CURRENT_SOURCE_DIR}/kernels/jobs.c)
+set(contender_directories serial filch openmp onetbb pthreadpool filch-pool gthreadpool)
 
 list(TRANSFORM task_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/)
 list(TRANSFORM loop_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/)
@@ -34,6 +35,7 @@ add_executable(
   cases/algorithms.c
   cases/case.c
   cases/loops.c
+  cases/pools.c
   cases/scheduler.c
   cases/tasks.c
   driver/contest.c

@@ -51,6 +51,7 @@ extern const bench_case task_cases[];
 extern const bench_case scheduler_cases[];
 extern const bench_case loop_cases[];
 extern const bench_case algorithm_cases[];
+extern const bench_case pool_cases[];
 
 /* The cases of all the tables in turn, and null after the last. */
 const bench_case *case_at(size_t index);
