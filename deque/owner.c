@@ -40,12 +40,20 @@ static int64_t aim(filch_detail_cursor *cursor, filch_ring *ring, int64_t bottom
   return lap;
 }
 
+/* Lets the fast path run within this lap, between split and a full ring. */
+static void open_limits(filch_deque *deque, int64_t lap, int64_t top, int64_t split) {
+  const filch_ring *const ring = filch_ring_of_owner(deque);
+  /* Only a slow pop can give back a ring, and in solo mode even the last entry is private. */
+  const int64_t lowest_fast = filch_ring_is_oversized(ring) ? max_index(lap, top + 1) : lap;
+  filch_cursor_set_limits(cursor_of(deque), min_index(lap, top) + ring->capacity, max_index(lowest_fast, split),
+                          deque->mode == FILCH_DEQUE_SOLO ? INT64_MIN : top + enough_entries);
+}
+
 /* Chooses split and the state, and sets the limits to match. Returns whether there is news. */
 static bool settle(filch_deque *deque, occasion when) {
   filch_detail_cursor *const cursor = cursor_of(deque);
-  filch_ring *const ring = filch_ring_of_owner(deque);
   const int64_t bottom = bottom_of(deque);
-  const int64_t lap = aim(cursor, ring, bottom);
+  const int64_t lap = aim(cursor, filch_ring_of_owner(deque), bottom);
   const bool is_solo = deque->mode == FILCH_DEQUE_SOLO;
   const bool shares_all = deque->mode == FILCH_DEQUE_FENCED || when == TO_SEAL;
 
@@ -63,10 +71,7 @@ static bool settle(filch_deque *deque, occasion when) {
     if (seals) {
       filch_cursor_trip(cursor);
     } else {
-      /* Only a slow pop can give back a ring, and in solo mode even the last entry is private. */
-      const int64_t lowest_fast = filch_ring_is_oversized(ring) ? max_index(lap, top + 1) : lap;
-      filch_cursor_set_limits(cursor, min_index(lap, top) + ring->capacity, max_index(lowest_fast, next_split),
-                              is_solo ? INT64_MIN : top + enough_entries);
+      open_limits(deque, lap, top, next_split);
     }
     FILCH_RACE_POINT("settle: limits written");
     /* Releases the entries and the limits. It is also the fence of a public take, and of the sleep protocol. */
