@@ -120,6 +120,14 @@ inline searcher_end() {
 #if !NO_SUCCESSOR
   if
   :: searchers == 0 -> ensure_searcher()
+#if MAY_BE_POOL
+  :: searchers == 0 ->
+     survey();
+     if
+     :: seen != QUIET -> seen = QUIET; ensure_searcher()
+     :: else
+     fi
+#endif
   :: else
   fi
 #endif

@@ -3,7 +3,7 @@
 inline lock() { preempt; !is_locked; is_locked = true }
 inline unlock() { preempt; is_locked = false }
 
-inline unpark_newest() {
+inline unpark() {
   preempt; searchers++;
   preempt; chosen = parked[parked_count]; parked[parked_count] = 0; parked_count--;
   preempt; is_parked[chosen] = false
@@ -35,7 +35,7 @@ inline ensure_searcher() {
         require_lack_of_searcher();
 #endif
         assert(parked_count > 0);
-        unpark_newest();
+        unpark();
         break
      od;
      unlock();
@@ -51,7 +51,7 @@ inline stop_searchers() {
   lock();
   preempt; is_stopping = true;
   do
-  :: parked_count > 0 -> unpark_newest(); rouse(chosen); chosen = 0
+  :: parked_count > 0 -> unpark(); rouse(chosen); chosen = 0
   :: else -> break
   od;
   unlock()

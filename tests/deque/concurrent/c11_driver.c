@@ -31,6 +31,13 @@ static void *allocate_null_ring(size_t alignment, size_t size) {
 #ifndef SCRIPT
 #define SCRIPT "++-+-"
 #endif
+/* Split mode can be checked too, short of forcing: C11 has no heavy fence. */
+#ifndef MODE
+#define MODE FILCH_DEQUE_FENCED
+#endif
+#ifndef CAPACITY
+#define CAPACITY 2
+#endif
 #ifndef THIEVES
 #define THIEVES 2
 #endif
@@ -64,6 +71,7 @@ static bool pop_one(void) {
 static void *steal_one(void *unused) {
   const filch_deque_view view = filch_deque_look(&deque);
   void *entry = NULL;
+  if (view.public_count == 0) (void)filch_deque_ask(&deque, &view);
   if (view.public_count > 0 && filch_deque_steal(&deque, &view, &entry)) take(entry);
   return unused;
 }
@@ -82,7 +90,7 @@ static void *own(void *unused) {
 }
 
 int main(void) {
-  const bool has_ring = filch_deque_init(&deque, FILCH_DEQUE_FENCED, 2, FIRST_INDEX);
+  const bool has_ring = filch_deque_init(&deque, MODE, CAPACITY, FIRST_INDEX);
   assert(has_ring);
   filch_deque_attach(&deque, &cursor);
   pthread_t threads[1 + THIEVES];

@@ -72,10 +72,7 @@ static void wait_until_robbed(void) {
   while (filch_deque_size(&f.deque) > 0) sched_yield();
 }
 
-static void own(uint64_t random) {
-  filch_detail_cursor *cursor = change_cursor(NULL);
-  intptr_t pushed = 0;
-  add_jobs(&pushed, 8);
+static void own(filch_detail_cursor *cursor, intptr_t pushed, uint64_t random) {
   wait_until_robbed();
   while (pushed < ENTRIES) {
     /* Mostly a shallow deque, where the owner and the thieves want the same entries. */
@@ -92,12 +89,15 @@ static void own(uint64_t random) {
 static void run_round(filch_deque_mode mode, uint64_t seed) {
   memset(jobs, 0, sizeof jobs);
   set_up(&f, mode, 2, (INT64_C(1) << (31 + seed % 2)) - 100);
+  filch_detail_cursor *const cursor = change_cursor(NULL);
+  intptr_t pushed = 0;
+  add_jobs(&pushed, 8); /* No thief can ask yet, so some stay private. */
   atomic_store_explicit(&is_round_over, false, memory_order_relaxed);
   pthread_t thieves[THIEVES];
   for (uintptr_t i = 0; i < THIEVES; i++) {
     REQUIRE(pthread_create(&thieves[i], NULL, rob, (void *)(uintptr_t)(seed * THIEVES + i)) == 0);
   }
-  own(seed);
+  own(cursor, pushed, seed);
   atomic_store_explicit(&is_round_over, true, memory_order_relaxed);
   for (int i = 0; i < THIEVES; i++) REQUIRE(pthread_join(thieves[i], NULL) == 0);
   for (int i = 1; i <= ENTRIES; i++) REQUIRE(atomic_load_explicit(&jobs[i].times_taken, memory_order_relaxed) == 1);
