@@ -20,9 +20,9 @@ extern _Thread_local filch_group_thread filch_group_self __attribute__((tls_mode
 
 /* The lane of a thread other than the group's maker. */
 typedef struct filch_guest {
-  const filch_group_thread *thread; /* Constant, like the next. */
-  struct filch_guest *next;
   alignas(FILCH_CACHE_LINE) filch_lane lane;
+  alignas(FILCH_CACHE_LINE) const filch_group_thread *thread; /* Constant, like the next. Everyone reads them. */
+  struct filch_guest *next;
 } filch_guest;
 
 typedef struct filch_group_state {

@@ -60,7 +60,7 @@ static void check_steady_state(void *size) {
     if (i % 1000 == 0 && filch_worker_count() > 1) await_runs(&counts, i);
   }
   expect_success(&counts, TASKS);
-  cr_assert_lt(allocations, 2 * FULL_QUEUE);
+  cr_assert_lt(allocations, 2L * FULL_QUEUE);
   cr_assert_eq(frees, allocations);
 }
 

@@ -52,10 +52,10 @@ static void check_comparisons(void *unused) {
   cr_assert_eq(comparisons, COUNT - 1);
   comparisons = 0;
   expect_sorted(COUNT, 8, SMALLEST_LAST, count_comparison);
-  cr_assert_lt(comparisons, 8 * COUNT);
+  cr_assert_lt(comparisons, (size_t)8 * COUNT);
   comparisons = 0;
   expect_sorted(COUNT, 8, RANDOM, count_comparison);
-  cr_assert_lt(comparisons, (BITS + 1) * COUNT);
+  cr_assert_lt(comparisons, (size_t)(BITS + 1) * COUNT);
 }
 
 Test(order, sorted_input_takes_one_pass_and_random_input_n_log_n) { run_on_workers(2, check_comparisons, NULL); }
