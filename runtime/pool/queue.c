@@ -25,7 +25,8 @@ bool filch_queue_is_full(filch_queue *queue, size_t capacity) {
 bool filch_queue_reserve(filch_queue *queue, filch_tier *tier) {
   if (filch_tier_has_slot(tier)) return true;
   filch_lock_acquire(&queue->head_lock);
-  const bool is_rebuilt = filch_tier_rebuild(tier);
+  const bool is_rebuilt = filch_tier_rebuild(tier); /* A tier's first push always comes here. */
+  queue->has_priorities |= tier != filch_queue_tier(queue, FILCH_PRIORITY_NORMAL);
   filch_lock_release(&queue->head_lock);
   return is_rebuilt;
 }
@@ -52,16 +53,24 @@ static void pop_from(filch_queue *queue, filch_tier *tier, filch_entry *entry) {
   count_one(&queue->removed);
 }
 
-bool filch_queue_pop(filch_queue *queue, filch_entry *entry) {
+static filch_tier *whose_turn(filch_queue *queue) {
+  if (!queue->has_priorities) {
+    filch_tier *const only = filch_queue_tier(queue, FILCH_PRIORITY_NORMAL);
+    return filch_tier_has_job(only) ? only : NULL;
+  }
   filch_tier *chosen = NULL;
   for (size_t i = FILCH_TIERS; i-- > 0;) {
     filch_tier *const tier = &queue->tiers[i];
     if (filch_tier_has_job(tier) && (chosen == NULL || tier->passed_over++ >= MOST_PASSED_OVER)) chosen = tier;
   }
-  if (chosen == NULL) return false;
-  chosen->passed_over = 0;
-  pop_from(queue, chosen, entry);
-  return true;
+  if (chosen != NULL) chosen->passed_over = 0;
+  return chosen;
+}
+
+bool filch_queue_pop(filch_queue *queue, filch_entry *entry) {
+  filch_tier *const tier = whose_turn(queue);
+  if (tier != NULL) pop_from(queue, tier, entry);
+  return tier != NULL;
 }
 
 bool filch_queue_pop_lowest(filch_queue *queue, const filch_tier *highest, filch_entry *entry) {

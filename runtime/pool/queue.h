@@ -18,7 +18,8 @@ typedef struct filch_queue {
   uint64_t peak;
 
   alignas(FILCH_CACHE_LINE) filch_lock head_lock;
-  _Atomic uint64_t removed; /* Written under it. */
+  _Atomic uint64_t removed; /* Written under it, like the next. */
+  bool has_priorities;      /* Some tier but the normal one has been used. */
 } filch_queue;
 
 void filch_queue_destroy(filch_queue *queue);

@@ -104,7 +104,11 @@ void filch_runner_perform(filch_runner *runner) {
   if (runner->entry.float_mode != own_mode) filch_float_mode_set(runner->entry.float_mode);
   runner->outer = this_thread.innermost;
   this_thread.innermost = runner;
-  filch_context_run(runner->entry.context, end_job, runner);
+  if (runner->has_blank_scope && runner->entry.context == NULL) {
+    FILCH_DETAIL_CHECK_CALL(end_job(runner));
+  } else {
+    filch_context_run(runner->entry.context, end_job, runner);
+  }
   this_thread.innermost = runner->outer;
   if (filch_float_mode_get() != own_mode) filch_float_mode_set(own_mode);
   FILCH_TSAN_RELEASE(runner->pool);

@@ -9,6 +9,7 @@ typedef struct filch_runner {
   filch_entry entry; /* Written under the head lock while the runner is listed. */
   filch_pool *pool;
   filch_status outcome; /* At first its fate: FILCH_OK to run the job, or else why it is dropped. */
+  bool has_blank_scope; /* Its thread is in a scope with no context and no spawns, which a job may use as it is. */
   int64_t waited_ns, ran_ns;
   struct filch_runner *outer;        /* The runner, of any pool, that this thread was already inside. */
   struct filch_runner *next, **link; /* In the pool's list, under the head lock. `link` is null outside it. */

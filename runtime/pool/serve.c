@@ -45,7 +45,7 @@ static bool linger(filch_runner *runner, uint64_t streak) {
 void filch_pool_serve(filch_offer *offer) {
   filch_pool *const pool = (filch_pool *)((char *)offer - offsetof(filch_pool, offer));
   filch_member *const self = filch_self.member;
-  filch_runner runner = {.pool = pool};
+  filch_runner runner = {.pool = pool, .has_blank_scope = true};
   bool has_job = !filch_pool_is_inherited(pool) && advance(&runner, true);
   for (uint64_t streak = 1; has_job; streak++) {
     filch_runner_perform(&runner);

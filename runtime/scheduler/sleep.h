@@ -5,7 +5,8 @@
 #include "runtime/scheduler/member.h"
 #include "runtime/scheduler/wait.h"
 
-/* After a sequentially consistent write has put work in the scope: wakes one thread that may take it, if none looks. */
+/* After a sequentially consistent write has put work in the scope: wakes one thread that may take it, if none looks.
+ * Work in the inbox has a null scope. */
 void filch_announce(filch_runtime *runtime, const filch_scope *scope);
 
 /* An idle worker counts as a searcher between these two. The first returns false if there were enough already. */
