@@ -32,7 +32,7 @@ bool filch_heavy_fence(void) { return membarrier_succeeds(MEMBARRIER_CMD_PRIVATE
 
 bool filch_heavy_fence_enable(void) {
   /* Acquire pairs with the store below, so that this thread's fences come after the registration. */
-  if (atomic_load_explicit(&is_enabled, memory_order_acquire)) return true;
+  if (atomic_load_explicit(&is_enabled, memory_order_acquire)) return filch_heavy_fence();
   if (!membarrier_succeeds(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) || !filch_heavy_fence()) return false;
   atomic_store_explicit(&is_enabled, true, memory_order_release); /* Pairs with the load above. */
   return true;

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* Registers the process, and tries one fence. False if the kernel or a sandbox refuses. Remembers a success. */
+/* Registers the process, once, and tries one fence. False if the kernel or a sandbox refuses, even one entered since.
+ */
 bool filch_heavy_fence_enable(void);
 
 /* Enabling takes microseconds when it was done before or the process has one thread, and milliseconds otherwise. */
