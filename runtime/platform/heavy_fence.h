@@ -4,8 +4,7 @@
 
 #include <stdbool.h>
 
-/* Registers the process, once, and tries one fence. False if the kernel or a sandbox refuses, even one entered since.
- */
+/* Registers the process, once, and tries one fence. False if the kernel or a sandbox refuses it now. */
 bool filch_heavy_fence_enable(void);
 
 /* Enabling takes microseconds when it was done before or the process has one thread, and milliseconds otherwise. */
