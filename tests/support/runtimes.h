@@ -5,11 +5,16 @@
 #include <criterion/criterion.h>
 #include <filch/filch.h>
 
+static inline filch_runtime *create_runtime(filch_runtime_config config) {
+  filch_runtime *runtime = NULL;
+  cr_assert_eq(filch_runtime_create(&config, &runtime), FILCH_OK);
+  return runtime;
+}
+
 /* The function runs on the test's own thread, so it may assert; the tasks that it spawns may not. Returns the runtime's
  * counters, with which a test proves that something was stolen. */
 static inline filch_counters run_with_config(filch_runtime_config config, filch_function function, void *context) {
-  filch_runtime *runtime = NULL;
-  cr_assert_eq(filch_runtime_create(&config, &runtime), FILCH_OK);
+  filch_runtime *const runtime = create_runtime(config);
   cr_assert_eq(filch_runtime_run(runtime, function, context), FILCH_OK);
   const filch_counters counters = filch_counters_read(runtime);
   cr_assert_eq(filch_runtime_destroy(runtime), FILCH_OK);
