@@ -1,0 +1,65 @@
+# The library in both forms: the one that was built, and the other from the same objects.
+get_target_property(objects filch SOURCES)
+get_target_property(libraries filch LINK_LIBRARIES)
+if(BUILD_SHARED_LIBS)
+  add_library(host_shared ALIAS filch)
+  add_library(host_static STATIC ${objects})
+  set(other_form host_static)
+else()
+  add_library(host_static ALIAS filch)
+  add_library(host_shared SHARED ${objects})
+  set(other_form host_shared)
+endif()
+set_target_properties(${other_form} PROPERTIES LINKER_LANGUAGE C)
+target_link_libraries(${other_form} PRIVATE ${libraries})
+target_compile_definitions(${other_form} INTERFACE $<$<BOOL:${FILCH_CHECKED}>:FILCH_CHECKED>)
+
+# These two link statically, since --wrap cannot reach into a shared library.
+filch_add_test(NAME host
+  SOURCES
+    callers_test.c
+    cpu_limits_test.c
+    float_mode_test.c
+    fork_test.c
+    membarrier_test.c
+    signal_test.c
+    stack_test.c
+    wake_test.c
+  LIBRARIES host_static m)
+target_compile_options(host_test PRIVATE -frounding-math)
+target_link_options(host_test PRIVATE LINKER:--wrap=filch_cgroup_read_quota)
+
+filch_add_test(NAME host_starvation SOURCES faults.c starvation_test.c LIBRARIES host_static PkgConfig::FILCH_HWLOC)
+foreach(function
+    malloc calloc aligned_alloc free mmap mprotect munmap
+    pthread_create pthread_join pthread_key_create pthread_setspecific
+    hwloc_bitmap_alloc hwloc_bitmap_free hwloc_topology_init hwloc_topology_load hwloc_topology_destroy)
+  target_link_options(host_starvation_test PRIVATE LINKER:--wrap=${function})
+endforeach()
+
+add_executable(host_plugin_host plugin_host.c)
+filch_compile_options(host_plugin_host)
+target_link_libraries(host_plugin_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+function(add_host_program_test name)
+  add_test(NAME host_${name} COMMAND ${ARGN})
+  set_tests_properties(host_${name} PROPERTIES TIMEOUT 120)
+endfunction()
+
+foreach(form static shared)
+  add_executable(host_lifetime_${form} lifetime.c)
+  add_library(host_plugin_${form} MODULE plugin.c)
+  foreach(target host_lifetime_${form} host_plugin_${form})
+    filch_compile_options(${target})
+    target_link_libraries(${target} PRIVATE host_${form} Threads::Threads)
+  endforeach()
+
+  foreach(scenario
+      constructor first_use_in_handler first_use_in_destructor task_blocked chunk_blocked others_spawning
+      exit_in_stolen_task exit_in_stolen_chunk exit_in_own_task exit_in_loop exit_in_explicit_runtime)
+    add_host_program_test(${form}_${scenario} host_lifetime_${form} ${scenario})
+  endforeach()
+  foreach(fate unloaded_last outlived)
+    add_host_program_test(${form}_plugin_${fate} host_plugin_host $<TARGET_FILE:host_plugin_${form}> ${fate})
+  endforeach()
+endforeach()

@@ -1,0 +1,25 @@
+/* Has the kernel refuse a system call to the test's own process, as a container's profile might. */
+#ifndef FILCH_TESTS_HOST_SANDBOX_H
+#define FILCH_TESTS_HOST_SANDBOX_H
+
+#include <criterion/criterion.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stdint.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static inline void refuse_system_call(uint32_t number, uint32_t error) {
+  struct sock_filter program[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 1, 0),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error)};
+  const struct sock_fprog filter = {sizeof program / sizeof *program, program};
+  const bool is_on_every_thread =
+      prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL) == 0 &&
+      syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &filter) == 0;
+  if (!is_on_every_thread) cr_skip_test("needs seccomp");
+}
+
+#endif
