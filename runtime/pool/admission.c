@@ -29,7 +29,7 @@ static filch_status refuse(filch_pool *pool, filch_status status) {
 
 static void advertise(filch_pool *pool) {
   FILCH_RACE_POINT("pool: pushed");
-  const bool must_post = !filch_offer_is_posted(&pool->offer);
+  const bool must_post = !filch_offer_is_posted(&pool->offer) || filch_inbox_wants_retry(pool->runtime);
   if (must_post) filch_pool_begin_visit(pool);
   filch_lock_release(&pool->queue.tail_lock);
   if (!must_post) return;
@@ -126,7 +126,7 @@ filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, c
     free(self.entry.future);
     *future = NULL;
   }
-  return status;
+  return status; /* NOLINT(clang-analyzer-unix.Malloc): an accepted job's ticket has been copied to the queue. */
 }
 
 filch_status filch_pool_submit_sized(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,

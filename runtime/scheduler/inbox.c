@@ -1,10 +1,11 @@
 #include "runtime/scheduler/inbox.h"
 
 #include "runtime/scheduler/sleep.h"
-#include "runtime/scheduler/state.h"
 
 void filch_inbox_post(filch_runtime *runtime, filch_offer *offer) {
-  if (filch_board_pin(&runtime->inbox, offer)) filch_announce(runtime, NULL);
+  const bool is_retry = filch_inbox_wants_retry(runtime);
+  if (is_retry) atomic_store_explicit(&runtime->has_start_failed, false, memory_order_relaxed);
+  if (filch_board_pin(&runtime->inbox, offer) || is_retry) filch_announce(runtime, NULL);
 }
 
 static bool is_quiet(const filch_member *member) {

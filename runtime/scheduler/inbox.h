@@ -3,10 +3,17 @@
 #define FILCH_SCHEDULER_INBOX_H
 
 #include "runtime/scheduler/board.h"
+#include "runtime/scheduler/state.h"
 
 /* The offer needs only its `help`, which behaves as offer.h says, and must outlive the runtime's threads. Post it after
  * queueing work by a sequentially consistent write, unless it is posted already. This may start a thread. */
 void filch_inbox_post(filch_runtime *runtime, filch_offer *offer);
+
+/* An offer that stays up is not announced again. So if no thread could be started for it, new work should post anyway.
+ */
+static inline bool filch_inbox_wants_retry(const filch_runtime *runtime) {
+  return atomic_load_explicit(&runtime->has_start_failed, memory_order_relaxed);
+}
 
 /* For `help` to ask between two pieces of work. If true, another worker has tasks to spare: `help` should leave its
  * offer posted and return, and this worker tries one steal before it comes back. So neither kind starves the other. */

@@ -101,6 +101,7 @@ __attribute__((cold)) static void staff(filch_member *place) {
   filch_runtime *const runtime = place->runtime;
   FILCH_RACE_POINT("wake: about to start a thread");
   if (!filch_worker_staff(place)) {
+    atomic_store_explicit(&runtime->has_start_failed, true, memory_order_relaxed);
     filch_lock_acquire(&runtime->lock);
     if (!atomic_load_explicit(&runtime->is_stopping, memory_order_relaxed)) filch_list_unstaffed(place);
     atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst);

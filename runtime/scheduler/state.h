@@ -30,6 +30,7 @@ struct filch_runtime {
   _Atomic uint32_t caller_places;    /* How many of `callers` have been made. */
   _Atomic uint32_t parked_count;     /* The lengths of `parked` and `unstaffed` together. */
   _Atomic uint32_t sleeping_joiners; /* Each adds itself. */
+  _Atomic bool has_start_failed;     /* Since the inbox last announced. Only a hint. */
 
   alignas(FILCH_CACHE_LINE) _Atomic uint32_t searchers; /* Each adds itself, or is added by its waker. */
   _Atomic int64_t last_force_ns;                        /* Whoever forces. */
