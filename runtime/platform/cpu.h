@@ -7,6 +7,15 @@
 /* One turn of a spin loop. */
 void filch_cpu_relax(void);
 
+/* The builtin only reads, unless the compiler is told of an instruction that older x86-64 processors simply skip. */
+static inline void filch_cpu_prefetch_for_write(const void *address) {
+#ifdef __x86_64__
+  __asm__("prefetchw %0" : : "m"(*(const char *)address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
 /* Lets another thread have this CPU. */
 void filch_cpu_yield(void);
 

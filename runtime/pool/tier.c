@@ -8,15 +8,6 @@ enum { SMALLEST_SIZE = 16, PREFETCH_DISTANCE = 8 };
 
 static uint64_t own_end(const _Atomic uint64_t *end) { return atomic_load_explicit(end, memory_order_relaxed); }
 
-/* The builtin only reads, unless the compiler is told of an instruction that older x86-64 processors simply skip. */
-static void prefetch_for_write(const filch_entry *slot) {
-#ifdef __x86_64__
-  __asm__("prefetchw %0" : : "m"(*(const char *)slot));
-#else
-  __builtin_prefetch(slot, 1);
-#endif
-}
-
 bool filch_tier_has_slot(filch_tier *tier) {
   const uint64_t tail = own_end(&tier->tail);
   if (tail - tier->head_seen < tier->size) return true;
@@ -38,7 +29,7 @@ void filch_tier_push(filch_tier *tier, const filch_entry *entry) {
   atomic_store_explicit(&tier->tail, tail + 1, memory_order_seq_cst);
   /* A worker read that slot last, and the store above would wait for its line. */
   if (tail + PREFETCH_DISTANCE - tier->head_seen < tier->size) {
-    prefetch_for_write(filch_tier_slot(tier, tail + PREFETCH_DISTANCE));
+    filch_cpu_prefetch_for_write(filch_tier_slot(tier, tail + PREFETCH_DISTANCE));
   }
 }
 
