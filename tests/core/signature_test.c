@@ -4,6 +4,10 @@
 #include "tests/support/runtimes.h"
 #include "tests/support/threads.h"
 
+/* The analyser does not know that a plain call's mark is never the deque's bottom, and so that sync will not read the
+ * record's arguments. Uneven fields are the point here.
+ * NOLINTBEGIN(clang-analyzer-core.CallAndMessage, clang-analyzer-optin.performance.Padding) */
+
 TestSuite(signature, .timeout = 60);
 
 typedef enum route { POPPED, STOLEN, RUN_BY_OLDER_SYNC, CALLED } route;
@@ -17,12 +21,12 @@ FILCH_VOID_TASK(idle);
 
 static void take_route(filch_task(idle) *older) {
   if (current_route == STOLEN) AWAIT(atomic_load_explicit(&calls, memory_order_relaxed) == 1);
-  if (current_route == RUN_BY_OLDER_SYNC) filch_sync(idle, older);
+  filch_sync(idle, older);
 }
 
 static void begin_route(filch_task(idle) *older) {
   atomic_store_explicit(&calls, 0, memory_order_relaxed);
-  if (current_route == RUN_BY_OLDER_SYNC) filch_spawn(idle, older);
+  filch_spawn_if(current_route == RUN_BY_OLDER_SYNC, idle, older);
 }
 
 /* Leaves a record that is ready for its sync. */
@@ -225,3 +229,5 @@ Test(signature, macros_evaluate_each_operand_once) {
   cr_assert(first == 9 && second == 10);
   cr_assert(spawned == 2 && synced == 2 && left == 12 && conditions == 1);
 }
+
+/* NOLINTEND(clang-analyzer-core.CallAndMessage, clang-analyzer-optin.performance.Padding) */

@@ -102,6 +102,13 @@ static void slide_windows(void *unused) {
 
 Test(sync_order, sliding_windows_reuse_their_records) { run_on_each_shape(1, slide_windows, NULL); }
 
+static job *start_on_heap(bool spawns, uint64_t number) {
+  job *const work = malloc(sizeof *work);
+  if (work == NULL) abort();
+  start_if(spawns, work, number);
+  return work;
+}
+
 /* Each record is freed straight after its sync, so a sanitizer sees any later touch. */
 static void churn_heap_records(void *unused) {
   (void)unused;
@@ -111,15 +118,14 @@ static void churn_heap_records(void *unused) {
   uint64_t seed = filch_worker_count();
   for (uint32_t step = 0; step < 50000 || count > 0; step++) {
     if (step < 50000 && count < MOST_LIVE && (count == 0 || random_below(&seed, 2) == 0)) {
-      live[count] = malloc(sizeof(job));
-      if (live[count] == NULL) abort();
-      start_if(random_below(&seed, 8) != 0, live[count++], step);
+      live[count++] = start_on_heap(random_below(&seed, 8) != 0, step);
     } else {
       const uint32_t chosen = random_below(&seed, count);
       finish(live[chosen]);
       free(live[chosen]);
       live[chosen] = live[--count];
     }
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it loses track of a random index. */
     if (step % 1000 == 0) cr_assert(fib_works());
   }
 }

@@ -19,7 +19,7 @@ Test(worker_thread, is_named_after_its_index) {
   char expected[NAME_SIZE];
   pthread_getname_np(pthread_self(), expected, sizeof expected);
   (void)run_on_workers(NAMED_WORKERS, note_all_names, names);
-  for (uint8_t i = 0; i < NAMED_WORKERS; i++) {
+  for (uint32_t i = 0; i < NAMED_WORKERS; i++) {
     if (i > 0) snprintf(expected, sizeof expected, "filch-%u", i);
     cr_assert_str_eq(names[i], expected);
   }

@@ -18,7 +18,7 @@ static point shift(const point from, int (*distance)(void)) {
 static int sum(int a, int b, int c, int d, int e, int f, int g, int h) { return a + b + c + d + e + f + g + h; }
 
 FILCH_TASK(int, sum, int, int, int, int, int, int, int, int);
-FILCH_VOID_TASK(clear, point *);
+FILCH_VOID_TASK(clear, point *); /* NOLINT(bugprone-sizeof-expression): the record holds the pointer. */
 
 #if MISTAKE == 1 /* The result's type. */
 FILCH_TASK(long, answer);
