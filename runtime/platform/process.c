@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <unistd.h>
 
 #include "runtime/platform/lock.h"
 #include "runtime/platform/shield.h"
@@ -52,6 +53,8 @@ bool filch_process_install_hooks(const filch_process_hooks *hooks) {
   filch_shield_lower(shield);
   return is_installed;
 }
+
+bool filch_process_is_main_thread(void) { return gettid() == getpid(); }
 
 bool filch_process_watch_thread(void) {
   if (installed_hooks() == NULL) return false;

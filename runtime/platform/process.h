@@ -12,6 +12,8 @@ typedef struct filch_process_hooks {
 /* Installs the hooks, which must be static, on the first call from any thread. False if that failed. */
 bool filch_process_install_hooks(const filch_process_hooks *hooks);
 
+bool filch_process_is_main_thread(void);
+
 /* Has thread_exit called for this thread. False if there was no memory for that. */
 bool filch_process_watch_thread(void);
 

@@ -13,6 +13,7 @@
 static filch_lock default_lock;
 static filch_runtime *default_runtime; /* Under the lock, like the next. */
 static bool is_default_settled;        /* It has been started, has failed to start, or has been unloaded. */
+static bool has_main_exited;           /* By pthread_exit. Under the lock. */
 static uint64_t fork_generation;       /* Written only in a new child, which has one thread. */
 
 /* The old runtimes are abandoned as they are: their threads may have been anywhere, and this one may yet return
@@ -22,6 +23,7 @@ static void start_afresh_in_child(void) {
   atomic_store_explicit(&default_lock.word, 0, memory_order_relaxed);
   default_runtime = NULL;
   is_default_settled = false;
+  has_main_exited = false;
   filch_self.member = NULL;
   filch_self_reset_cursor();
   filch_thread_disown_after_fork();
@@ -36,10 +38,37 @@ static void leave_default_runtime(void) {
   filch_caller_dismiss(self);
 }
 
+static bool has_callers(filch_runtime *runtime) {
+  filch_lock_acquire(&runtime->lock);
+  const bool has_any = runtime->callers_inside != 0;
+  filch_lock_release(&runtime->lock);
+  return has_any;
+}
+
+/* Once the main thread has gone, a process ends with its last thread, which must not be an idle worker of ours. */
+static void on_thread_exit(void) {
+  leave_default_runtime();
+  filch_lock_acquire(&default_lock);
+  has_main_exited |= filch_process_is_main_thread();
+  filch_runtime *const runtime = default_runtime;
+  const bool is_abandoned = has_main_exited && runtime != NULL && !has_callers(runtime);
+  if (is_abandoned) {
+    default_runtime = NULL;
+    is_default_settled = false;
+  }
+  filch_lock_release(&default_lock);
+  if (is_abandoned) filch_runtime_close(runtime);
+}
+
 bool filch_watch_process(void) {
   static const filch_process_hooks hooks = {.after_fork_in_child = start_afresh_in_child,
-                                            .thread_exit = leave_default_runtime};
+                                            .thread_exit = on_thread_exit};
   return filch_process_install_hooks(&hooks);
+}
+
+/* The main thread may leave without ever having used the library. */
+__attribute__((constructor)) static void watch_main_thread(void) {
+  if (filch_process_is_main_thread() && filch_watch_process()) (void)filch_process_watch_thread();
 }
 
 uint64_t filch_fork_generation(void) { return fork_generation; }
@@ -97,8 +126,5 @@ __attribute__((destructor(101))) static void unload(void) {
   for (uint32_t i = 0; i < runtime->worker_places; i++) is_deserted &= filch_worker_join_if_idle(runtime->workers[i]);
   if (!is_deserted) return;
   if (filch_self.member != NULL && filch_self.member->runtime == runtime) leave_default_runtime();
-  filch_lock_acquire(&runtime->lock);
-  is_deserted = runtime->callers_inside == 0;
-  filch_lock_release(&runtime->lock);
-  if (is_deserted) filch_runtime_free(runtime);
+  if (!has_callers(runtime)) filch_runtime_free(runtime);
 }

@@ -56,7 +56,8 @@ foreach(form static shared)
 
   foreach(scenario
       constructor first_use_in_handler first_use_in_destructor task_blocked chunk_blocked others_spawning
-      exit_in_stolen_task exit_in_stolen_chunk exit_in_own_task exit_in_loop exit_in_explicit_runtime)
+      exit_in_stolen_task exit_in_stolen_chunk exit_in_own_task exit_in_loop exit_in_explicit_runtime
+      main_exits_first main_exits_last)
     add_host_program_test(${form}_${scenario} host_lifetime_${form} ${scenario})
   endforeach()
   foreach(fate unloaded_last outlived)

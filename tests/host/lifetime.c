@@ -76,7 +76,22 @@ static void exit_from_inside(void) {
   if (is_scenario("exit_in_explicit_runtime")) exit_in_explicit_runtime();
 }
 
+static void *work_after_main(void *main_thread) {
+  require_parallel_results(NULL);
+  REQUIRE(pthread_join((pthread_t)main_thread, NULL) == 0);
+  require_parallel_results(NULL);
+  return NULL;
+}
+
+/* The process must end with its last thread. */
+static void leave_main_thread(void) {
+  if (is_scenario("main_exits_last")) require_parallel_results(NULL);
+  if (is_scenario("main_exits_first")) pthread_detach(start_thread(work_after_main, (void *)pthread_self()));
+  if (is_scenario("main_exits_last") || is_scenario("main_exits_first")) pthread_exit(NULL);
+}
+
 int main(void) {
+  leave_main_thread();
   if (is_scenario("first_use_in_destructor")) return 0;
   REQUIRE(atexit(work_in_handler) == 0);
   if (is_scenario("first_use_in_handler")) return 0;
