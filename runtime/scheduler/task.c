@@ -8,8 +8,8 @@
 #include "runtime/scheduler/sleep.h"
 #include "runtime/scheduler/state.h"
 
-static filch_detail_record *record_of(int64_t *end) {
-  return (filch_detail_record *)((char *)end - offsetof(filch_detail_record, end));
+static filch_detail_record *record_of(void *run) {
+  return (filch_detail_record *)((char *)run - offsetof(filch_detail_record, run));
 }
 
 static void run_early(filch_detail_record *record) {
@@ -40,8 +40,8 @@ static void capture_float_mode(filch_scope *scope) {
   }
 }
 
-void filch_detail_finish_spawn(int64_t *end) {
-  filch_detail_record *const record = record_of(end);
+void filch_detail_finish_spawn(void *run) {
+  filch_detail_record *const record = record_of(run);
   filch_member *const self = filch_attached_member();
   if (self == NULL) {
     spawn_from_loose_cursor(record);
@@ -67,8 +67,8 @@ static void wait_for_thief(filch_member *self, const filch_detail_record *record
   FILCH_TSAN_ACQUIRE(record);
 }
 
-bool filch_detail_finish_pop(int64_t *end) {
-  filch_detail_record *const record = record_of(end);
+bool filch_detail_finish_pop(void *run) {
+  filch_detail_record *const record = record_of(run);
   filch_member *const self = filch_self.member;
   if (pass_on_news(self, filch_deque_finish_pop(&self->deque))) return true;
   wait_for_thief(self, record);
@@ -76,8 +76,8 @@ bool filch_detail_finish_pop(int64_t *end) {
 }
 
 /* Thieves take the oldest entry first. So whether the record is queued or stolen, no older one is popped here. */
-bool filch_detail_sync_out_of_turn(int64_t *end) {
-  filch_detail_record *const record = record_of(end);
+bool filch_detail_sync_out_of_turn(void *run) {
+  filch_detail_record *const record = record_of(run);
   filch_member *const self = filch_self.member;
   while (!is_done(record)) {
     void *newest = NULL;

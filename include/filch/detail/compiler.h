@@ -7,7 +7,11 @@
 #include <stdint.h>
 
 #define FILCH_DETAIL_API __attribute__((visibility("default")))
+#ifdef FILCH_DETAIL_LIBRARY /* Cold for a caller, but still to be compiled for speed. */
+#define FILCH_DETAIL_COLD
+#else
 #define FILCH_DETAIL_COLD __attribute__((cold))
+#endif
 #define FILCH_DETAIL_INLINE static inline __attribute__((always_inline, unused))
 #define FILCH_DETAIL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 

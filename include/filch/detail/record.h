@@ -10,8 +10,8 @@ typedef struct filch_detail_record filch_detail_record;
 typedef void (*filch_detail_runner)(filch_detail_record *record);
 
 struct filch_detail_record {
-  FILCH_DETAIL_ATOMIC(filch_detail_runner) run; /* A thief clears it when the task is done: its last touch. */
   int64_t end;                                  /* Bottom just after the push, or the mark below. Owner only. */
+  FILCH_DETAIL_ATOMIC(filch_detail_runner) run; /* A thief clears it when the task is done: its last touch. */
 };
 
 /* The owner has already run the task. No bottom has this value, and it fits an immediate operand. */
@@ -28,10 +28,10 @@ struct filch_detail_record {
 /* The suffix versions the inline path, so that a header and a library that disagree do not link. */
 FILCH_DETAIL_API extern __thread filch_detail_cursor filch_detail_cursor_v1 FILCH_DETAIL_TLS_MODEL;
 
-/* These find the record from its `end`. Given the address that was pushed, compilers keep it in a saved register. */
-FILCH_DETAIL_API FILCH_DETAIL_COLD void filch_detail_finish_spawn(int64_t *end);
-FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_finish_pop(int64_t *end);
-FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_sync_out_of_turn(int64_t *end);
+/* These find the record from its `run`. Given the address that was pushed, compilers keep it in a saved register. */
+FILCH_DETAIL_API FILCH_DETAIL_COLD void filch_detail_finish_spawn(void *run);
+FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_finish_pop(void *run);
+FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_sync_out_of_turn(void *run);
 FILCH_DETAIL_API bool filch_detail_confirm_demand(void);
 
 /* With no register to save round this call, clang lets a task's base case return before the prologue. */
@@ -39,14 +39,14 @@ FILCH_DETAIL_API bool filch_detail_confirm_demand(void);
 __attribute__((preserve_most, noinline))
 #endif
 static inline FILCH_DETAIL_COLD void
-filch_detail_spawn_slowly(int64_t *end) {
-  filch_detail_finish_spawn(end);
+filch_detail_spawn_slowly(void *run) {
+  filch_detail_finish_spawn(run);
 }
 
 FILCH_DETAIL_INLINE void filch_detail_spawn(filch_detail_record *record, filch_detail_runner run) {
   FILCH_DETAIL_STORE_RELAXED(&record->run, run);
   if (FILCH_DETAIL_LIKELY(filch_detail_cursor_push(&filch_detail_cursor_v1, record, &record->end))) return;
-  filch_detail_spawn_slowly(&record->end);
+  filch_detail_spawn_slowly(&record->run);
 }
 
 /* True if the caller is to run the task now; false if it has been run. */
@@ -54,9 +54,9 @@ FILCH_DETAIL_INLINE bool filch_detail_sync(filch_detail_record *record) {
   const int64_t end = record->end;
   if (FILCH_DETAIL_LIKELY(end == FILCH_DETAIL_LOAD_RELAXED(&filch_detail_cursor_v1.bottom))) {
     return FILCH_DETAIL_LIKELY(filch_detail_cursor_pop(&filch_detail_cursor_v1, end)) ||
-           filch_detail_finish_pop(&record->end);
+           filch_detail_finish_pop(&record->run);
   }
-  return end != FILCH_DETAIL_RAN_EARLY && filch_detail_sync_out_of_turn(&record->end);
+  return end != FILCH_DETAIL_RAN_EARLY && filch_detail_sync_out_of_turn(&record->run);
 }
 
 FILCH_DETAIL_INLINE bool filch_detail_has_demand(void) {
