@@ -59,6 +59,7 @@ filch_deque_view filch_deque_look(const filch_deque *deque) {
 bool filch_deque_steal(filch_deque *deque, const filch_deque_view *view, void **entry) {
   int64_t top = view->top;
   *entry = read_entry(deque, top);
+  __builtin_prefetch(*entry); /* Its miss overlaps that of the CAS. */
   FILCH_RACE_POINT("steal: entry read");
   /* Races other thieves and the owner's last take, and releases the slot for reuse. */
   return atomic_compare_exchange_strong_explicit(&deque->top, &top, top + 1, memory_order_seq_cst,

@@ -204,18 +204,12 @@ static void start_empty(filch_group_state *group) {
   filch_lane_init(&group->lane, group->first_bytes, sizeof(filch_group) - offsetof(filch_group_state, first_bytes));
 }
 
-/* Thieves take their mode from the scope, which takes it from the thread at a spawn into an empty deque. */
-static bool spawns_inherit_mode(const filch_offer *offer) {
-  return offer->home == NULL ||
-         atomic_load_explicit(&offer->scope->float_mode, memory_order_relaxed) == offer->float_mode ||
-         filch_deque_size(&offer->home->deque) == 0;
-}
-
 void filch_group_init(filch_group *group) {
   filch_group_state *const state = state_of(group);
   filch_offer_open(&state->offer, filch_group_help);
   atomic_init(&state->outcome, 0);
-  state->plain_mode = spawns_inherit_mode(&state->offer) ? state->offer.float_mode : ~(filch_float_mode)0;
+  const bool is_inherited = state->offer.home == NULL || filch_spawns_inherit_float_mode(state->offer.home);
+  state->plain_mode = is_inherited ? state->offer.float_mode : ~(filch_float_mode)0;
   state->maker = &filch_group_self;
   start_empty(state);
 }

@@ -5,8 +5,10 @@
 enum {
   CHUNK_TICKS = 16384, /* A few microseconds: long enough to hide a chunk's cost, and short beside a wake-up. */
   GROWTH = 8,          /* A quick chunk says little about the indices far beyond it. */
-  PIECE_TICKS = 1024,  /* A loop can afford one chunk for each of these that it takes. */
-  FIRST_PIECES = 64,
+  PIECE_TICKS = 4096,  /* A loop is cut into one piece for each of these that it takes: less is not worth stealing. */
+  BRIEF_LENGTH = 16384,
+  LONG_LENGTH = 262144, /* From here on, a loop's past says too little about any one part of it. */
+  FIRST_PIECES = 128,
   MOST_PIECES = 255,
   SMALL_CHUNK = 4,    /* Indices that have proved trivial may always go this many at a time. */
   LARGE_CHUNK = 4096, /* This many hide a chunk's cost however trivial they are. */
@@ -32,15 +34,19 @@ filch_loop_plan filch_plan_loop(uintptr_t identity, size_t length) {
   const uint16_t key = (uint16_t)(((identity ^ magnitude << 40) * UINT64_C(0x9e3779b97f4a7c15)) >> 48);
   const memory last = *memory_of(key);
   const size_t pieces = last.tag == tag_of(key) && last.pieces != 0 ? last.pieces : FIRST_PIECES;
-  /* Halving makes whole powers of two, and aligned cuts add a little to some of them. */
-  const size_t share = length >> (63 - __builtin_clzll(pieces));
-  const size_t largest = min_size(max_size(share + share / 4, SMALL_CHUNK), max_size(LARGE_CHUNK, length / 1024));
-  return (filch_loop_plan){.largest = largest, .is_brief = pieces <= 2 && length <= largest * 2, .key = key};
+  const bool is_brief = pieces == 1 && length <= BRIEF_LENGTH;
+  /* Halving makes whole powers of two, and uneven cuts add a little to some of them. */
+  const size_t share = length >> (63 - __builtin_clzll(max_size(pieces, 2)));
+  const size_t most = length < LONG_LENGTH ? length : max_size(LARGE_CHUNK, length / 1024);
+  return (filch_loop_plan){.largest = min_size(max_size(share + share / 4, SMALL_CHUNK), most),
+                           .head_start = pieces < FIRST_PIECES / 4 ? share / 8 : 0,
+                           .is_brief = is_brief,
+                           .key = key};
 }
 
 void filch_remember_loop(const filch_loop_plan *plan, uint64_t ticks) {
   const uint64_t affordable = ticks / PIECE_TICKS;
-  const uint64_t pieces = affordable < MOST_PIECES ? max_size((size_t)affordable, 2) : MOST_PIECES;
+  const uint64_t pieces = affordable < MOST_PIECES ? max_size((size_t)affordable, 1) : MOST_PIECES;
   *memory_of(plan->key) = (memory){.tag = tag_of(plan->key), .pieces = (uint8_t)pieces};
 }
 

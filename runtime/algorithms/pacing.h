@@ -13,7 +13,8 @@
 /* One call of a loop. */
 typedef struct filch_loop_plan {
   size_t largest;
-  bool is_brief; /* Last time it took less than a steal does, so even the clock is too dear until a thief comes. */
+  size_t head_start; /* The caller keeps this many indices over half, since a thief starts late. */
+  bool is_brief;     /* Last time it took less than a steal does, so even the clock is too dear until a thief comes. */
   uint16_t key;
 } filch_loop_plan;
 

@@ -17,6 +17,7 @@ enum {
 typedef struct walker {
   const filch_split *split;
   size_t begin, end;
+  size_t head_start; /* Added to the first cut. */
   bool has_thieves;
   bool is_timed;
   _Atomic bool is_robbed; /* Thieves set it. Only a hint. */
@@ -25,7 +26,8 @@ typedef struct walker {
 
 typedef struct part {
   filch_detail_record head;
-  walker *owner;
+  const filch_split *split;
+  _Atomic bool *is_robbed; /* Null unless its owner wants to know. */
   size_t begin, end;
   char *accumulators; /* A folding thief's, with its result first. Null if it had no memory, and so did nothing. */
 } part;
@@ -46,9 +48,11 @@ static size_t cut_of(const walker *self, size_t begin, size_t end) {
   const size_t length = end - begin;
   if (split->chunking == FILCH_CHUNK_BY_GRAIN) return begin + ((length - 1) / split->largest + 1) / 2 * split->largest;
   if (split->chunking == FILCH_CHUNK_BY_POSITION) return begin + length / 2;
-  const bool is_approach = begin == self->begin && end != self->end && length <= STEEP_LENGTH;
-  if (is_approach && !self->is_timed) return begin + self->pacer.allowance;
-  const size_t left = is_approach ? (length + 7) / 8 : length / 2;
+  const bool is_leftmost = begin == self->begin;
+  const bool is_whole = is_leftmost && end == self->end;
+  if (is_leftmost && !is_whole && !self->is_timed) return begin + self->pacer.allowance;
+  size_t left = length / 2 + (is_whole ? self->head_start : 0);
+  if (is_leftmost && !is_whole && length <= STEEP_LENGTH) left = (length + 7) / 8;
   return left >= ALIGNED_INDICES ? (begin + left + ALIGNED_INDICES / 2) & ~(size_t)(ALIGNED_INDICES - 1) : begin + left;
 }
 
@@ -71,10 +75,10 @@ static void pace_after(walker *self, size_t length) {
 
 static void run_stolen_part(filch_detail_record *record) {
   part *const stolen = (part *)record;
-  const filch_split split = *stolen->owner->split; /* So as not to share a cache line with its owner's stack. */
+  const filch_split split = *stolen->split; /* So as not to share a cache line with its owner's stack. */
   walker self = {.split = &split, .begin = stolen->begin, .end = stolen->end, .has_thieves = true};
   if (split.folding == NULL) {
-    atomic_store_explicit(&stolen->owner->is_robbed, true, memory_order_relaxed);
+    if (stolen->is_robbed != NULL) atomic_store_explicit(stolen->is_robbed, true, memory_order_relaxed);
     if (split.chunking == FILCH_CHUNK_BY_TIME) start_timing(&self);
     walk(&self, self.begin, self.end, NULL, NULL);
     return;
@@ -112,7 +116,10 @@ static void walk(walker *self, size_t begin, size_t end, void *accumulator, char
       }
       return;
     }
-    part right = {.owner = self, .begin = cut_of(self, begin, end), .end = end};
+    part right = {.split = split,
+                  .is_robbed = self->is_timed ? NULL : &self->is_robbed,
+                  .begin = cut_of(self, begin, end),
+                  .end = end};
     if (self->has_thieves) filch_detail_spawn(&right.head, run_stolen_part);
     walk(self, begin, right.begin, accumulator, spares);
     const bool is_ours = !self->has_thieves || filch_detail_sync(&right.head);
@@ -136,6 +143,7 @@ static void walk_by_time(walker *self, filch_split *split) {
     if (atomic_load_explicit(&self->is_robbed, memory_order_relaxed)) filch_forget_loop(&plan);
     return;
   }
+  self->head_start = plan.head_start;
   start_timing(self);
   const uint64_t start = self->pacer.since;
   walk(self, split->begin, split->end, NULL, NULL);
@@ -159,8 +167,7 @@ static void walk_with_thieves(void *split) { walk_from_start(split, true); }
 
 void filch_split_run(filch_split *split) {
   const filch_member *const self = filch_member_with_thieves();
-  if (self == NULL ||
-      atomic_load_explicit(&filch_own_scope(self)->float_mode, memory_order_relaxed) == filch_float_mode_get()) {
+  if (self == NULL || filch_spawns_inherit_float_mode(self)) {
     walk_from_start(split, self != NULL);
   } else { /* Thieves take their floating-point mode from the scope, so the loop needs one of its own. */
     filch_context_run(filch_context_get(), walk_with_thieves, split);

@@ -11,7 +11,6 @@
 #define FILCH_DESTROYER_WAITS (UINT32_C(1) << 31) /* In `visitors`. */
 
 /* Fields are grouped by who writes them. */
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the padding keeps the groups apart. */
 struct filch_pool {
   /* While the queue holds a job, this is posted, or a worker that took it has yet to look, or a submitter to post. */
   alignas(FILCH_CACHE_LINE) filch_offer offer;

@@ -7,6 +7,7 @@
 #include "deque/deque.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/thread.h"
+#include "runtime/scheduler/caution.h"
 #include "runtime/scheduler/events.h"
 #include "runtime/scheduler/scope.h"
 
@@ -48,8 +49,7 @@ struct filch_member {
   /* The member's own. */
   alignas(FILCH_CACHE_LINE) filch_tally tally;
   uint64_t random_state;
-  uint64_t watched_split_word; /* As it was when a cautious thief last waited on an entry. */
-  int64_t caution_ns;          /* Grows while steals do not pay. See search.c. */
+  filch_caution idle_caution, joining_caution; /* Apart, since a joiner often gets only the scraps of good work. */
   uint32_t watched; /* With the next, shares its time between the inbox and other workers' tasks. See inbox.h. */
   bool steals_first;
   bool has_retired;

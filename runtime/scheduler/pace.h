@@ -9,9 +9,9 @@ enum {
   FILCH_ANSWER_NS = 20000,         /* An owner that hides entries has this long to answer, before it is forced. */
   FILCH_FORCE_INTERVAL_NS = 50000, /* The least time between a runtime's heavy fences. */
   FILCH_POLL_NS = 100,             /* Between an eager thief's sweeps. */
-  FILCH_WORTHWHILE_NS = 1500,      /* Stolen work that is shorter than this cost its owner more than it saved. */
-  FILCH_RIPE_NS = 700,             /* A cautious thief takes only an entry that has waited this long. */
-  FILCH_MOST_CAUTION_NS = 8000     /* Between the most cautious thief's sweeps. */
+  FILCH_WORTHWHILE_NS = 3500,      /* Stolen work that is shorter than this cost its owner more than it saved. */
+  FILCH_RIPE_NS = 1500,            /* A cautious thief takes only an entry that has waited this long. */
+  FILCH_MOST_CAUTION_NS = 16000    /* Between the most cautious thief's sweeps. */
 };
 
 #endif

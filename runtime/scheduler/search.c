@@ -13,45 +13,36 @@
 /* Each piece of work that a joiner helps with puts the scheduler's frames on its stack. This bounds their total. */
 enum { MOST_NESTED_SCOPES = 2048 };
 
-/* Even looking at a deque costs its owner a cache miss, so a thief whose steals do not pay looks less often. */
-static void grow_cautious(filch_member *self) {
-  const int64_t doubled = 2 * self->caution_ns + FILCH_POLL_NS;
-  self->caution_ns = doubled < FILCH_MOST_CAUTION_NS ? doubled : FILCH_MOST_CAUTION_NS;
-}
-
-/* Returns the time. */
-static int64_t pause_until(const filch_wait *wait, int64_t end_ns) {
-  for (;;) {
-    filch_cpu_relax();
-    const int64_t now_ns = filch_clock_ns();
-    if (now_ns >= end_ns || filch_wait_is_over(wait)) return now_ns;
-  }
-}
-
 /* Sweeps until it has loot, the wait is over, or all has been quiet for `spin_ns`. */
-static bool spin(filch_member *self, const filch_wait *wait, int64_t spin_ns, filch_loot *loot) {
+static bool spin(filch_member *self, const filch_wait *wait, filch_caution *caution, int64_t spin_ns,
+                 filch_loot *loot) {
   int64_t now_ns = filch_clock_ns();
   int64_t active_at_ns = now_ns;
   uint64_t activity = 0;
   while (!filch_wait_is_over(wait)) {
     filch_sweep_report report = {0};
-    if (filch_sweep(self, wait, now_ns, loot, &report)) return true;
+    if (filch_sweep(self, wait, caution, now_ns, loot, &report)) return true;
     filch_note(&self->tally, FILCH_EVENT_FAILED_STEAL);
-    if (report.lost_entry) grow_cautious(self);
+    if (report.lost_entry) filch_caution_note_loss(caution);
     if (report.saw_work || report.activity != activity) active_at_ns = now_ns;
     if (now_ns - active_at_ns >= spin_ns) break;
     activity = report.activity;
-    now_ns = pause_until(wait, now_ns + FILCH_POLL_NS + self->caution_ns);
+    now_ns = filch_wait_pause_until(wait, now_ns + FILCH_POLL_NS + caution->delay_ns);
   }
   return false;
 }
 
+static bool is_crowded(const filch_runtime *runtime) {
+  return runtime->placement.workers > runtime->placement.parallelism;
+}
+
 static int64_t spin_time(const filch_runtime *runtime) {
-  return runtime->placement.workers > runtime->placement.parallelism ? FILCH_CROWDED_SPIN_NS : FILCH_SPIN_NS;
+  return is_crowded(runtime) ? FILCH_CROWDED_SPIN_NS : FILCH_SPIN_NS;
 }
 
 /* False once the wait is over. Not inlined, so that its frames are off the stack while the loot runs. */
-__attribute__((noinline)) static bool search(filch_member *self, const filch_wait *wait, filch_loot *loot) {
+__attribute__((noinline)) static bool search(filch_member *self, const filch_wait *wait, filch_caution *caution,
+                                             filch_loot *loot) {
   filch_runtime *const runtime = self->runtime;
   const bool is_joiner = wait->subject != NULL;
   const bool may_help = filch_own_scope(self)->level < MOST_NESTED_SCOPES && filch_scope_reserve(self);
@@ -61,7 +52,9 @@ __attribute__((noinline)) static bool search(filch_member *self, const filch_wai
   /* The loot's first spawn must be announced, and would not be from a deque that older entries have left open. */
   if (filch_deque_seal(&self->deque)) filch_announce(runtime, filch_own_scope(self));
   for (;;) {
-    has_loot = may_help && spin(self, wait, spin_ns, loot);
+    /* While the CPUs are busy, one more thread at work only adds steals. Jobs in an inbox are not made to wait. */
+    if (!is_joiner && runtime->has_caller_seat && is_crowded(runtime)) filch_cpu_yield();
+    has_loot = may_help && spin(self, wait, caution, spin_ns, loot);
     if (has_loot || filch_wait_is_over(wait)) break;
     if (is_joiner) {
       filch_joiner_sleep(self, wait, may_help, &owes_announcement);
@@ -97,7 +90,7 @@ static void report_done(const filch_loot *loot) {
   if (loot->origin.waiter != NULL) filch_joiner_wake(loot->origin.waiter, loot->origin.subject);
 }
 
-static void run_loot(filch_member *self, const filch_loot *loot) {
+static void run_loot(filch_member *self, filch_caution *caution, const filch_loot *loot) {
   filch_note(&self->tally, FILCH_EVENT_STEAL);
   const int64_t start_ns = filch_clock_ns();
   const filch_float_mode own_mode = filch_float_mode_get();
@@ -118,13 +111,17 @@ static void run_loot(filch_member *self, const filch_loot *loot) {
   filch_self.context = own_context;
   if (filch_float_mode_get() != own_mode) filch_float_mode_set(own_mode);
   if (filch_clock_ns() - start_ns < FILCH_WORTHWHILE_NS) {
-    grow_cautious(self);
+    filch_caution_note_loss(caution);
   } else {
-    self->caution_ns = 0;
+    filch_caution_note_gain(caution);
   }
 }
 
 void filch_work_until(filch_member *self, const filch_wait *wait) {
+  const bool is_joiner = wait->subject != NULL;
+  filch_caution *const caution = is_joiner ? &self->joining_caution : &self->idle_caution;
+  /* A cautious joiner's thieves have lately been about to finish, and a look would only delay them. */
+  if (is_joiner && caution->delay_ns > 0) (void)filch_wait_pause_until(wait, filch_clock_ns() + FILCH_RIPE_NS);
   filch_loot loot;
-  while (!filch_wait_is_over(wait) && search(self, wait, &loot)) run_loot(self, &loot);
+  while (!filch_wait_is_over(wait) && search(self, wait, caution, &loot)) run_loot(self, caution, &loot);
 }

@@ -20,6 +20,14 @@ static inline filch_member *filch_attached_member(void) {
   return filch_self.serial_depth == 0 ? filch_self.member : NULL;
 }
 
+/* Whether the next spawns' thieves will get this thread's floating-point mode. A slow push to an empty deque records
+ * it, and that is cheaper to find out than the mode is to read. */
+static inline bool filch_spawns_inherit_float_mode(const filch_member *self) {
+  if (FILCH_DETAIL_LOAD_LIMIT(&filch_detail_cursor_v1.push_limit) == INT64_MIN && filch_deque_size(&self->deque) == 0)
+    return true;
+  return atomic_load_explicit(&filch_own_scope(self)->float_mode, memory_order_relaxed) == filch_float_mode_get();
+}
+
 /* Makes this the thread's member and serial depth. Whatever it had queued stays stealable, and is there on its return.
  */
 void filch_self_switch(filch_member *member, uint32_t serial_depth);

@@ -5,7 +5,6 @@
 #include "runtime/platform/placement.h"
 #include "runtime/scheduler/member.h"
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the padding keeps the groups apart. */
 struct filch_runtime {
   /* Constant once it has started. */
   filch_placement placement;

@@ -12,6 +12,7 @@
 typedef struct sweep {
   filch_member *thief;
   const filch_wait *wait;
+  filch_caution *caution;
   int64_t now_ns;
   filch_loot *loot;
   filch_sweep_report *report;
@@ -32,11 +33,11 @@ static bool is_late(const sweep *round, filch_member *victim) {
 
 /* An owner that is about to take its entry back is better left to do so. One that has taken nothing back since the last
  * steal is not: it may even be off its CPU. */
-static bool stays_put(filch_member *thief, const filch_member *victim, const filch_deque_view *view) {
-  if (thief->watched_split_word == view->split_word) return true;
-  thief->watched_split_word = view->split_word;
-  const int64_t ripe_at = filch_clock_ns() + FILCH_RIPE_NS;
-  while (filch_clock_ns() < ripe_at) filch_cpu_relax();
+static bool stays_put(const sweep *round, const filch_member *victim, const filch_deque_view *view) {
+  if (round->caution->watched_split_word == view->split_word) return true;
+  round->caution->watched_split_word = view->split_word;
+  const int64_t ripe_at_ns = filch_clock_ns() + FILCH_RIPE_NS;
+  if (filch_wait_pause_until(round->wait, ripe_at_ns) < ripe_at_ns) return false;
   return filch_deque_look(&victim->deque).top == view->top;
 }
 
@@ -46,7 +47,7 @@ static bool steal(sweep *round, filch_member *victim, const filch_deque_view *vi
   round->report->saw_work = true;
   filch_origin origin = filch_origin_under(scope, NULL, victim);
   void *entry = NULL;
-  if ((round->thief->caution_ns > 0 && !stays_put(round->thief, victim, view)) ||
+  if ((round->caution->delay_ns > 0 && !stays_put(round, victim, view)) ||
       !filch_deque_steal(&victim->deque, view, &entry)) {
     round->report->lost_entry = true;
     return false;
@@ -111,11 +112,12 @@ static void do_without_heavy_fence(filch_member *thief) {
                          filch_clock_ns() + nap_ns);
 }
 
-bool filch_sweep(filch_member *thief, const filch_wait *wait, int64_t now_ns, filch_loot *loot,
+bool filch_sweep(filch_member *thief, const filch_wait *wait, filch_caution *caution, int64_t now_ns, filch_loot *loot,
                  filch_sweep_report *report) {
   sweep round; /* Not zeroed whole: `late` is large, and seldom used. */
   round.thief = thief;
   round.wait = wait;
+  round.caution = caution;
   round.now_ns = now_ns;
   round.loot = loot;
   round.report = report;

@@ -3,6 +3,7 @@
 #define FILCH_SCHEDULER_SWEEP_H
 
 #include "runtime/scheduler/board.h"
+#include "runtime/scheduler/caution.h"
 
 /* A stolen task, or an offer that was taken up. */
 typedef struct filch_loot {
@@ -18,7 +19,7 @@ typedef struct filch_sweep_report {
 } filch_sweep_report;
 
 /* Takes the first work that the wait admits. Asks victims that have nothing public, and forces those that are late. */
-bool filch_sweep(filch_member *thief, const filch_wait *wait, int64_t now_ns, filch_loot *loot,
+bool filch_sweep(filch_member *thief, const filch_wait *wait, filch_caution *caution, int64_t now_ns, filch_loot *loot,
                  filch_sweep_report *report);
 
 #endif
