@@ -6,7 +6,7 @@
 
 /* The analyser does not know that a plain call's mark is never the deque's bottom, and so that sync will not read the
  * record's arguments. Uneven fields are the point here.
- * NOLINTBEGIN(clang-analyzer-core.CallAndMessage, clang-analyzer-optin.performance.Padding) */
+ * NOLINTBEGIN(clang-analyzer-core.CallAndMessage) */
 
 TestSuite(signature, .timeout = 60);
 
@@ -230,4 +230,4 @@ Test(signature, macros_evaluate_each_operand_once) {
   cr_assert(spawned == 2 && synced == 2 && left == 12 && conditions == 1);
 }
 
-/* NOLINTEND(clang-analyzer-core.CallAndMessage, clang-analyzer-optin.performance.Padding) */
+/* NOLINTEND(clang-analyzer-core.CallAndMessage) */
