@@ -15,13 +15,13 @@ typedef struct counter {
 
 Test(lock, try_succeeds_only_when_it_is_free) {
   filch_lock lock = {0};
-  cr_assert(filch_lock_try_acquire(&lock));
-  cr_assert_not(filch_lock_try_acquire(&lock));
+  cr_assert(filch_lock_try_to_take(&lock));
+  cr_assert_not(filch_lock_try_to_take(&lock));
   filch_lock_release(&lock);
   filch_lock_acquire(&lock);
-  cr_assert_not(filch_lock_try_acquire(&lock));
+  cr_assert_not(filch_lock_try_to_take(&lock));
   filch_lock_release(&lock);
-  cr_assert(filch_lock_try_acquire(&lock));
+  cr_assert(filch_lock_try_to_take(&lock));
 }
 
 static void *count_up(void *argument) {
