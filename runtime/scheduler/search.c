@@ -19,6 +19,7 @@ static bool spin(filch_member *self, const filch_wait *wait, filch_caution *caut
   int64_t now_ns = filch_clock_ns();
   int64_t active_at_ns = now_ns;
   uint64_t activity = 0;
+  bool awaits_answer = false;
   while (!filch_wait_is_over(wait)) {
     filch_sweep_report report = {0};
     if (filch_sweep(self, wait, caution, now_ns, loot, &report)) return true;
@@ -27,7 +28,9 @@ static bool spin(filch_member *self, const filch_wait *wait, filch_caution *caut
     if (report.saw_work || report.activity != activity) active_at_ns = now_ns;
     if (now_ns - active_at_ns >= spin_ns) break;
     activity = report.activity;
-    now_ns = filch_wait_pause_until(wait, now_ns + FILCH_POLL_NS + caution->delay_ns);
+    /* Having troubled an owner, even a cautious thief comes back for the answer; but not twice running. */
+    awaits_answer = report.has_asked && !awaits_answer;
+    now_ns = filch_wait_pause_until(wait, now_ns + FILCH_POLL_NS + (awaits_answer ? 0 : caution->delay_ns));
   }
   return false;
 }

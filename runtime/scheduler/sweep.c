@@ -22,7 +22,7 @@ typedef struct sweep {
 
 static void ask(const sweep *round, filch_member *victim, const filch_deque_view *view) {
   atomic_store_explicit(&victim->asked_at_ns, round->now_ns, memory_order_relaxed);
-  (void)filch_deque_ask(&victim->deque, view);
+  round->report->has_asked |= filch_deque_ask(&victim->deque, view);
 }
 
 /* An owner that hides nothing is forced too, though later: nobody may sleep until its deque is sealed. */

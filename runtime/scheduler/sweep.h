@@ -14,6 +14,7 @@ typedef struct filch_loot {
 
 typedef struct filch_sweep_report {
   bool saw_work;     /* Someone whom the thief may rob was not quiet. */
+  bool has_asked;    /* An answer is on its way. */
   bool lost_entry;   /* An entry went before the thief could take it. */
   uint64_t activity; /* Differs between two sweeps if any of them did anything slow in between. */
 } filch_sweep_report;
