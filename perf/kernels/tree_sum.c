@@ -10,6 +10,15 @@ typedef struct tree_node {
   uint64_t value;
 } tree_node;
 
+/* Every contender walks the nodes in the order in which they lie in memory. */
+#ifdef SPAWNS_RUN_FIRST
+#define SPAWNED_CHILD left
+#define CALLED_CHILD right
+#else
+#define SPAWNED_CHILD right
+#define CALLED_CHILD left
+#endif
+
 static const tree_node *root;
 static uint64_t expected;
 
@@ -20,11 +29,11 @@ static uint64_t sum(const tree_node *node) {
   if (node->left == NULL) return node->value;
   if (node->right == NULL) return node->value + sum(node->left);
   TASK_SCOPE();
-  TASK_RECORD(sum) right;
-  SPAWN(sum, &right, node->right);
-  const uint64_t left = sum(node->left);
+  TASK_RECORD(sum) spawned;
+  SPAWN(sum, &spawned, node->SPAWNED_CHILD);
+  const uint64_t called = sum(node->CALLED_CHILD);
   WAIT_FOR_SCOPE();
-  return node->value + left + SYNC(sum, &right);
+  return node->value + called + SYNC(sum, &spawned);
 }
 
 /* Links nodes[first, first + count) in preorder, and numbers them from first + 1. */

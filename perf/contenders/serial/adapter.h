@@ -18,6 +18,7 @@
 #define WAIT_FOR_SCOPE() (void)0
 #endif
 
+#define SPAWNS_RUN_FIRST
 #define TASK_RECORD(name) name##_record
 #define TASK_SCOPE() (void)0
 #define SPAWN(name, record, ...) (*(record) = name(__VA_ARGS__))
