@@ -5,6 +5,7 @@ option(FILCH_CHECKED "Stop with a message when a program breaks a rule of the AP
 option(FILCH_BUILD_TESTS "Build the tests (needs Criterion)" OFF)
 option(FILCH_BUILD_EXAMPLES "Build the examples" OFF)
 option(FILCH_BUILD_PERF "Build the benchmarks" OFF)
+option(FILCH_BUILD_LAB "Build filch-lab (needs GLib, json-c and libcsv)" ${FILCH_BUILD_TESTS})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -17,6 +18,9 @@ add_subdirectory(deque)
 add_subdirectory(runtime)
 include(cmake/Install.cmake)
 
+if(FILCH_BUILD_LAB)
+  add_subdirectory(perf/lab)
+endif()
 if(FILCH_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
