@@ -11,9 +11,10 @@ need_library nettle nettle-dev
 prepare() {
   echo "-- $1 (at ${SECONDS} s)"
   CC=$2 configure "$1" -DCMAKE_BUILD_TYPE="$3" -DCMAKE_C_FLAGS="$4" -DFILCH_BUILD_TESTS=ON -DFILCH_BUILD_EXAMPLES=ON \
-    "${@:5}"
+    -DFILCH_BUILD_LAB=OFF "${@:5}"
 }
 compile() { cmake --build "$build_dir" --target "$@" -- --quiet; }
+recorded() { FILCH_PROFILE=/dev/null FILCH_TRACE=/dev/null "$@"; }
 
 # run_examples runs small cases in the default runtime. Each example checks its own result.
 run_examples() {

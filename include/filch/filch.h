@@ -11,11 +11,13 @@
 #include <filch/group.h>
 #include <filch/loop.h>
 #include <filch/pool.h>
+#include <filch/profile.h>
 #include <filch/reduce.h>
 #include <filch/runtime.h>
 #include <filch/sort.h>
 #include <filch/status.h>
 #include <filch/task.h>
+#include <filch/threshold.h>
 #include <filch/worker.h>
 
 #endif

@@ -1,12 +1,13 @@
 filch_add_layer(algorithms
   group.c
+  group_box.c
   group_help.c
   group_lane.c
-  group_tsan.c
   loop.c
   pacing.c
   reduce.c
   scan.c
   sort.c
   sort_kernel.c
-  split.c)
+  split.c
+  split_profile.c)

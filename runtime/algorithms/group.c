@@ -1,10 +1,11 @@
 /* A group's public face, and the running of its tasks. */
 #include <filch/context.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "deque/race_point.h"
 #include "deque/tsan.h"
-#include "runtime/algorithms/group_state.h"
+#include "runtime/algorithms/group_box.h"
 #include "runtime/scheduler/self.h"
 
 enum {
@@ -142,9 +143,19 @@ SEPARATE void run_on_large_copy(filch_group_state *group, filch_group_task task,
 
 /* ---- Spawning ---- */
 
+static bool push_watched(filch_group_state *group, filch_lane *lane, filch_group_task task, filch_group_cleanup cleanup,
+                         const void *args, size_t size) {
+  filch_box *const box = filch_box_pack(group, task, cleanup, args, size, (filch_path){0});
+  if (box != NULL &&
+      filch_lane_push(lane, filch_box_run, filch_box_skip, filch_self.context, &box, sizeof(filch_box *)))
+    return true;
+  free(box);
+  return false;
+}
+
 SEPARATE void enqueue(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
                       size_t size, filch_lane *lane) {
-  if (FILCH_TSAN_IS_WATCHING ? filch_group_push_watched(group, lane, task, cleanup, args, size)
+  if (FILCH_TSAN_IS_WATCHING ? push_watched(group, lane, task, cleanup, args, size)
                              : filch_lane_push(lane, task, cleanup, filch_self.context, args, size)) {
     FILCH_RACE_POINT("group: queued");
     filch_offer_post(&group->offer);
@@ -170,11 +181,24 @@ static inline void spawn_in_lane(filch_group_state *group, filch_group_task task
   }
 }
 
+SEPARATE bool spawn_profiled(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
+                             const void *args, size_t size) {
+  if (!filch_pause_work()) return false;
+  filch_box *const box = filch_box_pack(group, task, cleanup, args, size, filch_strand_fork());
+  if (box != NULL) {
+    spawn_in_lane(group, filch_box_run_profiled, filch_box_skip, &box, sizeof(filch_box *),
+                  filch_group_own_lane(group));
+  }
+  filch_observe_resume();
+  return box != NULL;
+}
+
 SEPARATE void spawn_with_checks(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
                                 const void *args, size_t size) {
   const bool lacks_args = args == NULL && size > 0;
   if (task == NULL || lacks_args) settle(group, FILCH_NULL_ARGUMENT, 0);
   if (lacks_args || (cleanup == NULL && outcome_of(group) != 0)) return;
+  if (group->maker == NULL && spawn_profiled(group, task, cleanup, args, size)) return;
   spawn_in_lane(group, task, cleanup, args, size, filch_group_own_lane(group));
 }
 
@@ -212,6 +236,9 @@ void filch_group_init(filch_group *group) {
   state->plain_mode = is_inherited ? state->offer.float_mode : ~(filch_float_mode)0;
   state->maker = &filch_group_self;
   start_empty(state);
+  if (!filch_is_profiling()) return;
+  state->maker = NULL;
+  state->junction = (filch_junction){0};
 }
 
 filch_status filch_group_wait(filch_group *group, int *error) {
@@ -219,7 +246,10 @@ filch_status filch_group_wait(filch_group *group, int *error) {
   if (group == NULL) return FILCH_NULL_ARGUMENT;
   filch_group_state *const state = state_of(group);
   FILCH_DETAIL_IF_CHECKED(filch_detail_check_group_wait(group));
+  const bool was_working = filch_pause_work();
   filch_group_join(state);
+  if (was_working && state->maker == NULL) filch_strand_join(filch_junction_take(&state->junction));
+  filch_resume_work(was_working);
   start_empty(state);
   const uint64_t outcome = outcome_of(state);
   if (outcome != 0) FILCH_TSAN_ACQUIRE(&state->outcome);

@@ -7,6 +7,7 @@
 #define FILCH_ALGORITHMS_GROUP_STATE_H
 
 #include "runtime/algorithms/group_lane.h"
+#include "runtime/observe/strand.h"
 #include "runtime/scheduler/offer.h"
 
 /* Its address stands for the thread. A later thread at the same address inherits the lanes, which does no harm. */
@@ -27,10 +28,11 @@ typedef struct filch_guest {
 
 typedef struct filch_group_state {
   filch_offer offer;
-  _Atomic uint64_t outcome;    /* Zero, until the first status and its error are set together. */
-  filch_float_mode plain_mode; /* A thread in this mode needs no new scope for a task. It may be no real mode. */
-  const filch_group_thread *maker;
-  _Atomic(filch_guest *) guests; /* Only grows, until the wait ends. */
+  _Atomic uint64_t outcome;        /* Zero, until the first status and its error are set together. */
+  filch_float_mode plain_mode;     /* A thread in this mode needs no new scope for a task. It may be no real mode. */
+  const filch_group_thread *maker; /* Null in a profiled group, so that no spawn takes the quick way. */
+  _Atomic(filch_guest *) guests;   /* Only grows, until the wait ends. */
+  filch_junction junction;         /* Only in a profiled group. */
 
   char gap[FILCH_CACHE_LINE]; /* Everyone reads the above, and the caller's struct is not aligned to a line. */
   filch_lane lane;            /* The maker's, and that of any thread that has no memory for its own. */
@@ -49,10 +51,6 @@ void filch_group_run(filch_group_state *group, filch_held_task *held);
 
 /* Runs the lane's newest tasks until it has no more than `kept`. */
 void filch_group_drain(filch_group_state *group, filch_lane *lane, size_t kept);
-
-/* filch_lane_push() for programs that run under ThreadSanitizer. The task releases the group's address as it ends. */
-bool filch_group_push_watched(filch_group_state *group, filch_lane *lane, filch_group_task task,
-                              filch_group_cleanup cleanup, const void *args, size_t size);
 
 /* The offer's callback. */
 void filch_group_help(filch_offer *offer);

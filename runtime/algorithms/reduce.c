@@ -45,7 +45,12 @@ filch_status filch_parallel_reduce(size_t begin, size_t end, size_t grain, void 
                                  .result = accumulator,
                                  .identity = accumulators,
                                  .spares = accumulators + size};
-  filch_split split = {.begin = begin, .end = end, .largest = grain, .context = context, .folding = &folding};
+  filch_split split = {.begin = begin,
+                       .end = end,
+                       .largest = grain,
+                       .identity = (uintptr_t)fold,
+                       .context = context,
+                       .folding = &folding};
   if (grain == FILCH_AUTO_GRAIN) choose_chunks(&split, size);
   filch_split_run(&split);
   if (!fits) free(accumulators);

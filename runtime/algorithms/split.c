@@ -7,6 +7,7 @@
 #include "runtime/algorithms/pacing.h"
 #include "runtime/platform/clock.h"
 #include "runtime/scheduler/default_runtime.h"
+#include "runtime/scheduler/observer.h"
 
 enum {
   ALIGNED_INDICES = 16, /* Cuts at multiples of this spare vectorised bodies their remainder loops. */
@@ -73,8 +74,7 @@ static void pace_after(walker *self, size_t length) {
   }
 }
 
-static void run_stolen_part(filch_detail_record *record) {
-  part *const stolen = (part *)record;
+static void walk_stolen_part(part *stolen) {
   const filch_split split = *stolen->split; /* So as not to share a cache line with its owner's stack. */
   walker self = {.split = &split, .begin = stolen->begin, .end = stolen->end, .has_thieves = true};
   if (split.folding == NULL) {
@@ -89,6 +89,13 @@ static void run_stolen_part(filch_detail_record *record) {
   if (accumulators == NULL) return;
   memcpy(accumulators, split.folding->identity, size);
   walk(&self, self.begin, self.end, accumulators, accumulators + size);
+}
+
+static const char *run_stolen_part(filch_detail_record *record) {
+  part *const stolen = (part *)record;
+  walk_stolen_part(stolen);
+  if (filch_is_observed()) filch_observe_name_task(filch_split_function(stolen->split));
+  return NULL;
 }
 
 static void merge_part(walker *self, const part *right, void *accumulator, char *spares) {
@@ -166,6 +173,7 @@ static void walk_from_start(filch_split *split, bool has_thieves) {
 static void walk_with_thieves(void *split) { walk_from_start(split, true); }
 
 void filch_split_run(filch_split *split) {
+  if (filch_is_profiling() && filch_split_run_profiled(split)) return;
   const filch_member *const self = filch_member_with_thieves();
   if (self == NULL || filch_spawns_inherit_float_mode(self)) {
     walk_from_start(split, self != NULL);

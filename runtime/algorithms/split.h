@@ -28,7 +28,7 @@ typedef struct filch_split {
   filch_chunking chunking;
   uint32_t taper_shift; /* By position: a chunk is at most its distance, shifted right by this. */
   size_t largest;
-  uintptr_t identity; /* By time: the user's function. */
+  uintptr_t identity; /* The user's function; or its complement, if the chunks only run inner loops of it. */
   filch_loop_body body;
   void *context;
   const filch_folding *folding; /* If set, it is used in place of the body. Not by time. */
@@ -50,6 +50,13 @@ static inline filch_split filch_split_for(size_t begin, size_t end, size_t grain
 /* A bound on how many times a range of this length is halved. */
 static inline size_t filch_split_height(size_t length) { return (size_t)(64 - __builtin_clzll(length)); }
 
+static inline uintptr_t filch_split_function(const filch_split *split) {
+  return (intptr_t)split->identity < 0 ? ~split->identity : split->identity;
+}
+
 void filch_split_run(filch_split *split);
+
+/* Runs the loop with each chunk and merge measured. False, having done nothing, if work is paused. */
+bool filch_split_run_profiled(const filch_split *split);
 
 #endif

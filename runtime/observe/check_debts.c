@@ -39,7 +39,10 @@ static filch_lock groups_lock;
 static filch_detail_debt *groups[GROUP_BUCKETS];
 
 /* A user's record holds this address from its spawn to its sync, and its debt in `end`. */
-static void spawned_mark(filch_detail_record *record) { (void)record; }
+static const char *spawned_mark(filch_detail_record *record) {
+  (void)record;
+  return NULL;
+}
 
 static void strike_out(filch_detail_debt *debt) {
   *(debt->newer != NULL ? &debt->newer->older : &own.newest) = debt->older;

@@ -17,6 +17,7 @@ add_library(filch_platform OBJECT
   seating.c
   sites.c
   stack.c
+  symbols.c
   thread.c
   topology.c)
 filch_library_options(filch_platform)

@@ -11,4 +11,12 @@ int64_t filch_clock_ns(void);
 /* A cheaper count, for judging short stretches on one thread: one to four ticks a nanosecond. It may jump. */
 uint64_t filch_clock_ticks(void);
 
+typedef struct filch_thread_usage {
+  int64_t cpu_ns;
+  int64_t blocks; /* How often it has left its CPU of its own accord. */
+} filch_thread_usage;
+
+/* The calling thread's. It takes two system calls. */
+filch_thread_usage filch_clock_usage(void);
+
 #endif

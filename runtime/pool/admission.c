@@ -97,11 +97,22 @@ static filch_status block(submission *self, filch_deadline deadline) {
   return status;
 }
 
-static filch_status issue_ticket_and_attempt(submission *self) {
-  self->entry.ticket = malloc(1);
-  if (self->entry.ticket == NULL) return FILCH_NO_MEMORY;
-  FILCH_TSAN_RELEASE(self->entry.ticket);
-  return attempt(self);
+static filch_status attempt_or_block(submission *self, filch_deadline deadline) {
+  const filch_status status = attempt(self);
+  return status == FILCH_PENDING ? block(self, deadline) : status;
+}
+
+static filch_status admit_with_ticket(submission *self, filch_deadline deadline) {
+  filch_path *const ticket = malloc(sizeof *ticket);
+  if (ticket == NULL) return FILCH_NO_MEMORY;
+  const bool was_working = filch_pause_work();
+  *ticket = filch_is_profiling() ? filch_strand_fork() : (filch_path){0};
+  self->entry.ticket = ticket;
+  FILCH_TSAN_RELEASE(ticket);
+  const filch_status status = attempt_or_block(self, deadline);
+  if (status != FILCH_OK) free(ticket);
+  filch_resume_work(was_working);
+  return status; /* NOLINT(clang-analyzer-unix.Malloc): an accepted job's ticket has been copied to the queue. */
 }
 
 filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
@@ -118,15 +129,15 @@ filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, c
     *future = self.entry.future = filch_future_create(pool); /* Now, since the job may read it, or free its home. */
     if (self.entry.future == NULL) return FILCH_NO_MEMORY;
   }
-  filch_status status = FILCH_TSAN_IS_WATCHING ? issue_ticket_and_attempt(&self) : attempt(&self);
-  if (status == FILCH_PENDING) status = block(&self, options->deadline);
-  if (status != FILCH_OK) free(self.entry.ticket);
+  const filch_status status = FILCH_TSAN_IS_WATCHING || filch_is_observed()
+                                  ? admit_with_ticket(&self, options->deadline)
+                                  : attempt_or_block(&self, options->deadline);
   if (status == FILCH_SHUT_DOWN) FILCH_TSAN_ACQUIRE(&pool->is_shut_down);
   if (status != FILCH_OK && future != NULL) {
     free(self.entry.future);
     *future = NULL;
   }
-  return status; /* NOLINT(clang-analyzer-unix.Malloc): an accepted job's ticket has been copied to the queue. */
+  return status;
 }
 
 filch_status filch_pool_submit_sized(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,

@@ -87,7 +87,7 @@ static bool end_out_of_turn(filch_future *future, filch_status fate) {
   return is_taken;
 }
 
-filch_status filch_future_wait_until(filch_future *future, filch_deadline deadline, int *error) {
+static filch_status await(filch_future *future, filch_deadline deadline, int *error) {
   for (bool has_time = true;;) {
     const filch_status status = filch_future_poll(future, error);
     if (status != FILCH_PENDING) return status;
@@ -99,6 +99,15 @@ filch_status filch_future_wait_until(filch_future *future, filch_deadline deadli
     FILCH_RACE_POINT("future: about to block");
     has_time = filch_futex_wait(&future->state, WATCHED, deadline);
   }
+}
+
+filch_status filch_future_wait_until(filch_future *future, filch_deadline deadline, int *error) {
+  const bool was_working = filch_pause_work();
+  const filch_status status = await(future, deadline, error);
+  if (was_working && (status == FILCH_OK || status == FILCH_FAILED))
+    filch_strand_join(filch_junction_take(&future->junction));
+  filch_resume_work(was_working);
+  return status;
 }
 
 filch_status filch_future_wait(filch_future *future, int *error) {

@@ -4,6 +4,7 @@
 
 #include <filch/pool.h>
 
+#include "runtime/observe/strand.h"
 #include "runtime/platform/lock.h"
 
 struct filch_future {
@@ -11,6 +12,7 @@ struct filch_future {
   _Atomic uint32_t references; /* The user's, and the job's until it ends. */
   filch_status outcome;        /* Written once, before it is ready, like the next. */
   int error;
+  filch_junction junction; /* Its job, if a profile measured that. */
 
   filch_lock lock;                  /* Comes before the pool's locks. */
   struct filch_listener *listeners; /* Under the lock. Newest first. */

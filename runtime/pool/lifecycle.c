@@ -72,7 +72,7 @@ static filch_status check_may_wait(const filch_pool *pool) {
 }
 
 /* If the pool is idle already, the waiter's own release of the lock says so. */
-static bool await_idleness(filch_pool *pool, filch_deadline deadline) {
+static bool block_until_idle(filch_pool *pool, filch_deadline deadline) {
   filch_lock_acquire(&pool->queue.head_lock);
   const uint32_t idle_count = atomic_load_explicit(&pool->idle_count, memory_order_relaxed);
   pool->is_awaited = true;
@@ -83,6 +83,14 @@ static bool await_idleness(filch_pool *pool, filch_deadline deadline) {
     if (atomic_load_explicit(&pool->idle_count, memory_order_acquire) != idle_count) return true;
     if (!has_time) return false;
   }
+}
+
+static bool await_idleness(filch_pool *pool, filch_deadline deadline) {
+  const bool was_working = filch_pause_work();
+  const bool is_idle = block_until_idle(pool, deadline);
+  if (was_working && is_idle) filch_strand_join(filch_junction_take(&pool->junction));
+  filch_resume_work(was_working);
+  return is_idle;
 }
 
 filch_status filch_pool_wait_until(filch_pool *pool, filch_deadline deadline) {

@@ -5,6 +5,7 @@
 
 #include "deque/race_point.h"
 #include "deque/tsan.h"
+#include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
 #include "runtime/platform/futex.h"
 #include "runtime/pool/backpressure.h"
@@ -81,12 +82,27 @@ static int run_between_hooks(filch_runner *runner) {
   return error;
 }
 
+__attribute__((noinline)) static int run_recorded(filch_runner *runner) {
+  const filch_entry *const entry = &runner->entry;
+  const int64_t start_ns = filch_clock_ns();
+  filch_frame frame;
+  filch_frame_begin(&frame, *entry->ticket);
+  const int error = run_between_hooks(runner);
+  const filch_branch job =
+      filch_frame_end(&frame, (filch_site_key){.kind = FILCH_SITE_JOB, .function = (uintptr_t)entry->job});
+  filch_trace_job((uintptr_t)entry->job, start_ns);
+  /* Its work goes to only one of those who may wait for it. */
+  if (entry->future != NULL) filch_junction_add(&entry->future->junction, job);
+  filch_junction_add(&runner->pool->junction, entry->future != NULL ? (filch_branch){.end = job.end} : job);
+  return error;
+}
+
 static void end_job(void *argument) {
   filch_runner *const runner = argument;
   const filch_entry *const entry = &runner->entry;
   int error = 0;
   if (runner->outcome == FILCH_OK) {
-    error = run_between_hooks(runner);
+    error = entry->ticket != NULL && filch_is_observed() ? run_recorded(runner) : run_between_hooks(runner);
   } else if (entry->clean_up != NULL) {
     entry->clean_up(entry->argument);
   }
@@ -96,10 +112,7 @@ static void end_job(void *argument) {
 }
 
 void filch_runner_perform(filch_runner *runner) {
-  if (FILCH_TSAN_IS_WATCHING) {
-    FILCH_TSAN_ACQUIRE(runner->entry.ticket);
-    free(runner->entry.ticket);
-  }
+  FILCH_TSAN_ACQUIRE(runner->entry.ticket);
   const filch_float_mode own_mode = filch_float_mode_get();
   if (runner->entry.float_mode != own_mode) filch_float_mode_set(runner->entry.float_mode);
   runner->outer = this_thread.innermost;
@@ -110,6 +123,7 @@ void filch_runner_perform(filch_runner *runner) {
     filch_context_run(runner->entry.context, end_job, runner);
   }
   this_thread.innermost = runner->outer;
+  if (runner->entry.ticket != NULL) free(runner->entry.ticket);
   if (filch_float_mode_get() != own_mode) filch_float_mode_set(own_mode);
   FILCH_TSAN_RELEASE(runner->pool);
   FILCH_RACE_POINT("pool: job performed");

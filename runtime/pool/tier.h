@@ -6,6 +6,7 @@
 #include <filch/pool.h>
 
 #include "deque/deque.h"
+#include "runtime/observe/strand.h"
 #include "runtime/platform/cpu.h"
 
 /* An accepted job. It fills a cache line, so that neighbours are written and read independently. */
@@ -17,7 +18,7 @@ typedef struct filch_entry {
   void *context;
   filch_float_mode float_mode;
   int64_t accepted_ns; /* Only if the pool is timing. */
-  void *ticket;        /* Only under ThreadSanitizer: an address of the job's own, which its submitter released. */
+  filch_path *ticket;  /* Where the job starts, if it is recorded. Also, for ThreadSanitizer, an address of its own. */
 } filch_entry;
 
 /* head_seen <= head <= tail_seen <= tail <= head_seen + size. All zero is an empty tier. */

@@ -6,6 +6,7 @@
 #include "runtime/scheduler/callers.h"
 #include "runtime/scheduler/environment.h"
 #include "runtime/scheduler/lifecycle.h"
+#include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/sleep.h"
 #include "runtime/scheduler/state.h"
 #include "runtime/scheduler/worker.h"
@@ -27,6 +28,7 @@ static void start_afresh_in_child(void) {
   filch_self.member = NULL;
   filch_self_reset_cursor();
   filch_thread_disown_after_fork();
+  filch_observe_fork_in_child();
 }
 
 static void leave_default_runtime(void) {
@@ -48,6 +50,7 @@ static bool has_callers(filch_runtime *runtime) {
 /* Once the main thread has gone, a process ends with its last thread, which must not be an idle worker of ours. */
 static void on_thread_exit(void) {
   leave_default_runtime();
+  filch_observe_thread_exit();
   filch_lock_acquire(&default_lock);
   has_main_exited |= filch_process_is_main_thread();
   filch_runtime *const runtime = default_runtime;
@@ -87,6 +90,7 @@ static void start_default_runtime(void) {
 
 filch_member *filch_join_default_runtime(void) {
   const int saved_errno = errno;
+  const bool was_working = filch_pause_work();
   filch_member *place = NULL;
   if (!filch_self.is_exiting && filch_watch_process()) {
     filch_lock_acquire(&default_lock);
@@ -95,6 +99,7 @@ filch_member *filch_join_default_runtime(void) {
     filch_lock_release(&default_lock);
   }
   if (place != NULL) filch_self_switch(place, filch_self.serial_depth);
+  filch_resume_work(was_working);
   errno = saved_errno;
   return place;
 }

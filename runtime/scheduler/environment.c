@@ -11,6 +11,11 @@ typedef struct variable {
   char text[40]; /* Trimmed, printable, and empty if unset. One that is too long ends in dots, so is never valid. */
 } variable;
 
+static void copy_printably(char *copy, size_t room, const char *text, size_t length) {
+  for (size_t i = 0; i < length && i < room; i++) copy[i] = iscntrl((unsigned char)text[i]) ? '?' : text[i];
+  if (length > room) memset(&copy[room - 3], '.', 3);
+}
+
 static variable read_variable(const char *name) {
   variable result = {.name = name};
   const char *value = secure_getenv(name);
@@ -18,14 +23,18 @@ static variable read_variable(const char *name) {
   while (isspace((unsigned char)*value)) value++;
   size_t length = strlen(value);
   while (length > 0 && isspace((unsigned char)value[length - 1])) length--;
-  const size_t room = sizeof result.text - 1;
-  for (size_t i = 0; i < length && i < room; i++) result.text[i] = iscntrl((unsigned char)value[i]) ? '?' : value[i];
-  if (length > room) memset(&result.text[room - 3], '.', 3);
+  copy_printably(result.text, sizeof result.text - 1, value, length);
   return result;
 }
 
+void filch_warn_of_variable(const char *name, const char *text, size_t length, const char *reason) {
+  char printable[256] = "";
+  copy_printably(printable, sizeof printable - 1, text, length);
+  (void)fprintf(stderr, "filch: ignoring %s=%s: %s\n", name, printable, reason);
+}
+
 static void warn(const variable *unusable, const char *expected) {
-  (void)fprintf(stderr, "filch: ignoring %s=%s: expected %s\n", unusable->name, unusable->text, expected);
+  filch_warn_of_variable(unusable->name, unusable->text, strlen(unusable->text), expected);
 }
 
 /* Returns the index of the word. The first is the default. */
@@ -67,10 +76,10 @@ filch_runtime_config filch_config_from_environment(void) {
       [FILCH_PIN_AUTO] = "auto", [FILCH_PIN_ON] = "on", [FILCH_PIN_OFF] = "off", NULL};
   static const char *const switches[] = {"off", "on", NULL};
   filch_runtime_config config = {0};
-  config.workers = read_number("FILCH_WORKERS", 1, FILCH_MAX_WORKERS, false, "a whole number from 1 to 4096");
-  config.pinning = (filch_pinning)read_choice("FILCH_PIN", pinnings, "auto, on or off");
-  config.fenced = read_choice("FILCH_FENCED", switches, "on or off");
-  config.stack_size =
-      read_number("FILCH_STACK_SIZE", FILCH_MIN_STACK_SIZE, FILCH_MAX_STACK_SIZE, true, "a size from 64K to 64G");
+  config.workers = read_number("FILCH_WORKERS", 1, FILCH_MAX_WORKERS, false, "expected a whole number from 1 to 4096");
+  config.pinning = (filch_pinning)read_choice("FILCH_PIN", pinnings, "expected auto, on or off");
+  config.fenced = read_choice("FILCH_FENCED", switches, "expected on or off");
+  config.stack_size = read_number("FILCH_STACK_SIZE", FILCH_MIN_STACK_SIZE, FILCH_MAX_STACK_SIZE, true,
+                                  "expected a size from 64K to 64G");
   return config;
 }

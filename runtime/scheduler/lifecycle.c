@@ -6,6 +6,7 @@
 #include "deque/tsan.h"
 #include "runtime/platform/heavy_fence.h"
 #include "runtime/scheduler/default_runtime.h"
+#include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/seating.h"
 #include "runtime/scheduler/sleep.h"
 #include "runtime/scheduler/state.h"
@@ -90,11 +91,13 @@ filch_status filch_runtime_start(filch_runtime *runtime) {
 }
 
 void filch_runtime_close(filch_runtime *runtime) {
+  const bool was_working = filch_pause_work();
   filch_stop_searchers(runtime);
   /* Pairs with the end of a start: every thread that there will be is now known. */
   while (atomic_load_explicit(&runtime->starts_under_way, memory_order_acquire) != 0) filch_cpu_yield();
   for (uint32_t i = 0; i < runtime->worker_places; i++) filch_worker_join(runtime->workers[i]);
   filch_runtime_free(runtime);
+  filch_resume_work(was_working);
 }
 
 static filch_status check_config(const filch_runtime_config *config) {
@@ -117,8 +120,8 @@ static void apply_staffing(filch_runtime *runtime, const filch_staffing *staffin
   }
 }
 
-filch_status filch_runtime_open(const filch_runtime_config *config, const filch_staffing *staffing,
-                                filch_runtime **runtime) {
+static filch_status open_runtime(const filch_runtime_config *config, const filch_staffing *staffing,
+                                 filch_runtime **runtime) {
   filch_status status = check_config(config);
   if (status != FILCH_OK) return status;
   if (!filch_watch_process()) return FILCH_NO_MEMORY;
@@ -133,5 +136,13 @@ filch_status filch_runtime_open(const filch_runtime_config *config, const filch_
   } else {
     filch_runtime_close(made);
   }
+  return status;
+}
+
+filch_status filch_runtime_open(const filch_runtime_config *config, const filch_staffing *staffing,
+                                filch_runtime **runtime) {
+  const bool was_working = filch_pause_work();
+  const filch_status status = open_runtime(config, staffing, runtime);
+  filch_resume_work(was_working);
   return status;
 }

@@ -4,6 +4,7 @@
 #include "deque/tsan.h"
 #include "runtime/platform/clock.h"
 #include "runtime/platform/futex.h"
+#include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/pace.h"
 #include "runtime/scheduler/self.h"
 #include "runtime/scheduler/sleep.h"
@@ -22,7 +23,10 @@ static bool spin(filch_member *self, const filch_wait *wait, filch_caution *caut
   bool awaits_answer = false;
   while (!filch_wait_is_over(wait)) {
     filch_sweep_report report = {0};
-    if (filch_sweep(self, wait, caution, now_ns, loot, &report)) return true;
+    if (filch_sweep(self, wait, caution, now_ns, loot, &report)) {
+      loot->sought_at_ns = now_ns;
+      return true;
+    }
     filch_note(&self->tally, FILCH_EVENT_FAILED_STEAL);
     if (report.lost_entry) filch_caution_note_loss(caution);
     if (report.saw_work || report.activity != activity) active_at_ns = now_ns;
@@ -52,6 +56,8 @@ __attribute__((noinline)) static bool search(filch_member *self, const filch_wai
   int64_t spin_ns = is_joiner || filch_searcher_begin(runtime) ? spin_time(runtime) : 0;
   bool owes_announcement = false;
   bool has_loot = false;
+  const bool was_observed = filch_is_observed();
+  if (was_observed) filch_observe_activity(FILCH_SEARCHING);
   /* The loot's first spawn must be announced, and would not be from a deque that older entries have left open. */
   if (filch_deque_seal(&self->deque)) filch_announce(runtime, filch_own_scope(self));
   for (;;) {
@@ -68,6 +74,7 @@ __attribute__((noinline)) static bool search(filch_member *self, const filch_wai
   }
   if (!is_joiner) filch_searcher_end(self, wait);
   if (owes_announcement) filch_announce(runtime, filch_own_scope(self));
+  if (was_observed || filch_is_observed()) filch_observe_activity(FILCH_BUSY);
   return has_loot;
 }
 
@@ -93,6 +100,15 @@ static void report_done(const filch_loot *loot) {
   if (loot->origin.waiter != NULL) filch_joiner_wake(loot->origin.waiter, loot->origin.subject);
 }
 
+/* Taking a job from the inbox robs nobody. */
+__attribute__((noinline)) static void note_theft(const filch_loot *loot, const char *name, int64_t start_ns) {
+  if (loot->origin.waiter == NULL) return;
+  filch_observe_theft(&(filch_theft){.name = name,
+                                     .victim = loot->origin.waiter->worker_index,
+                                     .sought_at_ns = loot->sought_at_ns,
+                                     .started_at_ns = start_ns});
+}
+
 static void run_loot(filch_member *self, filch_caution *caution, const filch_loot *loot) {
   filch_note(&self->tally, FILCH_EVENT_STEAL);
   const int64_t start_ns = filch_clock_ns();
@@ -102,12 +118,16 @@ static void run_loot(filch_member *self, filch_caution *caution, const filch_loo
   filch_self.context = loot->origin.context;
   filch_scope_enter(self, &loot->origin);
 
+  const bool was_working = filch_pause_work();
+  const char *name = "group";
   if (loot->record != NULL) {
     FILCH_TSAN_ACQUIRE(loot->record);
-    FILCH_DETAIL_CHECK_CALL(atomic_load_explicit(&loot->record->run, memory_order_relaxed)(loot->record));
+    FILCH_DETAIL_CHECK_CALL(name = atomic_load_explicit(&loot->record->run, memory_order_relaxed)(loot->record));
   } else {
     loot->offer->help(loot->offer);
   }
+  if (filch_is_observed()) note_theft(loot, name, start_ns);
+  filch_resume_work(was_working);
 
   filch_scope_leave(self);
   report_done(loot);

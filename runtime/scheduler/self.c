@@ -1,6 +1,7 @@
 #include "runtime/scheduler/self.h"
 
 #include "deque/split_word.h"
+#include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/sleep.h"
 #include "runtime/scheduler/state.h"
 
@@ -18,6 +19,16 @@ void filch_self_reset_cursor(void) {
   filch_cursor_trip(&filch_detail_cursor_v1);
 }
 
+void filch_self_go_fenced(filch_member *self) {
+  self->deque.mode = FILCH_DEQUE_FENCED;
+  if (filch_deque_seal(&self->deque)) filch_announce(self->runtime, filch_own_scope(self));
+}
+
+void filch_self_refresh_mode(filch_member *self) {
+  self->deque.mode = filch_is_profiling() ? FILCH_DEQUE_FENCED
+                                          : atomic_load_explicit(&self->runtime->deque_mode, memory_order_relaxed);
+}
+
 void filch_self_switch(filch_member *member, uint32_t serial_depth) {
   filch_member *const previous = filch_attached_member();
   if (previous != NULL) {
@@ -27,6 +38,6 @@ void filch_self_switch(filch_member *member, uint32_t serial_depth) {
   filch_self.member = member;
   filch_self.serial_depth = serial_depth;
   if (filch_attached_member() == NULL) return;
-  member->deque.mode = atomic_load_explicit(&member->runtime->deque_mode, memory_order_relaxed);
+  filch_self_refresh_mode(member);
   filch_deque_attach(&member->deque, &filch_detail_cursor_v1);
 }

@@ -32,6 +32,12 @@ static inline bool filch_spawns_inherit_float_mode(const filch_member *self) {
  */
 void filch_self_switch(filch_member *member, uint32_t serial_depth);
 
+/* Sends the attached member's next spawn down the slow path. */
+void filch_self_go_fenced(filch_member *self);
+
+/* Takes up the runtime's mode. A profile needs to see every spawn, and a fenced deque shows it them. */
+void filch_self_refresh_mode(filch_member *self);
+
 /* Puts a loose cursor back as it started. */
 void filch_self_reset_cursor(void);
 

@@ -8,6 +8,7 @@
 #include "runtime/platform/clock.h"
 #include "runtime/platform/futex.h"
 #include "runtime/scheduler/board.h"
+#include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/seating.h"
 #include "runtime/scheduler/state.h"
 #include "runtime/scheduler/worker.h"
@@ -48,23 +49,30 @@ static outlook survey(const filch_member *self, const filch_wait *wait) {
 }
 
 static void rouse(filch_member *sleeper) {
+  if (filch_is_observed()) atomic_store_explicit(&sleeper->roused_at_ns, filch_clock_ns(), memory_order_relaxed);
   atomic_fetch_add_explicit(&sleeper->wake_count, 1, memory_order_release); /* Pairs with the load in doze_while. */
   filch_futex_wake(&sleeper->wake_count, 1);
 }
 
 static void doze_while(filch_member *self, bool (*should_sleep)(const filch_member *, const filch_wait *),
                        const filch_wait *wait, int64_t deadline_ns) {
+  const bool was_observed = filch_is_observed();
   bool has_slept = false;
-  for (;;) {
+  bool has_time = true;
+  while (has_time) {
     /* Pairs with rouse: the reason to wake is seen below, or the futex sees a new count. */
     const uint32_t wake_count = atomic_load_explicit(&self->wake_count, memory_order_acquire);
     if (!should_sleep(self, wait)) break;
     if (!has_slept) filch_note(&self->tally, FILCH_EVENT_SLEEP);
+    if (!has_slept && was_observed) filch_observe_activity(FILCH_ASLEEP);
     has_slept = true;
     FILCH_RACE_POINT("sleep: about to block");
-    if (!filch_futex_wait(&self->wake_count, wake_count, deadline_ns)) return;
+    has_time = filch_futex_wait(&self->wake_count, wake_count, deadline_ns);
   }
-  if (has_slept) filch_note(&self->tally, FILCH_EVENT_WAKEUP);
+  if (has_slept && has_time) filch_note(&self->tally, FILCH_EVENT_WAKEUP);
+  if (has_slept && (was_observed || filch_is_observed())) {
+    filch_observe_wakeup(atomic_load_explicit(&self->roused_at_ns, memory_order_relaxed));
+  }
 }
 
 /* ---- Idle workers ---- */

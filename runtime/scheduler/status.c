@@ -23,7 +23,7 @@ const char *filch_status_string(filch_status status) {
     case FILCH_TOO_MANY_CALLERS:
       return "the runtime already holds its limit of 1024 outside threads";
     case FILCH_IN_USE:
-      return "a thread is still inside the runtime";
+      return "a thread is still inside the runtime, or a recording is already running";
     case FILCH_FORKED:
       return "the handle was inherited through fork, and its threads were not";
     case FILCH_FAILED:
@@ -54,6 +54,8 @@ const char *filch_status_string(filch_status status) {
       return "idle_ns is negative";
     case FILCH_BAD_ESTIMATE:
       return "sizing needs a utilisation in (0, 1], a finite wait >= 0 and a finite computing time > 0";
+    case FILCH_CANNOT_WRITE:
+      return "the file could not be written";
   }
   return "unknown status";
 }

@@ -10,6 +10,7 @@ typedef struct filch_loot {
   filch_detail_record *record;
   filch_offer *offer;
   filch_origin origin;
+  int64_t sought_at_ns; /* When the sweep began. */
 } filch_loot;
 
 typedef struct filch_sweep_report {

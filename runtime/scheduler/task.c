@@ -3,6 +3,7 @@
 
 #include "deque/tsan.h"
 #include "runtime/scheduler/default_runtime.h"
+#include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/search.h"
 #include "runtime/scheduler/self.h"
 #include "runtime/scheduler/sleep.h"
@@ -13,8 +14,12 @@ static filch_detail_record *record_of(void *run) {
 }
 
 static void run_early(filch_detail_record *record) {
-  atomic_load_explicit(&record->run, memory_order_relaxed)(record);
-  record->end = FILCH_DETAIL_RAN_EARLY;
+  (void)atomic_load_explicit(&record->run, memory_order_relaxed)(record);
+  if (filch_is_marked(record)) {
+    atomic_store_explicit(&record->run, NULL, memory_order_relaxed);
+  } else {
+    record->end = FILCH_DETAIL_RAN_EARLY;
+  }
 }
 
 static bool pass_on_news(const filch_member *self, filch_deque_result result) {
@@ -47,10 +52,14 @@ void filch_detail_finish_spawn(void *run) {
     spawn_from_loose_cursor(record);
     return;
   }
+  const bool was_working = filch_pause_work();
+  /* Unless the deque is sealed, a thief may have forced the entry out already. */
+  if (was_working && filch_deque_look(&self->deque).state == FILCH_DEQUE_SEALED) filch_observe_spawn(record);
   FILCH_TSAN_RELEASE(record);
-  self->deque.mode = atomic_load_explicit(&self->runtime->deque_mode, memory_order_relaxed);
+  filch_self_refresh_mode(self);
   if (filch_deque_size(&self->deque) == 1) capture_float_mode(filch_own_scope(self));
   if (!pass_on_news(self, filch_deque_finish_push(&self->deque))) run_early(record);
+  filch_resume_work(was_working);
 }
 
 static bool is_done(const void *record) {
@@ -63,7 +72,9 @@ static void wait_for_thief(filch_member *self, const filch_detail_record *record
                            .subject_depth = filch_scope_depth(filch_own_scope(self)),
                            .is_over = is_done,
                            .condition = record};
+  const bool was_working = filch_pause_work();
   filch_work_until(self, &wait);
+  filch_resume_work(was_working);
   FILCH_TSAN_ACQUIRE(record);
 }
 
@@ -76,8 +87,7 @@ bool filch_detail_finish_pop(void *run) {
 }
 
 /* Thieves take the oldest entry first. So whether the record is queued or stolen, no older one is popped here. */
-bool filch_detail_sync_out_of_turn(void *run) {
-  filch_detail_record *const record = record_of(run);
+static bool dig_out(const filch_detail_record *record) {
   filch_member *const self = filch_self.member;
   while (!is_done(record)) {
     void *newest = NULL;
@@ -94,17 +104,41 @@ bool filch_detail_sync_out_of_turn(void *run) {
   return false;
 }
 
+static void sync_marked(filch_detail_record *record) {
+  const bool was_working = filch_observe_pause();
+  if (dig_out(record)) run_early(record);
+  filch_observe_sync(record);
+  filch_resume_work(was_working);
+}
+
+bool filch_detail_sync_out_of_turn(void *run) {
+  filch_detail_record *const record = record_of(run);
+  if (!filch_is_marked(record)) return dig_out(record);
+  sync_marked(record);
+  return false;
+}
+
 bool filch_detail_confirm_demand(void) {
   const filch_member *const self = filch_parallel_member();
   return self != NULL && filch_deque_wants_entries(&self->deque);
 }
 
-static void call(filch_function function, void *context) { function(context); }
-FILCH_VOID_TASK(call, filch_function, void *);
+typedef struct joined_call {
+  filch_detail_record head;
+  filch_function function;
+  void *context;
+} joined_call;
+
+static const char *run_joined_call(filch_detail_record *record) {
+  const joined_call *const call = (const joined_call *)record;
+  FILCH_DETAIL_CHECK_CALL(call->function(call->context));
+  if (filch_is_observed()) filch_observe_name_task((uintptr_t)call->function);
+  return NULL;
+}
 
 void filch_join(filch_function first, void *first_context, filch_function second, void *second_context) {
-  filch_task(call) task;
-  filch_spawn(call, &task, second, second_context);
+  joined_call call = {.function = second, .context = second_context};
+  filch_detail_spawn(&call.head, run_joined_call);
   FILCH_DETAIL_CHECK_CALL(first(first_context));
-  filch_sync(call, &task);
+  if (filch_detail_sync(&call.head)) FILCH_DETAIL_CHECK_CALL(second(second_context));
 }

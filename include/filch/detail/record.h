@@ -7,10 +7,11 @@
 FILCH_DETAIL_BEGIN_C
 
 typedef struct filch_detail_record filch_detail_record;
-typedef void (*filch_detail_runner)(filch_detail_record *record);
+/* Returns the task's name, for profiles. */
+typedef const char *(*filch_detail_runner)(filch_detail_record *record);
 
 struct filch_detail_record {
-  int64_t end;                                  /* Bottom just after the push, or the mark below. Owner only. */
+  int64_t end;                                  /* Bottom just after the push, or a negative mark. Owner only. */
   FILCH_DETAIL_ATOMIC(filch_detail_runner) run; /* A thief clears it when the task is done: its last touch. */
 };
 

@@ -90,11 +90,11 @@ struct filch_detail_value {
     filch_detail_record filch_head;                                                                         \
     fields kind##_FIELD(type)                                                                               \
   };                                                                                                        \
-  static inline __attribute__((unused)) void filch_run_of_##name(filch_detail_record *filch_head) {         \
+  static inline __attribute__((unused)) const char *filch_run_of_##name(filch_detail_record *filch_head) {  \
     struct filch_record_of_##name *const filch_record =                                                     \
         FILCH_DETAIL_CAST(struct filch_record_of_##name *, FILCH_DETAIL_CAST(uintptr_t, filch_head));       \
     (void)filch_record;                                                                                     \
-    kind##_KEEP(type, name saved)                                                                           \
+    kind##_KEEP(type, name saved) return #name;                                                             \
   }                                                                                                         \
   FILCH_DETAIL_INLINE void filch_spawn_of_##name(FILCH_DETAIL_SITE_PARAMETER bool filch_condition,          \
                                                  struct filch_record_of_##name *filch_record __VA_ARGS__) { \

@@ -1,0 +1,66 @@
+/* A task that someone watches lies in a box. For ThreadSanitizer, the box's address orders the task after its own spawn
+ * and no other. For a profile, it holds the point at which the task starts. */
+#include "runtime/algorithms/group_box.h"
+
+#include <stdlib.h>
+
+#include "deque/tsan.h"
+
+struct filch_box {
+  filch_group_state *group;
+  filch_group_task task;
+  filch_group_cleanup cleanup;
+  filch_path start;
+  void *args; /* The bytes, or null if there are none. */
+  alignas(FILCH_ARGS_ALIGNMENT) char bytes[];
+};
+
+filch_box *filch_box_pack(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
+                          const void *args, size_t size, filch_path start) {
+  if (size > PTRDIFF_MAX / 2) return NULL;
+  const size_t alignment = alignof(filch_box);
+  filch_box *const self = aligned_alloc(alignment, sizeof *self + (size / alignment + 1) * alignment);
+  if (self == NULL) return NULL;
+  self->group = group;
+  self->task = task;
+  self->cleanup = cleanup;
+  self->start = start;
+  self->args = size > 0 ? memcpy(self->bytes, args, size) : NULL;
+  FILCH_TSAN_RELEASE(self);
+  return self;
+}
+
+static filch_box *open_box(void *queued_args) {
+  filch_box *const self = *(filch_box **)queued_args;
+  FILCH_TSAN_ACQUIRE(self);
+  return self;
+}
+
+static void discard_box(filch_box *self) {
+  FILCH_TSAN_RELEASE(self->group);
+  free(self);
+}
+
+int filch_box_run(void *queued_args) {
+  filch_box *const self = open_box(queued_args);
+  const int error = self->task(self->args);
+  discard_box(self);
+  return error;
+}
+
+int filch_box_run_profiled(void *queued_args) {
+  filch_box *const self = open_box(queued_args);
+  const filch_site_key site = {.kind = FILCH_SITE_GROUP, .function = (uintptr_t)self->task};
+  filch_frame frame;
+  filch_frame_begin(&frame, self->start);
+  const int error = self->task(self->args);
+  filch_junction_add(&self->group->junction, filch_frame_end(&frame, site));
+  discard_box(self);
+  return error;
+}
+
+void filch_box_skip(void *queued_args) {
+  filch_box *const self = open_box(queued_args);
+  if (self->cleanup != NULL) self->cleanup(self->args);
+  discard_box(self);
+}

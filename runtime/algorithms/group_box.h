@@ -1,0 +1,18 @@
+#ifndef FILCH_ALGORITHMS_GROUP_BOX_H
+#define FILCH_ALGORITHMS_GROUP_BOX_H
+
+#include "runtime/algorithms/group_state.h"
+
+typedef struct filch_box filch_box;
+
+/* Null if there is no memory. One that is never queued is simply freed. */
+filch_box *filch_box_pack(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
+                          const void *args, size_t size, filch_path start);
+
+/* Two tasks and a clean-up, whose argument is the box's pointer. Each releases the group's address, and frees the box.
+ */
+int filch_box_run(void *queued_args);
+int filch_box_run_profiled(void *queued_args);
+void filch_box_skip(void *queued_args);
+
+#endif

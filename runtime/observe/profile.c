@@ -1,0 +1,169 @@
+#include "runtime/observe/profile.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/observe/json.h"
+#include "runtime/observe/ledger.h"
+#include "runtime/observe/threshold.h"
+#include "runtime/platform/clock.h"
+
+enum { PROFILE_VERSION = 1 };
+
+/* One site of all the threads. */
+typedef struct row {
+  struct row *next;
+  const filch_site *sample;
+  filch_site_totals totals;
+} row;
+
+typedef struct summary {
+  int64_t id, end_ns;
+  int64_t work_ns, correction_ns;
+  filch_path longest;
+  filch_thread_totals threads;
+  row *rows;
+} summary;
+
+bool filch_profile_begin(void) {
+  atomic_store_explicit(&filch_profile_id, filch_strands_start(), memory_order_relaxed);
+  return true;
+}
+
+/* ---- Gathering ---- */
+
+static bool is_same_site(const filch_site *left, const filch_site *right) {
+  return left->key.kind == right->key.kind && left->key.function == right->key.function &&
+         strcmp(left->name, right->name) == 0;
+}
+
+static void add_site(summary *all, const filch_site *site) {
+  row **link = &all->rows;
+  while (*link != NULL && !is_same_site((*link)->sample, site)) link = &(*link)->next;
+  if (*link == NULL) *link = calloc(1, sizeof **link);
+  row *const sum = *link;
+  if (sum == NULL) return;
+  sum->sample = site;
+  sum->totals.count += site->totals.count;
+  sum->totals.self_ns += site->totals.self_ns;
+  for (size_t i = 0; i <= FILCH_SIZE_BOUNDS; i++) sum->totals.histogram[i] += site->totals.histogram[i];
+}
+
+/* Under its lock. */
+static void add_ledger(summary *all, filch_ledger *ledger, int64_t work_ns) {
+  const filch_path furthest = filch_junction_take(&ledger->furthest).end;
+  if (furthest.ns > all->longest.ns) all->longest = furthest;
+  all->work_ns += work_ns;
+  all->correction_ns += atomic_load_explicit(&ledger->correction_ns, memory_order_relaxed);
+  all->threads.steals += ledger->totals.steals;
+  all->threads.steal_cost_ns += ledger->totals.steal_cost_ns;
+  all->threads.wakeups += ledger->totals.wakeups;
+  all->threads.wakeup_cost_ns += ledger->totals.wakeup_cost_ns;
+  for (size_t chain = 0; chain < FILCH_SITE_CHAINS; chain++) {
+    for (const filch_site *site = ledger->sites[chain]; site != NULL; site = site->next) {
+      if (site->totals.count > 0) add_site(all, site);
+    }
+  }
+}
+
+/* ---- Writing ---- */
+
+static void write_number(FILE *file, const char *key, int64_t value) {
+  (void)fprintf(file, ",\n\"%s\": %" PRId64, key, value);
+}
+
+static void open_item(FILE *file, bool *is_first, const char *name) {
+  (void)fputs(*is_first ? "\n  {\"name\": " : ",\n  {\"name\": ", file);
+  *is_first = false;
+  filch_json_write_text(file, name);
+}
+
+/* Each is gathered as it is written, so that the parts add up even if threads are still at work. */
+static void write_workers(FILE *file, summary *all) {
+  (void)fputs(",\n\"workers\": [", file);
+  bool is_first = true;
+  for (filch_ledger *ledger = filch_newest_ledger(); ledger != NULL; ledger = ledger->next) {
+    filch_lock_acquire(&ledger->lock);
+    const bool took_part = ledger->profile_id == all->id;
+    const int64_t work_ns = atomic_load_explicit(&ledger->work_ns, memory_order_relaxed);
+    const filch_thread_totals totals = filch_ledger_totals_at(ledger, all->end_ns);
+    if (took_part) add_ledger(all, ledger, work_ns);
+    filch_lock_release(&ledger->lock);
+    if (!took_part) continue;
+    open_item(file, &is_first, ledger->name);
+    (void)fprintf(file,
+                  ", \"working_ns\": %" PRId64 ", \"stealing_ns\": %" PRId64 ", \"asleep_ns\": %" PRId64
+                  ", \"steals\": %" PRIu64 "}",
+                  work_ns, totals.searching_ns, totals.asleep_ns, totals.steals);
+  }
+  (void)fputc(']', file);
+}
+
+static int64_t mean(int64_t total, uint64_t count) { return count > 0 ? total / (int64_t)count : 0; }
+
+static void write_totals(FILE *file, const summary *all) {
+  const int64_t span_ns = all->longest.ns - all->id;
+  const int64_t divisor = filch_later(span_ns, 1);
+  write_number(file, "elapsed_ns", all->end_ns - all->id);
+  write_number(file, "work_ns", all->work_ns);
+  write_number(file, "span_ns", span_ns);
+  write_number(file, "parallelism", all->work_ns / divisor);
+  (void)fprintf(file, ".%02" PRId64, all->work_ns % divisor * 100 / divisor); /* Whatever the locale. */
+  write_number(file, "span_spawns", (int64_t)all->longest.spawns);
+  write_number(file, "correction_ns", all->correction_ns);
+  write_number(file, "steals", (int64_t)all->threads.steals);
+  write_number(file, "steal_ns", mean(all->threads.steal_cost_ns, all->threads.steals));
+  write_number(file, "wakeups", (int64_t)all->threads.wakeups);
+  write_number(file, "wakeup_ns", mean(all->threads.wakeup_cost_ns, all->threads.wakeups));
+}
+
+static void write_sites(FILE *file, const summary *all) {
+  (void)fputs(",\n\"histogram_bounds_ns\": [", file);
+  for (size_t i = 0; i < FILCH_SIZE_BOUNDS; i++)
+    (void)fprintf(file, "%s%" PRId64, i > 0 ? "," : "", filch_size_bound_ns(i));
+  (void)fputs("],\n\"sites\": [", file);
+  bool is_first = true;
+  for (const row *site = all->rows; site != NULL; site = site->next) {
+    char *const name = filch_site_name(site->sample);
+    open_item(file, &is_first, name);
+    free(name);
+    (void)fprintf(file, ", \"kind\": \"%s\", \"count\": %" PRIu64 ", \"self_ns\": %" PRId64 ", \"histogram\": [",
+                  filch_site_kind_name(site->sample->key.kind), site->totals.count, site->totals.self_ns);
+    for (size_t i = 0; i <= FILCH_SIZE_BOUNDS; i++) {
+      (void)fprintf(file, "%s%" PRIu64, i > 0 ? "," : "", site->totals.histogram[i]);
+    }
+    (void)fputs("]}", file);
+  }
+  (void)fputc(']', file);
+}
+
+static void write_thresholds(FILE *file) {
+  (void)fputs(",\n\"thresholds\": [", file);
+  bool is_first = true;
+  for (const filch_named_threshold *named = filch_declared_thresholds(); named != NULL; named = named->next) {
+    open_item(file, &is_first, named->name);
+    (void)fprintf(file, ", \"default\": %zu, \"value\": %zu}", named->default_value, named->value);
+  }
+  (void)fputc(']', file);
+}
+
+void filch_profile_end(FILE *file) {
+  summary all = {.id = atomic_exchange_explicit(&filch_profile_id, 0, memory_order_relaxed),
+                 .end_ns = filch_clock_ns()};
+  all.longest.ns = all.id;
+  if (file == NULL) return;
+  (void)fprintf(file, "{\"format\": \"filch-profile\",\n\"version\": %d,\n\"program\": ", PROFILE_VERSION);
+  filch_json_write_text(file, program_invocation_short_name);
+  write_workers(file, &all);
+  write_totals(file, &all);
+  write_sites(file, &all);
+  write_thresholds(file);
+  (void)fputs("}\n", file);
+  while (all.rows != NULL) {
+    row *const written = all.rows;
+    all.rows = written->next;
+    free(written);
+  }
+}

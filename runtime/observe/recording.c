@@ -1,0 +1,162 @@
+/* When profiles and traces start and stop, and where they go. */
+#include <errno.h>
+#include <fcntl.h>
+#include <filch/profile.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/observe/profile.h"
+#include "runtime/observe/threshold.h"
+#include "runtime/observe/trace.h"
+#include "runtime/platform/shield.h"
+#include "runtime/scheduler/default_runtime.h"
+#include "runtime/scheduler/environment.h"
+
+typedef enum starter { NOBODY, VARIABLE, CODE } starter;
+
+typedef struct recording {
+  const uint32_t kind;
+  const char *const variable;
+  bool (*const begin)(void);
+  void (*const end)(FILE *file);
+  starter started_by;
+  char *path;          /* Of the running one. Absolute, like the next, since the program may change directory. */
+  char *variable_path; /* Null if the variable is unset or unusable. */
+} recording;
+
+_Atomic uint32_t filch_recordings;
+
+static bool is_forked_child;
+static filch_lock lock; /* Guards both recordings. */
+static recording profile = {
+    FILCH_PROFILING, "FILCH_PROFILE", filch_profile_begin, filch_profile_end, NOBODY, NULL, NULL};
+static recording trace = {FILCH_TRACING, "FILCH_TRACE", filch_trace_begin, filch_trace_end, NOBODY, NULL, NULL};
+
+/* ---- Files ---- */
+
+/* It leaves the file as it is, or absent, in case the program never gets as far as the stop. */
+static bool is_writable(const char *path) {
+  const int created = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (created >= 0) return close(created) == 0 && unlink(path) == 0;
+  struct stat existing;
+  if (errno != EEXIST || stat(path, &existing) != 0) return false;
+  errno = EISDIR;
+  return !S_ISDIR(existing.st_mode) && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0;
+}
+
+/* Null, with the cause in errno, if it cannot be written. */
+static char *resolve_path(const char *path) {
+  if (!is_writable(path)) return NULL;
+  if (path[0] == '/') return strdup(path);
+  char *const directory = getcwd(NULL, 0);
+  char *absolute = NULL;
+  if (directory != NULL && asprintf(&absolute, "%s/%s", directory, path) < 0) absolute = NULL;
+  free(directory);
+  return absolute;
+}
+
+static void warn_of_file(const recording *self, const char *path) {
+  char cause[80];
+  filch_warn_of_variable(self->variable, path, strlen(path), strerror_r(errno, cause, sizeof cause));
+}
+
+/* ---- Under the lock ---- */
+
+static filch_status begin(recording *self, const char *path, starter by) {
+  self->path = resolve_path(path);
+  if (self->path == NULL) return errno == ENOMEM ? FILCH_NO_MEMORY : FILCH_CANNOT_WRITE;
+  if (!filch_watch_process() || !self->begin()) {
+    free(self->path);
+    return FILCH_NO_MEMORY;
+  }
+  self->started_by = by;
+  atomic_fetch_or_explicit(&filch_recordings, self->kind, memory_order_release); /* Pairs with adding to a trace. */
+  return FILCH_OK;
+}
+
+static filch_status end(recording *self, bool is_kept) {
+  atomic_fetch_and_explicit(&filch_recordings, ~self->kind, memory_order_relaxed);
+  FILE *const file = is_kept ? fopen(self->path, "we") : NULL;
+  const int cause = errno;
+  self->end(file);
+  if (file == NULL) errno = cause;
+  const bool has_failed = file != NULL ? (ferror(file) | fclose(file)) != 0 : is_kept;
+  /* A program that leaves the path to the variable has no reason to look at the status. */
+  if (has_failed && self->variable_path != NULL && strcmp(self->path, self->variable_path) == 0) {
+    warn_of_file(self, self->path);
+  }
+  free(self->path);
+  self->started_by = NOBODY;
+  return has_failed ? FILCH_CANNOT_WRITE : FILCH_OK;
+}
+
+static filch_status start_from_code(recording *self, const char *path) {
+  if (path == NULL && (self->variable_path == NULL || is_forked_child)) return FILCH_OK;
+  if (path == NULL && self->started_by == VARIABLE) (void)end(self, false);
+  if (self->started_by != NOBODY) return FILCH_IN_USE;
+  return begin(self, path != NULL ? path : self->variable_path, CODE);
+}
+
+static filch_status stop_from_code(recording *self, const char *unused) {
+  (void)unused;
+  return self->started_by == CODE ? end(self, true) : FILCH_OK;
+}
+
+static filch_status start_from_variable(recording *self, const char *path) {
+  if (path == NULL || path[0] == '\0') return FILCH_OK;
+  self->variable_path = resolve_path(path);
+  if (self->variable_path == NULL || begin(self, self->variable_path, VARIABLE) != FILCH_OK) warn_of_file(self, path);
+  return FILCH_OK;
+}
+
+static filch_status stop_for_good(recording *self, const char *unused) {
+  (void)unused;
+  if (self->started_by != NOBODY) (void)end(self, true);
+  free(self->variable_path);
+  self->variable_path = NULL;
+  return FILCH_OK;
+}
+
+/* ---- Entry points ---- */
+
+static filch_status perform(filch_status (*action)(recording *, const char *), recording *self, const char *path) {
+  const bool was_working = filch_pause_work();
+  filch_shield shield = filch_shield_raise();
+  filch_lock_acquire(&lock);
+  const filch_status status = action(self, path);
+  if (status == FILCH_CANNOT_WRITE) shield.saved_errno = errno;
+  filch_lock_release(&lock);
+  filch_shield_lower(shield);
+  filch_resume_work(was_working);
+  return status;
+}
+
+filch_status filch_profile_start(const char *path) { return perform(start_from_code, &profile, path); }
+filch_status filch_profile_stop(void) { return perform(stop_from_code, &profile, NULL); }
+filch_status filch_trace_start(const char *path) { return perform(start_from_code, &trace, path); }
+filch_status filch_trace_stop(void) { return perform(stop_from_code, &trace, NULL); }
+
+/* These priorities put the two outside the program's own constructors and destructors. */
+__attribute__((constructor(102))) static void load(void) {
+  (void)perform(start_from_variable, &trace, secure_getenv(trace.variable));
+  (void)perform(start_from_variable, &profile, secure_getenv(profile.variable));
+}
+
+__attribute__((destructor(102))) static void unload(void) {
+  (void)perform(stop_for_good, &profile, NULL);
+  (void)perform(stop_for_good, &trace, NULL);
+  filch_thresholds_unload();
+}
+
+/* The files are the parent's. */
+void filch_observe_fork_in_child(void) {
+  atomic_store_explicit(&lock.word, 0, memory_order_relaxed);
+  atomic_store_explicit(&filch_recordings, 0, memory_order_relaxed);
+  atomic_store_explicit(&filch_profile_id, 0, memory_order_relaxed);
+  profile.started_by = trace.started_by = NOBODY;
+  is_forked_child = true;
+  filch_ledgers_forget_after_fork();
+  filch_thresholds_after_fork();
+}

@@ -1,0 +1,174 @@
+#include "runtime/observe/strand.h"
+
+#include "runtime/observe/ledger.h"
+#include "runtime/platform/clock.h"
+#include "runtime/scheduler/self.h"
+
+enum { CALIBRATION_ROUNDS = 9, READS_PER_ROUND = 32, LONG_STRAND_NS = 100000 };
+
+_Thread_local filch_strand filch_this_strand __attribute__((tls_model("initial-exec")));
+static _Thread_local int64_t started_profile __attribute__((tls_model("initial-exec")));
+
+/* Each strand lies between two readings of the clock, and so includes the cost of one. */
+static _Atomic int64_t clock_cost_ns;
+
+/* No strand starts more than LONG_STRAND_NS after this was read. */
+static _Thread_local struct {
+  int64_t at_ns;
+  filch_thread_usage usage;
+} baseline __attribute__((tls_model("initial-exec")));
+
+static int64_t renew_baseline(void) {
+  baseline.usage = filch_clock_usage();
+  baseline.at_ns = filch_clock_ns();
+  return baseline.at_ns;
+}
+
+/* One preemption would add milliseconds to the span. A strand that blocked keeps all its time, since it would take as
+ * long on any machine. */
+static int64_t without_preemption(int64_t length_ns, int64_t now_ns) {
+  if (length_ns < LONG_STRAND_NS) return length_ns;
+  const filch_thread_usage usage = filch_clock_usage();
+  if (usage.blocks != baseline.usage.blocks) return length_ns;
+  const int64_t lost_ns = (now_ns - baseline.at_ns) - (usage.cpu_ns - baseline.usage.cpu_ns);
+  return length_ns - filch_later(lost_ns, 0);
+}
+
+static int64_t measure_clock_cost(void) {
+  int64_t least_ns = INT64_MAX;
+  for (uint32_t round = 0; round < CALIBRATION_ROUNDS; round++) {
+    const int64_t start_ns = filch_clock_ns();
+    int64_t end_ns = start_ns;
+    for (uint32_t read = 0; read < READS_PER_ROUND; read++) end_ns = filch_clock_ns();
+    if (end_ns - start_ns < least_ns) least_ns = end_ns - start_ns;
+  }
+  return least_ns / READS_PER_ROUND;
+}
+
+/* A thread that is alone in its runtime would otherwise never come to the slow path. */
+static void make_spawns_slow(void) {
+  filch_member *const self = filch_attached_member();
+  if (self != NULL && self->deque.mode != FILCH_DEQUE_FENCED && filch_is_profiling()) filch_self_go_fenced(self);
+}
+
+int64_t filch_strands_start(void) {
+  atomic_store_explicit(&clock_cost_ns, measure_clock_cost(), memory_order_relaxed);
+  filch_member *const self = filch_attached_member();
+  if (self != NULL) filch_self_go_fenced(self);
+  (void)filch_own_ledger();
+  started_profile = renew_baseline();
+  return started_profile;
+}
+
+/* ---- Strands ---- */
+
+static void add_own(_Atomic int64_t *total, int64_t amount) {
+  atomic_store_explicit(total, atomic_load_explicit(total, memory_order_relaxed) + amount, memory_order_relaxed);
+}
+
+/* Null if there is no memory for a ledger. */
+static filch_frame *current_frame(void) {
+  if (filch_this_strand.frame != NULL) return filch_this_strand.frame;
+  filch_ledger *const ledger = filch_own_ledger();
+  return ledger != NULL ? &ledger->root : NULL;
+}
+
+/* Drops what the frame has from an earlier profile. */
+static void bring_into_profile(filch_frame *frame, int64_t profile_id) {
+  if (frame->path.ns >= profile_id) return;
+  frame->path = (filch_path){.ns = profile_id};
+  frame->self_ns = frame->joined_ns = 0;
+}
+
+static void end_strand(int64_t now_ns) {
+  const int64_t profile_id = atomic_load_explicit(&filch_profile_id, memory_order_relaxed);
+  filch_ledger *const ledger = profile_id != 0 ? filch_own_ledger() : NULL;
+  if (ledger == NULL) return;
+  filch_frame *const frame = filch_this_strand.frame != NULL ? filch_this_strand.frame : &ledger->root;
+  bring_into_profile(frame, profile_id);
+  if (frame == &ledger->root && frame->unsynced == 0 && started_profile != profile_id) return;
+
+  const int64_t length_ns = now_ns - filch_later(filch_this_strand.since_ns, profile_id);
+  const int64_t measured_ns = filch_later(without_preemption(length_ns, now_ns), 0);
+  const int64_t work_ns = filch_later(measured_ns - atomic_load_explicit(&clock_cost_ns, memory_order_relaxed), 0);
+  frame->self_ns += work_ns;
+  frame->path.ns += work_ns;
+  add_own(&ledger->work_ns, work_ns);
+  add_own(&ledger->correction_ns, measured_ns - work_ns);
+  if (frame->path.ns > atomic_load_explicit(&ledger->furthest.ns, memory_order_relaxed)) {
+    atomic_store_explicit(&ledger->furthest.ns, frame->path.ns, memory_order_relaxed);
+    atomic_store_explicit(&ledger->furthest.spawns, frame->path.spawns, memory_order_relaxed);
+  }
+}
+
+bool filch_observe_pause(void) {
+  if (filch_this_strand.is_paused) return false;
+  end_strand(filch_clock_ns());
+  filch_this_strand.is_paused = true;
+  return true;
+}
+
+void filch_observe_resume(void) {
+  filch_this_strand.is_paused = false;
+  const int64_t now_ns = filch_clock_ns();
+  filch_this_strand.since_ns = now_ns - baseline.at_ns < LONG_STRAND_NS ? now_ns : renew_baseline();
+}
+
+/* ---- Frames ---- */
+
+void filch_frame_begin(filch_frame *frame, filch_path start) {
+  const bool was_working = filch_observe_pause();
+  *frame = (filch_frame){.outer = filch_this_strand.frame, .path = start, .was_working = was_working};
+  filch_this_strand.frame = frame;
+  make_spawns_slow();
+  filch_observe_resume();
+}
+
+filch_branch filch_frame_end(filch_frame *frame, filch_site_key site) {
+  (void)filch_observe_pause();
+  filch_this_strand.frame = frame->outer;
+  const filch_branch branch = {.end = frame->path, .work_ns = frame->self_ns + frame->joined_ns};
+  filch_ledger *const ledger = filch_is_profiling() ? filch_own_ledger() : NULL;
+  if (ledger != NULL && (site.name != NULL || site.function != 0)) {
+    filch_ledger_count(ledger, site, frame->self_ns, branch.work_ns);
+  }
+  filch_resume_work(frame->was_working);
+  return branch;
+}
+
+filch_path filch_strand_fork(void) {
+  const filch_frame *const frame = current_frame();
+  return frame != NULL ? (filch_path){.ns = frame->path.ns, .spawns = frame->path.spawns + 1} : (filch_path){0};
+}
+
+void filch_strand_join(filch_branch branch) {
+  filch_frame *const frame = current_frame();
+  if (frame == NULL) return;
+  if (branch.end.ns > frame->path.ns) frame->path = branch.end;
+  frame->joined_ns += branch.work_ns;
+}
+
+void filch_strand_owe(int32_t syncs) {
+  filch_frame *const frame = current_frame();
+  if (frame != NULL) frame->unsynced += (uint32_t)syncs;
+}
+
+/* ---- Junctions ---- */
+
+void filch_junction_add(filch_junction *junction, filch_branch branch) {
+  atomic_fetch_add_explicit(&junction->work_ns, branch.work_ns, memory_order_relaxed);
+  for (int64_t seen_ns = atomic_load_explicit(&junction->ns, memory_order_relaxed); seen_ns < branch.end.ns;) {
+    if (atomic_compare_exchange_weak_explicit(&junction->ns, &seen_ns, branch.end.ns, memory_order_relaxed,
+                                              memory_order_relaxed)) {
+      /* In a race this may be the count of the second longest path, which serves as well. */
+      atomic_store_explicit(&junction->spawns, branch.end.spawns, memory_order_relaxed);
+      return;
+    }
+  }
+}
+
+filch_branch filch_junction_take(filch_junction *junction) {
+  return (filch_branch){.end = {.ns = atomic_load_explicit(&junction->ns, memory_order_relaxed),
+                                .spawns = atomic_load_explicit(&junction->spawns, memory_order_relaxed)},
+                        .work_ns = atomic_exchange_explicit(&junction->work_ns, 0, memory_order_relaxed)};
+}

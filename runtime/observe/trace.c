@@ -1,0 +1,146 @@
+#include "runtime/observe/trace.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/observe/json.h"
+#include "runtime/platform/clock.h"
+
+/* Written only while no trace is announced. */
+static filch_trace_event *events;
+static int64_t trace_start_ns;
+
+static _Atomic uint64_t claimed_events; /* Past the capacity, they are only counted. */
+static _Atomic int64_t full_at_ns;
+
+/* ---- Recording ---- */
+
+bool filch_trace_begin(void) {
+  events = malloc(FILCH_TRACE_CAPACITY * sizeof *events);
+  atomic_store_explicit(&claimed_events, 0, memory_order_relaxed);
+  trace_start_ns = filch_clock_ns();
+  return events != NULL;
+}
+
+static void append(const filch_ledger *ledger, filch_trace_event event) {
+  const uint64_t index = atomic_fetch_add_explicit(&claimed_events, 1, memory_order_relaxed);
+  event.start_ns = filch_later(event.start_ns, trace_start_ns);
+  event.end_ns = filch_later(event.end_ns, trace_start_ns);
+  event.thread = ledger->number;
+  if (index < FILCH_TRACE_CAPACITY) events[index] = event;
+  if (index == FILCH_TRACE_CAPACITY) atomic_store_explicit(&full_at_ns, event.end_ns, memory_order_relaxed);
+}
+
+void filch_trace_add(const filch_ledger *ledger, filch_trace_event event) {
+  /* Pairs with the announcement, which follows the buffer. */
+  if (atomic_load_explicit(&filch_recordings, memory_order_acquire) & FILCH_TRACING) append(ledger, event);
+}
+
+void filch_trace_job(uintptr_t job, int64_t start_ns) {
+  filch_ledger *const ledger = filch_is_recording(FILCH_TRACING) ? filch_own_ledger() : NULL;
+  if (ledger == NULL) return;
+  filch_lock_acquire(&ledger->lock);
+  const filch_site *const site = filch_ledger_site(ledger, (filch_site_key){.kind = FILCH_SITE_JOB, .function = job});
+  if (site != NULL) filch_trace_add(ledger, (filch_trace_event){start_ns, filch_clock_ns(), site, 0, 0});
+  filch_lock_release(&ledger->lock);
+}
+
+/* Taking each lock also waits for the events that were being added. */
+static void add_unfinished_sleeps(void) {
+  const int64_t now_ns = filch_clock_ns();
+  for (filch_ledger *ledger = filch_newest_ledger(); ledger != NULL; ledger = ledger->next) {
+    filch_lock_acquire(&ledger->lock);
+    if (ledger->activity == FILCH_ASLEEP) {
+      append(ledger, (filch_trace_event){.start_ns = ledger->activity_since_ns, .end_ns = now_ns});
+    }
+    filch_lock_release(&ledger->lock);
+  }
+}
+
+/* ---- Writing ---- */
+
+/* The format counts microseconds. Integers keep the locale's decimal sign out. */
+static void write_time(FILE *file, const char *key, int64_t time_ns) {
+  (void)fprintf(file, ",\"%s\":%" PRId64 ".%03" PRId64, key, time_ns / 1000, time_ns % 1000);
+}
+
+static void open_event(FILE *file, const char *name, char phase, uint32_t thread) {
+  (void)fputs(",\n{\"name\":", file);
+  filch_json_write_text(file, name);
+  (void)fprintf(file, ",\"ph\":\"%c\",\"pid\":%d,\"tid\":%" PRIu32, phase, (int)getpid(), thread);
+}
+
+static void write_event(FILE *file, const filch_trace_event *event, const char *name) {
+  const bool is_stolen = event->site != NULL && event->site->key.kind != FILCH_SITE_JOB;
+  const char *const other_category = event->site != NULL ? "job" : "sleep";
+  open_event(file, name, 'X', event->thread);
+  write_time(file, "ts", event->start_ns - trace_start_ns);
+  write_time(file, "dur", event->end_ns - event->start_ns);
+  (void)fprintf(file, ",\"cat\":\"%s\"}", is_stolen ? "stolen task" : other_category);
+  if (!is_stolen) return;
+  open_event(file, "steal", 'i', event->thread);
+  write_time(file, "ts", event->start_ns - trace_start_ns);
+  (void)fputs(",\"cat\":\"steal\",\"s\":\"t\",\"args\":{\"from\":", file);
+  if (event->victim == 0) {
+    (void)fputs("\"caller\"}}", file);
+  } else {
+    (void)fprintf(file, "\"worker %" PRIu32 "\"}}", event->victim);
+  }
+}
+
+static int by_site(const void *left, const void *right) {
+  const filch_trace_event *const a = left;
+  const filch_trace_event *const b = right;
+  if (a->site != b->site) return (uintptr_t)a->site < (uintptr_t)b->site ? -1 : 1;
+  return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+/* Viewers sort events by time, so they can go out by site, with one search for each name. */
+static void write_events(FILE *file, size_t count) {
+  qsort(events, count, sizeof *events, by_site);
+  for (size_t i = 0; i < count;) {
+    const filch_site *const site = events[i].site;
+    char *const name = site != NULL ? filch_site_name(site) : NULL;
+    for (; i < count && events[i].site == site; i++) write_event(file, &events[i], site != NULL ? name : "asleep");
+    free(name);
+  }
+}
+
+static void write_label(FILE *file, const char *what, uint32_t thread, const char *label) {
+  open_event(file, what, 'M', thread);
+  (void)fputs(",\"args\":{\"name\":", file);
+  filch_json_write_text(file, label);
+  (void)fputs("}}", file);
+}
+
+static void write_trace(FILE *file) {
+  const uint64_t claimed = atomic_load_explicit(&claimed_events, memory_order_relaxed);
+  const uint64_t dropped = claimed > FILCH_TRACE_CAPACITY ? claimed - FILCH_TRACE_CAPACITY : 0;
+  (void)fprintf(file,
+                "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"dropped_events\":%" PRIu64
+                "},\"traceEvents\":[\n"
+                "{\"name\":\"process_sort_index\",\"ph\":\"M\",\"pid\":%d,\"args\":{\"sort_index\":0}}",
+                dropped, (int)getpid());
+  write_label(file, "process_name", 0, program_invocation_short_name);
+  for (const filch_ledger *ledger = filch_newest_ledger(); ledger != NULL; ledger = ledger->next) {
+    write_label(file, "thread_name", ledger->number, ledger->name);
+  }
+  write_events(file, (size_t)(claimed - dropped));
+  if (dropped > 0) {
+    char notice[80];
+    (void)snprintf(notice, sizeof notice, "the trace is full: %" PRIu64 " later events were dropped", dropped);
+    open_event(file, notice, 'i', 0);
+    write_time(file, "ts", atomic_load_explicit(&full_at_ns, memory_order_relaxed) - trace_start_ns);
+    (void)fputs(",\"s\":\"g\"}", file);
+  }
+  (void)fputs("\n]}\n", file);
+}
+
+void filch_trace_end(FILE *file) {
+  add_unfinished_sleeps();
+  if (file != NULL) write_trace(file);
+  free(events);
+  events = NULL;
+}

@@ -1,0 +1,30 @@
+/* The timeline: a bounded buffer of events, and its file. */
+#ifndef FILCH_OBSERVE_TRACE_H
+#define FILCH_OBSERVE_TRACE_H
+
+#include <stdio.h>
+
+#include "runtime/observe/ledger.h"
+
+enum { FILCH_TRACE_CAPACITY = 250000 };
+
+typedef struct filch_trace_event {
+  int64_t start_ns, end_ns;
+  const filch_site *site; /* A stolen task or a job. Null for a sleep. */
+  uint32_t victim;
+  uint32_t thread; /* Its ledger's number, which the trace fills in. */
+} filch_trace_event;
+
+/* Under the ledger's lock. It does nothing unless a trace is running. */
+void filch_trace_add(const filch_ledger *ledger, filch_trace_event event);
+
+/* A pool's job has ended on this thread. */
+void filch_trace_job(uintptr_t job, int64_t start_ns);
+
+/* Before the trace is announced. False if there is no memory. */
+bool filch_trace_begin(void);
+
+/* After the announcement is withdrawn. With no file, the trace is dropped. */
+void filch_trace_end(FILE *file);
+
+#endif

@@ -1,0 +1,10 @@
+/* Names for functions, static ones included. */
+#ifndef FILCH_PLATFORM_SYMBOLS_H
+#define FILCH_PLATFORM_SYMBOLS_H
+
+#include <stdint.h>
+
+/* The function's name in the symbol table of its file, or else FILE+0xOFFSET. Free it. Null if there is no memory. */
+char *filch_function_name(uintptr_t function);
+
+#endif
