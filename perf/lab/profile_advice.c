@@ -1,0 +1,95 @@
+#include "perf/lab/profile_advice.h"
+
+#include <math.h>
+
+enum {
+  SMALL_NS = 1000, /* About two steals. */
+  FEWEST_TO_MATTER = 1000,
+  USUAL_CORES = 8 /* Parallelism is called short by this count, unless another is given. */
+};
+
+const char *site_entries(const site *place) {
+  if (strcmp(place->kind, "loop") == 0) return "chunks";
+  return strcmp(place->kind, "job") == 0 ? "jobs" : "tasks";
+}
+
+double site_entries_in(const site *place, size_t buckets) {
+  double entries = 0;
+  for (size_t i = 0; i < buckets; i++) entries += (double)place->histogram[i];
+  return entries;
+}
+
+double work_outside_tasks(const profile *recorded) {
+  double outside = (double)recorded->graph.work_ns;
+  for (size_t i = 0; i < recorded->site_count; i++) outside -= (double)recorded->sites[i].self_ns;
+  return fmax(outside, 0);
+}
+
+static void advise_on_shortage(page *out, const profile *recorded) {
+  const double outside = work_outside_tasks(recorded);
+  if (outside > (double)recorded->graph.span_ns / 2) {
+    page_advice(out, text("%s of the work ran outside any task. If that is set-up, leave it out with "
+                          "filch_profile_start and filch_profile_stop.",
+                          text_percent(outside, (double)recorded->graph.work_ns)));
+  }
+  page_advice(out, "For more parallelism, shorten the span: split the longest serial steps, or lower a threshold.");
+}
+
+static void advise_on_parallelism(page *out, const profile *recorded, uint64_t cores) {
+  const task_graph *const graph = &recorded->graph;
+  const double parallelism = graph_parallelism(graph);
+  const uint64_t most_cores = (uint64_t)fmin(ceil(round(10 * parallelism) / 10), 0x1p63);
+  const uint64_t busy_cores = (uint64_t)(parallelism / SLACK);
+  page_advice(out, text("The parallelism is %s, so more than %s will not help.%s", text_ratio(parallelism),
+                        text_count(most_cores, "core"),
+                        busy_cores < 2 ? "" : text(" It is enough to keep about %" PRIu64 " busy.", busy_cores)));
+  if (cores > 1) {
+    page_advice(
+        out, text("On %" PRIu64 " cores, which want a parallelism of %" PRIu64 ", the predicted speed-up is %s.", cores,
+                  SLACK * cores, predicted_range(graph, cores)));
+  }
+  if (cores != 1 && busy_cores < (cores > 0 ? cores : USUAL_CORES)) advise_on_shortage(out, recorded);
+
+  const double stealing = (double)graph->span_spawns * graph_steal_ns(graph);
+  if (stealing > fmax((double)graph->span_ns, (double)graph->work_ns / SLACK / USUAL_CORES)) {
+    page_advice(out, text("One path has %s, and stealing each would take %s, more than the span. If one loop makes "
+                          "them, use filch_parallel_for, which splits in halves.",
+                          text_count(graph->span_spawns, "spawn"), text_duration(stealing)));
+  }
+}
+
+static const char *cure_for_small(const site *place) {
+  if (strcmp(place->kind, "task") == 0) return "Few are worth a steal, so a threshold that makes fewer may be faster.";
+  if (strcmp(place->kind, "loop") == 0) return "If the loop has a grain, try a larger one, or FILCH_AUTO_GRAIN.";
+  return "Queueing them is a large part of their cost, so try giving each a batch of work.";
+}
+
+static void advise_on_size(page *out, const profile *recorded, const site *place) {
+  size_t buckets = 0;
+  while (buckets < recorded->bound_count && recorded->bounds_ns[buckets] <= SMALL_NS) buckets++;
+  const double all = site_entries_in(place, recorded->bound_count + 1);
+  const double small = site_entries_in(place, buckets);
+  if (small < FEWEST_TO_MATTER || small < all / 2) return;
+
+  /* The lowest bound that still covers nearly all of the small ones says most. */
+  while (site_entries_in(place, buckets - 1) >= 0.9 * small) buckets--;
+  page_advice(
+      out, text("%s of %s's %s are under %s. %s", text_percent(site_entries_in(place, buckets), all), place->name,
+                site_entries(place), text_duration((double)recorded->bounds_ns[buckets - 1]), cure_for_small(place)));
+}
+
+void advise_on_profile(page *out, const profile *recorded, uint64_t cores) {
+  if (recorded->site_count == 0) {
+    page_advice(out, "No task, loop or job ran during the recording, so more cores will not help.");
+    return;
+  }
+  advise_on_parallelism(out, recorded, cores);
+  for (size_t i = 0; i < MIN(recorded->site_count, LISTED_SITES); i++) {
+    advise_on_size(out, recorded, &recorded->sites[i]);
+  }
+  if (recorded->correction_ns > recorded->graph.work_ns) {
+    page_advice(out, text("The tasks are too short to time well: profiling them cost %s, more than the work. Take "
+                          "the work, the span and the predictions as rough.",
+                          text_duration((double)recorded->correction_ns)));
+  }
+}

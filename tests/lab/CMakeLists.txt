@@ -1,0 +1,12 @@
+if(NOT FILCH_BUILD_LAB)
+  return()
+endif()
+
+function(add_lab_test script)
+  add_test(NAME lab.${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:filch-lab> ${ARGN})
+  set_tests_properties(lab.${script} PROPERTIES LABELS lab TIMEOUT 300)
+endfunction()
+
+foreach(script arguments failures pages report sweep)
+  add_lab_test(${script})
+endforeach()
