@@ -40,3 +40,5 @@ filch_example(sum)
 filch_example(thumbnails)
 filch_example(topology)
 filch_example(uts SOURCES uts_tree.c LIBRARIES PkgConfig::NETTLE m)
+
+add_subdirectory(clients)

@@ -4,6 +4,8 @@
  * A task is an ordinary function. Each spawn is synced once, by the thread that spawned it, before the task, body or
  * callback that spawned it returns. Any order is correct; newest first is fastest.
  *
+ * In C++, an exception that leaves a spawned task calls `std::terminate`, on whichever thread the task runs.
+ *
  * With `FILCH_SERIAL` defined, spawns are plain calls and loops are plain loops. With `FILCH_CHECKED`, which needs
  * a library that was built with it, a broken rule stops the program and names the task and the line.
  */
@@ -24,16 +26,19 @@ FILCH_DETAIL_BEGIN_C
 /** The type of a task's record. The caller owns it, and keeps it in place from the spawn until the sync. */
 #define filch_task(name) struct FILCH_DETAIL_PASTE(filch_record_of_, name)
 
+/* These call through a comma, so that a compiler reports a wrong argument without retracing FILCH_TASK's expansion. */
+
 /** `filch_spawn(name, &record, arguments...)` lets the call run in parallel with what follows. It cannot fail. */
 #define filch_spawn(name, ...) \
-  FILCH_DETAIL_PASTE(filch_spawn_of_, name)(FILCH_DETAIL_SITE_ARGUMENT(name) true, __VA_ARGS__)
+  ((void)0, FILCH_DETAIL_PASTE(filch_spawn_of_, name))(FILCH_DETAIL_SITE_ARGUMENT(name) true, __VA_ARGS__)
 
 /** Spawns if the condition holds, and otherwise makes a plain call. Sync the record either way. */
 #define filch_spawn_if(condition, name, ...) \
-  FILCH_DETAIL_PASTE(filch_spawn_of_, name)(FILCH_DETAIL_SITE_ARGUMENT(name)(condition), __VA_ARGS__)
+  ((void)0, FILCH_DETAIL_PASTE(filch_spawn_of_, name))(FILCH_DETAIL_SITE_ARGUMENT(name)(condition), __VA_ARGS__)
 
 /** Waits for the task, helping only with it and with the caller's later spawns, and gives its result. */
-#define filch_sync(name, record) FILCH_DETAIL_PASTE(filch_sync_of_, name)(FILCH_DETAIL_SITE_ARGUMENT(name)(record))
+#define filch_sync(name, record) \
+  ((void)0, FILCH_DETAIL_PASTE(filch_sync_of_, name))(FILCH_DETAIL_SITE_ARGUMENT(name)(record))
 
 /** Whether more parallelism is wanted now. When it is not, switch to serial code: a threshold that needs no number. */
 FILCH_DETAIL_INLINE bool filch_wants_tasks(void) { return FILCH_DETAIL_PARALLEL && filch_detail_has_demand(); }

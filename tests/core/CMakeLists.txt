@@ -19,15 +19,4 @@ filch_add_test(NAME core
     worker_thread_test.c
   LIBRARIES ${core})
 
-add_test(NAME core_headers_c COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/headers/check.sh ${CMAKE_C_COMPILER} c c11)
-
-include(CheckLanguage)
-check_language(CXX)
-if(CMAKE_CXX_COMPILER)
-  enable_language(CXX)
-  add_test(NAME core_headers_cxx COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/headers/check.sh ${CMAKE_CXX_COMPILER} c++ c++17)
-  add_executable(core_usage_cxx headers/usage.cpp)
-  filch_compile_options(core_usage_cxx)
-  target_link_libraries(core_usage_cxx PRIVATE ${core})
-  add_test(NAME core_usage_cxx COMMAND core_usage_cxx)
-endif()
+add_subdirectory(headers)

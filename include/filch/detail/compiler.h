@@ -18,6 +18,7 @@
 #ifdef __cplusplus
 #define FILCH_DETAIL_BEGIN_C extern "C" {
 #define FILCH_DETAIL_END_C }
+#define FILCH_DETAIL_NOEXCEPT noexcept
 #define FILCH_DETAIL_CAST(type, value) reinterpret_cast<type>(value)
 #define FILCH_DETAIL_CONVERT(type, value) static_cast<type>(value)
 /* C++17 has no _Atomic, and std::atomic would make records uncopyable. The builtins act on the same layout. */
@@ -30,6 +31,7 @@
 #include <stdatomic.h>
 #define FILCH_DETAIL_BEGIN_C
 #define FILCH_DETAIL_END_C
+#define FILCH_DETAIL_NOEXCEPT
 #define FILCH_DETAIL_CAST(type, value) ((type)(value))
 #define FILCH_DETAIL_CONVERT(type, value) ((type)(value))
 #define FILCH_DETAIL_ATOMIC(type) _Atomic(type)

@@ -30,10 +30,10 @@ struct filch_detail_record {
 FILCH_DETAIL_API extern __thread filch_detail_cursor filch_detail_cursor_v1 FILCH_DETAIL_TLS_MODEL;
 
 /* These find the record from its `run`. Given the address that was pushed, compilers keep it in a saved register. */
-FILCH_DETAIL_API FILCH_DETAIL_COLD void filch_detail_finish_spawn(void *run);
-FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_finish_pop(void *run);
-FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_sync_out_of_turn(void *run);
-FILCH_DETAIL_API bool filch_detail_confirm_demand(void);
+FILCH_DETAIL_API FILCH_DETAIL_COLD void filch_detail_finish_spawn(void *run) FILCH_DETAIL_NOEXCEPT;
+FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_finish_pop(void *run) FILCH_DETAIL_NOEXCEPT;
+FILCH_DETAIL_API FILCH_DETAIL_COLD bool filch_detail_sync_out_of_turn(void *run) FILCH_DETAIL_NOEXCEPT;
+FILCH_DETAIL_API bool filch_detail_confirm_demand(void) FILCH_DETAIL_NOEXCEPT;
 
 /* With no register to save round this call, clang lets a task's base case return before the prologue. */
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
@@ -53,6 +53,9 @@ FILCH_DETAIL_INLINE void filch_detail_spawn(filch_detail_record *record, filch_d
 /* True if the caller is to run the task now; false if it has been run. */
 FILCH_DETAIL_INLINE bool filch_detail_sync(filch_detail_record *record) {
   const int64_t end = record->end;
+#ifdef __clang_analyzer__ /* It cannot know that no bottom equals the mark. */
+  if (end == FILCH_DETAIL_RAN_EARLY) return false;
+#endif
   if (FILCH_DETAIL_LIKELY(end == FILCH_DETAIL_LOAD_RELAXED(&filch_detail_cursor_v1.bottom))) {
     return FILCH_DETAIL_LIKELY(filch_detail_cursor_pop(&filch_detail_cursor_v1, end)) ||
            filch_detail_finish_pop(&record->run);

@@ -22,10 +22,12 @@ struct filch_detail_value {
   static_assert(std::is_trivially_copyable_v<type>, "a task's arguments and result must be trivially copyable");
 };
 }
+#define FILCH_DETAIL_WRITABLE(pointer) const_cast<void *>(static_cast<const void *>(pointer))
 #define FILCH_DETAIL_VALUE(value_type) filch_detail_value<value_type>::type
 #define FILCH_DETAIL_ASSERT_TYPE(function, type, message) \
   static_assert(std::is_convertible_v<decltype(&function), type>, message)
 #else
+#define FILCH_DETAIL_WRITABLE(pointer) ((void *)(pointer))
 #define FILCH_DETAIL_VALUE(type) __typeof__(((void)0, *(__typeof__(type) *)0))
 #define FILCH_DETAIL_ASSERT_TYPE(function, type, message) \
   _Static_assert(__builtin_types_compatible_p(__typeof__(&function), type), message)
@@ -54,7 +56,8 @@ struct filch_detail_value {
   FILCH_DETAIL_EACH_7(Z, F, R, n, a, b, c, d, e, f, g) R(h, filch_8)
 
 /* A copy, not an assignment, so that structs with const members work. */
-#define FILCH_DETAIL_SAVE(type, name) __builtin_memcpy((void *)&filch_record->name, &name, sizeof(__typeof__(name)));
+#define FILCH_DETAIL_SAVE(type, name) \
+  __builtin_memcpy(FILCH_DETAIL_WRITABLE(&filch_record->name), &name, sizeof(__typeof__(name)));
 #define FILCH_DETAIL_FIELD(type, name) FILCH_DETAIL_VALUE(type) name;
 #define FILCH_DETAIL_TYPE(type, name) FILCH_DETAIL_VALUE(type)
 #define FILCH_DETAIL_NEXT_TYPE(type, name) , FILCH_DETAIL_VALUE(type)
@@ -85,34 +88,36 @@ struct filch_detail_value {
                            FILCH_DETAIL_EACH(, FILCH_DETAIL_NEXT_PARAMETER, FILCH_DETAIL_NEXT_PARAMETER, __VA_ARGS__))
 
 /* The last argument is the parameter list, each with its leading comma. */
-#define FILCH_DETAIL_DEFINE_TASK(kind, type, name, fields, save, arguments, saved, types, ...)              \
-  struct filch_record_of_##name {                                                                           \
-    filch_detail_record filch_head;                                                                         \
-    fields kind##_FIELD(type)                                                                               \
-  };                                                                                                        \
-  static inline __attribute__((unused)) const char *filch_run_of_##name(filch_detail_record *filch_head) {  \
-    struct filch_record_of_##name *const filch_record =                                                     \
-        FILCH_DETAIL_CAST(struct filch_record_of_##name *, FILCH_DETAIL_CAST(uintptr_t, filch_head));       \
-    (void)filch_record;                                                                                     \
-    kind##_KEEP(type, name saved) return #name;                                                             \
-  }                                                                                                         \
-  FILCH_DETAIL_INLINE void filch_spawn_of_##name(FILCH_DETAIL_SITE_PARAMETER bool filch_condition,          \
-                                                 struct filch_record_of_##name *filch_record __VA_ARGS__) { \
-    FILCH_DETAIL_CHECK_SPAWN                                                                                \
-    if (FILCH_DETAIL_PARALLEL && filch_condition) {                                                         \
-      save filch_detail_spawn(&filch_record->filch_head, filch_run_of_##name);                              \
-    } else {                                                                                                \
-      kind##_KEEP(type, name arguments) filch_record->filch_head.end = FILCH_DETAIL_RAN_EARLY;              \
-    }                                                                                                       \
-  }                                                                                                         \
-  FILCH_DETAIL_INLINE type filch_sync_of_##name(                                                            \
-      FILCH_DETAIL_SITE_PARAMETER struct filch_record_of_##name *filch_record) {                            \
-    FILCH_DETAIL_CHECK_SYNC                                                                                 \
-    if (FILCH_DETAIL_PARALLEL && filch_detail_sync(&filch_record->filch_head)) {                            \
-      kind##_RETURN(name saved)                                                                             \
-    }                                                                                                       \
-    kind##_KEPT                                                                                             \
-  }                                                                                                         \
+#define FILCH_DETAIL_DEFINE_TASK(kind, type, name, fields, save, arguments, saved, types, ...)            \
+  struct filch_record_of_##name {                                                                         \
+    filch_detail_record filch_head;                                                                       \
+    fields kind##_FIELD(type)                                                                             \
+  };                                                                                                      \
+  static inline __attribute__((unused)) const char *filch_run_of_##name(filch_detail_record *filch_head)  \
+      FILCH_DETAIL_NOEXCEPT {                                                                             \
+    struct filch_record_of_##name *const filch_record =                                                   \
+        FILCH_DETAIL_CAST(struct filch_record_of_##name *, FILCH_DETAIL_CAST(uintptr_t, filch_head));     \
+    (void)filch_record;                                                                                   \
+    kind##_KEEP(type, name saved) return #name;                                                           \
+  }                                                                                                       \
+  FILCH_DETAIL_INLINE void filch_spawn_of_##name(FILCH_DETAIL_SITE_PARAMETER bool filch_condition,        \
+                                                 struct filch_record_of_##name *filch_record __VA_ARGS__) \
+      FILCH_DETAIL_NOEXCEPT {                                                                             \
+    FILCH_DETAIL_CHECK_SPAWN                                                                              \
+    if (FILCH_DETAIL_PARALLEL && filch_condition) {                                                       \
+      save filch_detail_spawn(&filch_record->filch_head, filch_run_of_##name);                            \
+    } else {                                                                                              \
+      kind##_KEEP(type, name arguments) filch_record->filch_head.end = FILCH_DETAIL_RAN_EARLY;            \
+    }                                                                                                     \
+  }                                                                                                       \
+  FILCH_DETAIL_INLINE type filch_sync_of_##name(                                                          \
+      FILCH_DETAIL_SITE_PARAMETER struct filch_record_of_##name *filch_record) FILCH_DETAIL_NOEXCEPT {    \
+    FILCH_DETAIL_CHECK_SYNC                                                                               \
+    if (FILCH_DETAIL_PARALLEL && filch_detail_sync(&filch_record->filch_head)) {                          \
+      kind##_RETURN(name saved)                                                                           \
+    }                                                                                                     \
+    kind##_KEPT                                                                                           \
+  }                                                                                                       \
   FILCH_DETAIL_ASSERT_TYPE(name, type(*) types, "the types listed for the task " #name " are not those of its function")
 
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -1,23 +1,39 @@
 #!/bin/sh
-# Usage: check.sh COMPILER LANGUAGE STANDARD
-# The headers compile strictly, each on its own, and each mistake in usage.c is an error.
+# Usage: check.sh COMPILER LANGUAGE STANDARD...
+# The headers compile strictly in each standard. In the first, each also compiles on its own, each mistake in usage.c
+# is an error, and a mistake in a spawn or sync gets a short one.
 set -eu
 compiler=$1 language=$2 standard=$3
+shift 2
 here=$(dirname "$0")
 include=$here/../../../include
 
+strict="-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wundef -Wcast-align -Werror"
+[ "$language" = c ] || strict="$strict -Wold-style-cast"
+first_mistake_in_a_call=5
+most_lines=20
+
 compile() { "$compiler" -x "$language" -std="$standard" -pedantic-errors -fsyntax-only -I "$include" "$@"; }
-compile_strictly() { compile -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wundef -Wcast-align -Werror "$@"; }
+# shellcheck disable=SC2086 # The words are flags.
+compile_strictly() { compile $strict "$@"; }
+
+fail() {
+  printf '%s\n' "$@" >&2
+  exit 1
+}
 
 for header in "$include"/filch/*.h; do
-  echo "#include <filch/${header##*/}>" | compile_strictly -
+  printf '#include <filch/%s>\nint unused;\n' "${header##*/}" | compile_strictly -
 done
-compile_strictly "$here/usage.c"
-compile_strictly -DFILCH_SERIAL "$here/usage.c"
 
 sed -n 's/^#.*if MISTAKE == \([0-9]*\).*/\1/p' "$here/usage.c" | while read -r mistake; do
-  if compile -DMISTAKE="$mistake" "$here/usage.c" 2>/dev/null; then
-    echo "mistake $mistake compiled as $standard" >&2
-    exit 1
-  fi
+  if errors=$(compile -DMISTAKE="$mistake" "$here/usage.c" 2>&1); then fail "mistake $mistake compiled as $standard"; fi
+  [ "$mistake" -ge $first_mistake_in_a_call ] || continue
+  line=$(($(grep -n "if MISTAKE == $mistake " "$here/usage.c" | cut -d: -f1) + 1))
+  echo "$errors" | grep -q "usage.c:$line:" || fail "$errors" "the error for mistake $mistake does not name its line"
+  [ "$(echo "$errors" | wc -l)" -le $most_lines ] || fail "$errors" "the error for mistake $mistake is too long"
+done
+
+for standard; do
+  for mode in -UFILCH_SERIAL -DFILCH_SERIAL -DFILCH_CHECKED; do compile_strictly $mode "$here/usage.c"; done
 done

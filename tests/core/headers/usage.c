@@ -68,5 +68,5 @@ int main(void) {
 #endif
   const point result = filch_sync(shift, &moved);
   const int total = filch_sync(answer, &none) + filch_sync(sum, &eight);
-  return total == 78 && (int)result.x == 43 && (int)origin.y == 0 ? 0 : 1;
+  return total == 78 && result.x > 42.5 && origin.y < 0.5 ? 0 : 1;
 }
