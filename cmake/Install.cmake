@@ -10,7 +10,7 @@ get_target_property(library_type filch TYPE)
 set(config_directory ${CMAKE_INSTALL_LIBDIR}/cmake/filch)
 set(pc_directory ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-install(TARGETS filch EXPORT filch-targets)
+install(TARGETS filch filch-fiber EXPORT filch-targets)
 install(DIRECTORY include/filch TYPE INCLUDE)
 install(EXPORT filch-targets NAMESPACE filch:: DESTINATION ${config_directory})
 

@@ -1,5 +1,6 @@
 /** @file
- * filch: a work-stealing fork/join runtime. This header includes the whole API.
+ * filch: a work-stealing fork/join runtime. This header includes all but fiber.h and deque.h, which have
+ * libraries of their own.
  */
 #ifndef FILCH_FILCH_H
 #define FILCH_FILCH_H

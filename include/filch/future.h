@@ -27,7 +27,8 @@ FILCH_DETAIL_API filch_status filch_future_wait_until(filch_future *future, filc
 /** Returns the outcome, or FILCH_PENDING. */
 FILCH_DETAIL_API filch_status filch_future_poll(const filch_future *future, int *error);
 
-/** Takes the job out of its queue and runs its clean-up; or returns FILCH_TOO_LATE if it has started or ended. */
+/** Takes the job out of its queue and runs its clean-up; or returns FILCH_TOO_LATE if it has started or ended.
+ * A fiber that has started is interrupted instead, and the result is FILCH_PENDING. */
 FILCH_DETAIL_API filch_status filch_future_cancel(filch_future *future);
 
 /** Is told how a job ended. */

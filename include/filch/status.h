@@ -24,7 +24,7 @@ typedef enum filch_status {
   FILCH_FORKED = 11,          /**< The handle was inherited through fork, and its threads were not. */
   FILCH_FAILED = 12,          /**< A callback returned an error of the user's own. */
   FILCH_CANCELLED = 13,       /**< The work was cancelled. */
-  FILCH_REJECTED = 14,        /**< The pool's queue is full. */
+  FILCH_REJECTED = 14,        /**< The pool's queue, or the channel, is full. */
   FILCH_DISCARDED = 15,       /**< The job was dropped, because the pool's queue was full. */
   FILCH_TIMED_OUT = 16,       /**< The deadline passed. */
   FILCH_PENDING = 17,         /**< The job has not ended yet. */
@@ -36,7 +36,14 @@ typedef enum filch_status {
   FILCH_BAD_MAX_WORKERS = 23, /**< A pool's `max_workers` is below its `workers`. */
   FILCH_BAD_IDLE_TIME = 24,   /**< A pool's `idle_ns` is negative. */
   FILCH_BAD_ESTIMATE = 25,    /**< The utilisation, waiting time or computing time is out of range. */
-  FILCH_CANNOT_WRITE = 26     /**< A file could not be written. `errno` has the cause. */
+  FILCH_CANNOT_WRITE = 26,    /**< A file could not be written. `errno` has the cause. */
+  FILCH_INTERRUPTED = 27,     /**< The calling fiber has been cancelled, or its pool stopped. */
+  FILCH_CLOSED = 28,          /**< The channel is closed. */
+  FILCH_TOO_MANY_FIBERS = 29, /**< The pool already has its `max_fibers`. */
+  FILCH_NO_STACK = 30,        /**< The process is at its limit of mappings or address space. */
+  FILCH_NO_DESCRIPTOR = 31,   /**< The process is at its limit of descriptors or epoll watches. */
+  FILCH_BAD_DESCRIPTOR = 32,  /**< The file descriptor is not open. */
+  FILCH_BAD_CAPACITY = 33     /**< A channel's capacity or item size is zero. */
 } filch_status;
 
 /** A static sentence that names the cause. Never null. */

@@ -2,11 +2,10 @@
  *
  * The deque gets a stand-in on the heap for each record. So a thief never writes to the dead frame of a function that
  * forgot its sync, and the program lives to be told. */
-#include <filch/detail/check.h>
+#include "runtime/observe/check_debts.h"
 
 #include "runtime/observe/check_report.h"
 #include "runtime/platform/lock.h"
-#include "runtime/platform/stack.h"
 #include "runtime/scheduler/default_runtime.h"
 
 /* Room for the report, and for the scheduler's frames between two checks. */
@@ -14,7 +13,7 @@ enum { STACK_RESERVE = 16384, GROUP_BUCKETS = 1024 };
 
 struct filch_detail_debt {
   filch_detail_debt *older, *newer;
-  const struct ledger *debtor;
+  const filch_debts *debtor;
   uint64_t number;
   uint64_t fork_generation;
   const char *site;
@@ -24,16 +23,16 @@ struct filch_detail_debt {
   _Atomic bool is_forgiven; /* Another thread has waited for the group. */
 };
 
-typedef struct ledger {
-  filch_detail_debt *newest;
-  uint64_t next_number;
-  uint32_t open_stretches;
-  bool knows_stack;
-  filch_stack stack;
-  uintptr_t last_frame;
-} ledger;
+static _Thread_local filch_debts thread_debts;
+static _Thread_local filch_debts *other_debts;
 
-static _Thread_local ledger own;
+static filch_debts *own(void) { return other_debts != NULL ? other_debts : &thread_debts; }
+
+filch_debts *filch_check_use_debts(filch_debts *debts) {
+  filch_debts *const former = other_debts;
+  other_debts = debts;
+  return former;
+}
 
 static filch_lock groups_lock;
 static filch_detail_debt *groups[GROUP_BUCKETS];
@@ -45,13 +44,13 @@ static const char *spawned_mark(filch_detail_record *record) {
 }
 
 static void strike_out(filch_detail_debt *debt) {
-  *(debt->newer != NULL ? &debt->newer->older : &own.newest) = debt->older;
+  *(debt->newer != NULL ? &debt->newer->older : &own()->newest) = debt->older;
   if (debt->older != NULL) debt->older->newer = debt->newer;
 }
 
 /* A forked child does not inherit debts. */
 static const filch_detail_debt *newest_debt(void) {
-  filch_detail_debt *debt = own.newest;
+  filch_detail_debt *debt = own()->newest;
   /* Pairs with the forgiving thread's last touch. */
   while (debt != NULL && atomic_load_explicit(&debt->is_forgiven, memory_order_acquire)) {
     filch_detail_debt *const older = debt->older;
@@ -69,42 +68,42 @@ static void stop_for(const filch_detail_debt *debt) {
 
 /* The next frame may well be as large as the last. Code on a stack of the user's own making is not checked. */
 static void check_stack(const char *site) {
-  if (!own.knows_stack) own.stack = filch_stack_of_this_thread();
-  own.knows_stack = true;
+  if (!own()->knows_stack) own()->stack = filch_stack_of_this_thread();
+  own()->knows_stack = true;
   const uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
-  const uintptr_t room = frame - (uintptr_t)own.stack.lowest;
-  if (room >= own.stack.size) return;
-  const uintptr_t last_step = own.last_frame > frame ? own.last_frame - frame : 0;
-  own.last_frame = frame;
+  const uintptr_t room = frame - (uintptr_t)own()->stack.lowest;
+  if (room >= own()->stack.size) return;
+  const uintptr_t last_step = own()->last_frame > frame ? own()->last_frame - frame : 0;
+  own()->last_frame = frame;
   if (room < STACK_RESERVE + last_step) {
-    FILCH_STOP("stack about to run out: %zu of %zu bytes are left for %s", (size_t)room, own.stack.size, site);
+    FILCH_STOP("stack about to run out: %zu of %zu bytes are left for %s", (size_t)room, own()->stack.size, site);
   }
   const filch_detail_debt *const debt = newest_debt();
-  if (debt != NULL && debt->address - (uintptr_t)own.stack.lowest < room) stop_for(debt); /* Its frame is gone. */
+  if (debt != NULL && debt->address - (uintptr_t)own()->stack.lowest < room) stop_for(debt); /* Its frame is gone. */
 }
 
 static filch_detail_debt *incur(const char *site, const void *object) {
   check_stack(site);
   filch_detail_debt *const debt = malloc(sizeof *debt);
   if (debt == NULL) FILCH_STOP("out of memory for checking %s", site);
-  *debt = (filch_detail_debt){.older = own.newest,
-                              .debtor = &own,
-                              .number = own.next_number++,
+  *debt = (filch_detail_debt){.older = own()->newest,
+                              .debtor = own(),
+                              .number = own()->next_number++,
                               .fork_generation = filch_fork_generation(),
                               .site = site,
                               .address = (uintptr_t)object};
-  if (own.newest != NULL) own.newest->newer = debt;
-  own.newest = debt;
+  if (own()->newest != NULL) own()->newest->newer = debt;
+  own()->newest = debt;
   return debt;
 }
 
 filch_detail_stretch filch_detail_check_call(void) {
-  own.open_stretches++;
-  return (filch_detail_stretch){.mark = own.next_number};
+  own()->open_stretches++;
+  return (filch_detail_stretch){.mark = own()->next_number};
 }
 
 void filch_detail_check_return(const filch_detail_stretch *stretch) {
-  own.open_stretches--;
+  own()->open_stretches--;
   const filch_detail_debt *const debt = newest_debt();
   if (debt != NULL && debt->number >= stretch->mark) stop_for(debt);
   if (stretch->repaid != NULL) free(stretch->repaid->stand_in);
@@ -114,7 +113,7 @@ void filch_detail_check_return(const filch_detail_stretch *stretch) {
 /* A task may call exit while its ancestors still owe their syncs. */
 void filch_detail_check_thread_end(void) {
   const filch_detail_debt *const debt = newest_debt();
-  if (debt != NULL && own.open_stretches == 0) stop_for(debt);
+  if (debt != NULL && own()->open_stretches == 0) stop_for(debt);
 }
 
 /* ---- Spawns ---- */
@@ -136,7 +135,7 @@ filch_detail_stretch filch_detail_check_sync(const char *site, filch_detail_reco
     FILCH_STOP("double sync: the record of %s has been synced already, or was never spawned", site);
   }
   filch_detail_debt *const debt = (filch_detail_debt *)(intptr_t)record->end;
-  if (debt->debtor != &own) FILCH_STOP("sync from another thread: %s, of the spawn of %s", site, debt->site);
+  if (debt->debtor != own()) FILCH_STOP("sync from another thread: %s, of the spawn of %s", site, debt->site);
   if (debt->address != (uintptr_t)record) FILCH_STOP("moved record: %s, of the spawn of %s", site, debt->site);
   if (debt->fork_generation != filch_fork_generation()) FILCH_STOP("sync of a spawn from before a fork: %s", site);
   check_stack(site);
@@ -168,7 +167,7 @@ void filch_detail_check_group_wait(const void *group) {
   if (debt != NULL) *link = debt->next_in_bucket;
   filch_lock_release(&groups_lock);
   if (debt == NULL) return;
-  if (debt->debtor == &own) {
+  if (debt->debtor == own()) {
     strike_out(debt);
     free(debt);
   } else {

@@ -13,6 +13,7 @@ add_library(filch_platform OBJECT
   host.c
   lock.c
   placement.c
+  poller.c
   process.c
   seating.c
   sites.c

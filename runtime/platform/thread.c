@@ -37,7 +37,7 @@ static void get_asynchronous_signals(sigset_t *signals) {
 static void bind_thread(const filch_thread *thread) {
   const filch_placement *placement = thread->request.placement;
   const filch_machine *machine = placement->machine;
-  if (placement->is_pinned && hwloc_topology_is_thissystem(machine->topology) &&
+  if (placement->is_pinned && thread->seat != FILCH_NO_SEAT && hwloc_topology_is_thissystem(machine->topology) &&
       hwloc_set_thread_cpubind(machine->topology, thread->handle, machine->seat_cpus[thread->seat], 0) == 0) {
     return;
   }

@@ -10,7 +10,7 @@ typedef struct filch_thread filch_thread;
 
 typedef struct filch_thread_request {
   const filch_placement *placement; /* Outlives the thread. */
-  uint32_t seat;                    /* Where it is pinned, if the placement pins. */
+  uint32_t seat;                    /* Where it is pinned, if the placement pins. With FILCH_NO_SEAT it floats. */
   uint32_t number;                  /* It is named filch-NUMBER. */
   size_t stack_size;                /* Usable bytes; thread-local storage comes on top. */
   void (*main)(void *argument);

@@ -116,7 +116,7 @@ static filch_status admit_with_ticket(submission *self, filch_deadline deadline)
 }
 
 filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
-                              filch_full_policy policy, filch_future **future) {
+                              filch_full_policy policy, filch_fiber *fiber, filch_future **future) {
   submission self = {.entry = {.job = job,
                                .argument = argument,
                                .clean_up = options->clean_up,
@@ -125,30 +125,36 @@ filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, c
                      .pool = pool,
                      .tier = filch_queue_tier(&pool->queue, options->priority),
                      .policy = policy};
-  if (future != NULL) {
-    *future = self.entry.future = filch_future_create(pool); /* Now, since the job may read it, or free its home. */
+  if (future != NULL || fiber != NULL) {
+    self.entry.future = filch_future_create(pool, fiber, future != NULL);
+    if (future != NULL) *future = self.entry.future; /* Now, since the job may read it, or free its home. */
     if (self.entry.future == NULL) return FILCH_NO_MEMORY;
   }
   const filch_status status = FILCH_TSAN_IS_WATCHING || filch_is_observed()
                                   ? admit_with_ticket(&self, options->deadline)
                                   : attempt_or_block(&self, options->deadline);
   if (status == FILCH_SHUT_DOWN) FILCH_TSAN_ACQUIRE(&pool->is_shut_down);
-  if (status != FILCH_OK && future != NULL) {
-    free(self.entry.future);
-    *future = NULL;
-  }
+  if (status == FILCH_OK) return FILCH_OK;
+  free(self.entry.future);
+  if (future != NULL) *future = NULL;
   return status;
+}
+
+filch_status filch_pool_check_submit(const filch_pool *pool, filch_job job, const filch_job_options *options,
+                                     size_t options_size, filch_job_options *own) {
+  filch_status status = job != NULL ? filch_pool_check(pool) : FILCH_NULL_ARGUMENT;
+  if (status == FILCH_OK) status = filch_read_config(own, sizeof *own, options, options_size);
+  if (status != FILCH_OK) return status;
+  return own->priority < FILCH_PRIORITY_LOW || own->priority > FILCH_PRIORITY_HIGH ? FILCH_BAD_PRIORITY : FILCH_OK;
 }
 
 filch_status filch_pool_submit_sized(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
                                      size_t options_size, filch_future **future) {
   if (future != NULL) *future = NULL;
   filch_job_options own;
-  filch_status status = job != NULL ? filch_pool_check(pool) : FILCH_NULL_ARGUMENT;
-  if (status == FILCH_OK) status = filch_read_config(&own, sizeof own, options, options_size);
+  const filch_status status = filch_pool_check_submit(pool, job, options, options_size, &own);
   if (status != FILCH_OK) return status;
-  if (own.priority < FILCH_PRIORITY_LOW || own.priority > FILCH_PRIORITY_HIGH) return FILCH_BAD_PRIORITY;
   filch_full_policy policy = pool->config.when_full;
   if (own.never_wait && (policy == FILCH_FULL_BLOCK || policy == FILCH_FULL_CALLER_RUNS)) policy = FILCH_FULL_REJECT;
-  return filch_pool_admit(pool, job, argument, &own, policy, future);
+  return filch_pool_admit(pool, job, argument, &own, policy, NULL, future);
 }

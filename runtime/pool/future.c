@@ -15,9 +15,16 @@ typedef struct filch_listener {
   struct filch_listener *next;
 } filch_listener;
 
-filch_future *filch_future_create(filch_pool *pool) {
+_Atomic(const filch_fiber_hooks *) filch_installed_fiber_hooks;
+
+filch_future *filch_future_create(filch_pool *pool, filch_fiber *fiber, bool is_held) {
   filch_future *const future = malloc(sizeof *future);
-  if (future != NULL) *future = (filch_future){.references = 2, .pool = pool, .fork_generation = pool->fork_generation};
+  if (future == NULL) return NULL;
+  *future = (filch_future){.references = is_held ? 2 : 1,
+                           .pool = pool,
+                           .fork_generation = pool->fork_generation,
+                           .fiber = fiber,
+                           .is_held = is_held};
   return future;
 }
 
@@ -38,12 +45,14 @@ static filch_listener *reversed(filch_listener *list) {
 }
 
 void filch_future_resolve(filch_future *future, filch_status outcome, int error) {
+  if (future->fiber != NULL) filch_fibers()->end(future->fiber, future);
   future->outcome = outcome;
   future->error = error;
   FILCH_TSAN_RELEASE(future);
   filch_lock_acquire(&future->lock);
   const uint32_t state = atomic_exchange_explicit(&future->state, READY, memory_order_release); /* Pairs with polls. */
   filch_listener *listeners = future->listeners;
+  if (future->fibers_waiting.first != NULL) filch_fibers()->call_all(&future->fibers_waiting);
   filch_lock_release(&future->lock);
   FILCH_RACE_POINT("future: ready");
   if (state == WATCHED) filch_futex_wake(&future->state, INT32_MAX);
@@ -57,14 +66,15 @@ void filch_future_resolve(filch_future *future, filch_status outcome, int error)
   filch_future_release(future);
 }
 
-static bool is_ready(const filch_future *future) {
+bool filch_future_is_ready(const filch_future *future) {
   return atomic_load_explicit(&future->state, memory_order_acquire) == READY; /* Pairs with resolving. */
 }
 
 filch_status filch_future_poll(const filch_future *future, int *error) {
   if (error != NULL) *error = 0;
   if (future == NULL) return FILCH_NULL_ARGUMENT;
-  if (!is_ready(future)) return future->fork_generation == filch_fork_generation() ? FILCH_PENDING : FILCH_FORKED;
+  if (!filch_future_is_ready(future))
+    return future->fork_generation == filch_fork_generation() ? FILCH_PENDING : FILCH_FORKED;
   FILCH_TSAN_ACQUIRE(future);
   if (error != NULL) *error = future->error;
   return future->outcome;
@@ -75,7 +85,7 @@ static bool end_out_of_turn(filch_future *future, filch_status fate) {
   filch_runner runner = {.pool = future->pool};
   bool is_taken = false;
   filch_lock_acquire(&future->lock);
-  if (!is_ready(future)) {
+  if (!filch_future_is_ready(future)) {
     FILCH_RACE_POINT("future: about to pluck");
     filch_lock_acquire(&runner.pool->queue.head_lock);
     is_taken = filch_queue_pluck(&runner.pool->queue, future, &runner.entry);
@@ -93,6 +103,11 @@ static filch_status await(filch_future *future, filch_deadline deadline, int *er
     if (status != FILCH_PENDING) return status;
     if (filch_is_ending(future)) return FILCH_WOULD_DEADLOCK;
     if (!has_time) return FILCH_TIMED_OUT;
+    if (filch_is_on_fiber()) {
+      const filch_status cause = filch_fibers()->await(future, deadline);
+      if (cause != FILCH_OK) return cause;
+      continue;
+    }
     uint32_t state = UNWATCHED;
     (void)atomic_compare_exchange_strong_explicit(&future->state, &state, WATCHED, memory_order_relaxed,
                                                   memory_order_relaxed);
@@ -110,9 +125,17 @@ filch_status filch_future_wait_until(filch_future *future, filch_deadline deadli
   return status;
 }
 
+static bool is_fiber_of_this_thread(filch_future *future) {
+  filch_lock_acquire(&future->lock);
+  const bool is_stuck = future->fiber != NULL && filch_fibers()->needs_this_thread(future->fiber);
+  filch_lock_release(&future->lock);
+  return is_stuck;
+}
+
 filch_status filch_future_wait(filch_future *future, int *error) {
-  if (filch_future_poll(future, NULL) == FILCH_PENDING && filch_works_for(future->pool)) {
-    (void)end_out_of_turn(future, FILCH_OK);
+  if (filch_future_poll(future, error) == FILCH_PENDING && filch_works_for(future->pool) && !filch_is_on_fiber() &&
+      !end_out_of_turn(future, FILCH_OK) && is_fiber_of_this_thread(future)) {
+    return FILCH_WOULD_DEADLOCK;
   }
   return filch_future_wait_until(future, FILCH_NO_DEADLINE, error);
 }
@@ -120,10 +143,20 @@ filch_status filch_future_wait(filch_future *future, int *error) {
 /* Whether the future is null or inherited, given what a poll said. */
 static bool is_unusable(filch_status polled) { return polled == FILCH_NULL_ARGUMENT || polled == FILCH_FORKED; }
 
+static bool interrupt(filch_future *future) {
+  filch_lock_acquire(&future->lock);
+  const bool is_fiber = future->fiber != NULL;
+  if (is_fiber) filch_fibers()->cancel(future->fiber);
+  filch_lock_release(&future->lock);
+  return is_fiber;
+}
+
 filch_status filch_future_cancel(filch_future *future) {
   const filch_status status = filch_future_poll(future, NULL);
   if (is_unusable(status)) return status;
-  return status == FILCH_PENDING && end_out_of_turn(future, FILCH_CANCELLED) ? FILCH_OK : FILCH_TOO_LATE;
+  if (status != FILCH_PENDING) return FILCH_TOO_LATE;
+  if (end_out_of_turn(future, FILCH_CANCELLED)) return FILCH_OK;
+  return interrupt(future) ? FILCH_PENDING : FILCH_TOO_LATE;
 }
 
 /* FILCH_TOO_LATE if the future is ready. */
@@ -133,7 +166,7 @@ static filch_status add_listener(filch_future *future, filch_completion callback
   FILCH_TSAN_RELEASE(listener);
   FILCH_RACE_POINT("future: about to listen");
   filch_lock_acquire(&future->lock);
-  const bool is_late = is_ready(future);
+  const bool is_late = filch_future_is_ready(future);
   if (!is_late) {
     *listener = (filch_listener){callback, context, future->listeners};
     future->listeners = listener;

@@ -7,6 +7,7 @@
 #include "deque/race_point.h"
 #include "runtime/platform/futex.h"
 #include "runtime/pool/backpressure.h"
+#include "runtime/pool/fiber_hooks.h"
 #include "runtime/pool/runner.h"
 #include "runtime/pool/serve.h"
 #include "runtime/scheduler/sized.h"
@@ -105,6 +106,10 @@ filch_status filch_pool_wait_until(filch_pool *pool, filch_deadline deadline) {
 
 filch_status filch_pool_wait(filch_pool *pool) { return filch_pool_wait_until(pool, FILCH_NO_DEADLINE); }
 
+static bool has_fibers(const filch_pool *pool) {
+  return atomic_load_explicit(&pool->fiber_host, memory_order_acquire) != NULL; /* Pairs with its installation. */
+}
+
 static void close_doors(filch_pool *pool, bool should_stop) {
   FILCH_TSAN_RELEASE(&pool->is_shut_down);
   filch_pool_lock_both(pool);
@@ -113,13 +118,17 @@ static void close_doors(filch_pool *pool, bool should_stop) {
   _Atomic uint32_t *const blocked = filch_call_first(pool);
   filch_pool_unlock_both(pool);
   if (blocked != NULL) filch_futex_wake(blocked, 1);
+  if (has_fibers(pool)) filch_fibers()->shut_down(pool);
   FILCH_RACE_POINT("pool: shut down");
 }
 
 filch_status filch_pool_shutdown(filch_pool *pool) {
   const filch_status status = filch_pool_check(pool);
-  if (status == FILCH_OK) close_doors(pool, false);
-  return status;
+  if (status != FILCH_OK) return status;
+  filch_pool_begin_visit(pool);
+  close_doors(pool, false);
+  filch_pool_end_visit(pool);
+  return FILCH_OK;
 }
 
 /* Workers that find a job meanwhile cancel it too. */
@@ -169,7 +178,11 @@ filch_status filch_pool_destroy(filch_pool *pool) {
   filch_pool_lock_both(pool); /* Whoever ended the last job may not have let go yet. */
   filch_pool_unlock_both(pool);
   FILCH_TSAN_ACQUIRE(pool);
-  filch_runtime_close(pool->runtime);
+  if (has_fibers(pool)) {
+    filch_fibers()->close_runtime(pool);
+  } else {
+    filch_runtime_close(pool->runtime);
+  }
   filch_queue_destroy(&pool->queue);
   free(pool);
   return FILCH_OK;

@@ -30,7 +30,11 @@ static void receive_oldest(batch *self) {
   const size_t index = self->received++;
   filch_future *const future = self->window[index % self->width];
   int error = 0;
-  const filch_status outcome = filch_future_wait(future, &error);
+  filch_status outcome = filch_future_wait(future, &error);
+  if (outcome == FILCH_INTERRUPTED) { /* The caller is a fiber, whose next wait runs to the end. */
+    abandon(self);
+    outcome = filch_future_wait(future, &error);
+  }
   filch_future_release(future);
   if (self->first_mishap == FILCH_OK) self->first_mishap = outcome;
   const bool has_had_enough = self->receive != NULL && self->receive(index, outcome, error, self->context) != 0;
@@ -64,7 +68,7 @@ filch_status filch_pool_map(filch_pool *pool, filch_job job, void *items, size_t
       self.early_end = FILCH_FORKED;
     } else {
       self.early_end = filch_pool_admit(pool, job, (char *)items + self.submitted * item_size, &(filch_job_options){0},
-                                        policy, &self.window[self.submitted % self.width]);
+                                        policy, NULL, &self.window[self.submitted % self.width]);
       self.submitted += self.early_end == FILCH_OK;
     }
   }

@@ -26,6 +26,12 @@ void filch_become_worker(size_t worker_index, void *pool) {
   this_thread.employer = pool;
 }
 
+void filch_swap_runners(filch_runner **innermost) {
+  filch_runner *const own = this_thread.innermost;
+  this_thread.innermost = *innermost;
+  *innermost = own;
+}
+
 static bool is_within(const filch_pool *pool, bool counts_dropped_jobs) {
   for (const filch_runner *runner = this_thread.innermost; runner != NULL; runner = runner->outer) {
     if (runner->pool == pool && (counts_dropped_jobs || was_run(runner))) return true;
@@ -62,6 +68,12 @@ void filch_runner_dismiss(filch_runner *runner) {
   runner->pool->active--;
 }
 
+void filch_runner_hand_over(filch_runner *runner, filch_runner *heir) {
+  *heir = (filch_runner){.entry = runner->entry, .pool = runner->pool, .has_blank_scope = true, .is_fiber = true};
+  filch_runner_dismiss(runner);
+  filch_runner_enlist(heir, runner->outcome);
+}
+
 static int run_timed(filch_runner *runner) {
   const int64_t start_ns = filch_clock_ns();
   const int error = runner->entry.job(runner->entry.argument);
@@ -69,6 +81,8 @@ static int run_timed(filch_runner *runner) {
   runner->waited_ns = start_ns - runner->entry.accepted_ns;
   return error;
 }
+
+static bool has_waiter(const filch_entry *entry) { return entry->future != NULL && entry->future->is_held; }
 
 static int run_between_hooks(filch_runner *runner) {
   const filch_pool_config *const config = &runner->pool->config;
@@ -78,7 +92,7 @@ static int run_between_hooks(filch_runner *runner) {
   if (config->after_job != NULL) config->after_job(entry->argument, error, config->hook_context);
   if (error == 0) return 0;
   runner->outcome = FILCH_FAILED;
-  if (entry->future == NULL && config->on_error != NULL) config->on_error(entry->argument, error, config->hook_context);
+  if (!has_waiter(entry) && config->on_error != NULL) config->on_error(entry->argument, error, config->hook_context);
   return error;
 }
 
@@ -90,10 +104,10 @@ __attribute__((noinline)) static int run_recorded(filch_runner *runner) {
   const int error = run_between_hooks(runner);
   const filch_branch job =
       filch_frame_end(&frame, (filch_site_key){.kind = FILCH_SITE_JOB, .function = (uintptr_t)entry->job});
-  filch_trace_job((uintptr_t)entry->job, start_ns);
+  if (!runner->is_fiber) filch_trace_job((uintptr_t)entry->job, start_ns);
   /* Its work goes to only one of those who may wait for it. */
   if (entry->future != NULL) filch_junction_add(&entry->future->junction, job);
-  filch_junction_add(&runner->pool->junction, entry->future != NULL ? (filch_branch){.end = job.end} : job);
+  filch_junction_add(&runner->pool->junction, has_waiter(entry) ? (filch_branch){.end = job.end} : job);
   return error;
 }
 

@@ -10,6 +10,7 @@ typedef struct filch_runner {
   filch_pool *pool;
   filch_status outcome; /* At first its fate: FILCH_OK to run the job, or else why it is dropped. */
   bool has_blank_scope; /* Its thread is in a scope with no context and no spawns, which a job may use as it is. */
+  bool is_fiber;
   int64_t waited_ns, ran_ns;
   struct filch_runner *outer;        /* The runner, of any pool, that this thread was already inside. */
   struct filch_runner *next, **link; /* In the pool's list, under the head lock. `link` is null outside it. */
@@ -31,10 +32,16 @@ void filch_runner_see_through(filch_runner *runner);
 /* Releases the head lock, and wakes whoever was waiting for the room or the idleness that has come about. */
 void filch_pool_release_head(filch_pool *pool);
 
+/* Under the head lock. The heir takes the runner's job and its place in the list. */
+void filch_runner_hand_over(filch_runner *runner, filch_runner *heir);
+
 /* ---- The calling thread. None of these follows its pointer. ---- */
 
 /* A worker hook, whose context is the pool. */
 void filch_become_worker(size_t worker_index, void *pool);
+
+/* For code that switches stacks: exchanges the runners that the thread is inside for those of another stack. */
+void filch_swap_runners(filch_runner **innermost);
 
 /* It is one of the pool's workers, or is inside one of its jobs: so the pool's progress may depend on it. */
 bool filch_works_for(const filch_pool *pool);

@@ -2,6 +2,7 @@
 
 #include "deque/race_point.h"
 #include "runtime/platform/clock.h"
+#include "runtime/pool/future.h"
 #include "runtime/pool/runner.h"
 
 /* A worker that is quicker than its submitter would otherwise leave after every few jobs, and have it post again. */
@@ -48,7 +49,12 @@ void filch_pool_serve(filch_offer *offer) {
   filch_runner runner = {.pool = pool, .has_blank_scope = true};
   bool has_job = !filch_pool_is_inherited(pool) && advance(&runner, true);
   for (uint64_t streak = 1; has_job; streak++) {
-    filch_runner_perform(&runner);
+    const filch_future *const future = runner.entry.future;
+    if (future != NULL && future->fiber != NULL) {
+      filch_fibers()->begin(future->fiber, &runner);
+    } else {
+      filch_runner_perform(&runner);
+    }
     if (filch_pool_is_inherited(pool)) return; /* The job forked, and the other jobs are the parent's. */
     const bool stays = !filch_inbox_should_give_way(self);
     has_job = advance(&runner, stays) || (stays && linger(&runner, streak));

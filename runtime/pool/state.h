@@ -18,7 +18,8 @@ struct filch_pool {
   alignas(FILCH_CACHE_LINE) filch_pool_config config; /* Constant, with the defaults filled in; like the next two. */
   filch_runtime *runtime;
   uint64_t fork_generation;
-  bool is_shut_down; /* Written under both locks, like the next. */
+  _Atomic(struct filch_fiber_host *) fiber_host; /* Set once, if the pool is given fibers. */
+  bool is_shut_down;                             /* Written under both locks, like the next. */
   _Atomic bool should_stop;
 
   filch_queue queue;

@@ -9,6 +9,7 @@ filch_add_layer(scheduler
   identity.c
   inbox.c
   lifecycle.c
+  mail.c
   member.c
   offer.c
   runtime.c

@@ -22,5 +22,5 @@ bool filch_inbox_should_give_way(filch_member *worker) {
     return true;
   }
   if (++worker->watched == runtime->worker_places) worker->watched = 0;
-  return false;
+  return !filch_board_is_empty(&worker->mailbox);
 }

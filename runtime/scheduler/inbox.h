@@ -15,8 +15,8 @@ static inline bool filch_inbox_wants_retry(const filch_runtime *runtime) {
   return atomic_load_explicit(&runtime->has_start_failed, memory_order_relaxed);
 }
 
-/* For `help` to ask between two pieces of work. If true, another worker has tasks to spare: `help` should leave its
- * offer posted and return, and this worker tries one steal before it comes back. So neither kind starves the other. */
+/* For `help` to ask between two pieces of work. If true, there is mail or a task to steal: `help` should leave its
+ * offer posted and return, and this worker tries that before it comes back. So neither kind starves the other. */
 bool filch_inbox_should_give_way(filch_member *worker);
 
 #endif

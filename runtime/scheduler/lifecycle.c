@@ -101,14 +101,10 @@ void filch_runtime_close(filch_runtime *runtime) {
 }
 
 static filch_status check_config(const filch_runtime_config *config) {
-  const uint64_t stack_size = config->stack_size;
   if (config->workers > FILCH_MAX_WORKERS) return FILCH_BAD_WORKER_COUNT;
   if ((config->cpus == NULL) != (config->cpu_count == 0)) return FILCH_BAD_CPU;
   if ((uint32_t)config->pinning > FILCH_PIN_OFF) return FILCH_BAD_PINNING;
-  if (stack_size != 0 && (stack_size < FILCH_MIN_STACK_SIZE || stack_size > FILCH_MAX_STACK_SIZE)) {
-    return FILCH_BAD_STACK_SIZE;
-  }
-  return FILCH_OK;
+  return filch_stack_size_is_valid(config->stack_size) ? FILCH_OK : FILCH_BAD_STACK_SIZE;
 }
 
 static void apply_staffing(filch_runtime *runtime, const filch_staffing *staffing) {

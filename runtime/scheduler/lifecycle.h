@@ -25,4 +25,9 @@ filch_status filch_runtime_start(filch_runtime *runtime);
 /* Joins the workers, and frees it. No caller may be inside, or be posting to the inbox. */
 void filch_runtime_close(filch_runtime *runtime);
 
+/* Zero means the default. */
+static inline bool filch_stack_size_is_valid(uint64_t size) {
+  return size == 0 || (size >= FILCH_MIN_STACK_SIZE && size <= FILCH_MAX_STACK_SIZE);
+}
+
 #endif

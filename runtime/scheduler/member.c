@@ -17,18 +17,14 @@ filch_member *filch_member_create(filch_runtime *runtime, uint32_t slot) {
   member->runtime = runtime;
   member->slot = slot;
   member->random_state = slot;
-  atomic_init(&member->root_scope.base, INT64_MIN);
+  filch_scope_init_root(&member->root_scope);
   atomic_init(&member->scope, &member->root_scope);
   return member;
 }
 
 void filch_member_destroy(filch_member *member) {
   if (member == NULL) return;
-  for (filch_scope *scope = member->root_scope.inner; scope != NULL;) {
-    filch_scope *const inner = scope->inner;
-    free(scope);
-    scope = inner;
-  }
+  filch_scope_destroy_root(&member->root_scope);
   filch_deque_destroy(&member->deque);
   free(member);
 }

@@ -28,7 +28,8 @@ struct filch_member {
   uint32_t worker_index; /* 0 for a caller. */
   uint32_t slot;
   bool is_caller;
-  filch_board board; /* Anyone, but seldom. */
+  filch_board board;   /* Anyone, but seldom. */
+  filch_board mailbox; /* Likewise. See mail.h. */
 
   /* The member writes these, and thieves read them. */
   alignas(FILCH_CACHE_LINE) _Atomic(filch_scope *) scope;
@@ -38,8 +39,9 @@ struct filch_member {
   alignas(FILCH_CACHE_LINE) _Atomic(const void *) awaited; /* While it sleeps as a joiner. See sleep.c. */
   _Atomic uint32_t wake_count;                             /* The futex that it sleeps on. */
   _Atomic int64_t roused_at_ns;                            /* Only while a recording runs. */
-  _Atomic bool is_parked;                                  /* Under the runtime's lock, like the next five. */
+  _Atomic bool is_parked;                                  /* Under the runtime's lock, like the next six. */
   _Atomic uint32_t seat;
+  _Atomic uint32_t lodgers; /* The worker also changes it without the lock. See mail.h. */
   filch_member *next_parked;
   filch_thread *predecessor; /* The retired thread that a starting one must join, before it uses this place. */
   bool is_taken;             /* A caller's place is in use. */
@@ -53,6 +55,8 @@ struct filch_member {
   filch_caution idle_caution, joining_caution; /* Apart, since a joiner often gets only the scraps of good work. */
   uint32_t watched; /* With the next, shares its time between the inbox and other workers' tasks. See inbox.h. */
   bool steals_first;
+  bool had_mail;
+  uint32_t next_landlord; /* Which worker to compare lodgers with. */
   bool has_retired;
 };
 

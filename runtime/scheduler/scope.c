@@ -4,6 +4,16 @@
 
 #include "runtime/scheduler/member.h"
 
+void filch_scope_init_root(filch_scope *root) { atomic_init(&root->base, INT64_MIN); }
+
+void filch_scope_destroy_root(filch_scope *root) {
+  for (filch_scope *scope = root->inner; scope != NULL;) {
+    filch_scope *const inner = scope->inner;
+    free(scope);
+    scope = inner;
+  }
+}
+
 filch_origin filch_origin_under(filch_scope *parent, const void *subject, filch_member *waiter) {
   return (filch_origin){.parent = parent,
                         .subject = subject,

@@ -41,6 +41,10 @@ typedef struct filch_origin {
   void *context;
 } filch_origin;
 
+/* A zeroed scope becomes the first of a stack. Destroying it frees the others. */
+void filch_scope_init_root(filch_scope *root);
+void filch_scope_destroy_root(filch_scope *root);
+
 /* The origin of work that was spawned in the scope. */
 filch_origin filch_origin_under(filch_scope *parent, const void *subject, filch_member *waiter);
 

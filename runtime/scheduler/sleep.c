@@ -150,12 +150,27 @@ void filch_searcher_end(filch_member *worker, const filch_wait *wait) {
   if (runtime->has_caller_seat || (lacks_searcher(runtime) && survey(worker, wait) != QUIET)) ensure_searcher(runtime);
 }
 
+/* Under the lock. */
+static filch_member **link_to_parked(filch_member *worker) {
+  filch_member **link = &worker->runtime->parked;
+  while (*link != worker) link = &(*link)->next_parked;
+  return link;
+}
+
+/* The lock orders this against the worker's look at its mailbox as it parks. */
+void filch_worker_wake(filch_member *worker) {
+  filch_runtime *const runtime = worker->runtime;
+  filch_lock_acquire(&runtime->lock);
+  const bool was_parked = is_parked(worker, NULL);
+  if (was_parked) (void)unpark(runtime, link_to_parked(worker));
+  filch_lock_release(&runtime->lock);
+  if (was_parked) rouse(worker);
+}
+
 /* Under the lock. It leaves as a searcher whose wait is over, and so passes on any announcement that it absorbs. */
 static void retire(filch_member *worker) {
   filch_runtime *const runtime = worker->runtime;
-  filch_member **link = &runtime->parked;
-  while (*link != worker) link = &(*link)->next_parked;
-  filch_list_unstaffed(unpark(runtime, link));
+  filch_list_unstaffed(unpark(runtime, link_to_parked(worker)));
   atomic_fetch_sub_explicit(&runtime->thread_count, 1, memory_order_relaxed);
   worker->has_retired = true;
 }
@@ -170,7 +185,8 @@ static void doze_until_retirement(filch_member *worker, const filch_wait *wait) 
     filch_lock_acquire(&runtime->lock);
     /* Pairs with the end of a start. Until then the count is short, and a thread may not be on record. */
     is_settled = atomic_load_explicit(&runtime->starts_under_way, memory_order_acquire) == 0;
-    const bool is_spare = atomic_load_explicit(&runtime->thread_count, memory_order_relaxed) > runtime->kept_threads;
+    const bool is_spare = atomic_load_explicit(&runtime->thread_count, memory_order_relaxed) > runtime->kept_threads &&
+                          atomic_load_explicit(&worker->lodgers, memory_order_relaxed) == 0;
     if (is_settled && is_spare && is_parked(worker, wait)) retire(worker);
     filch_lock_release(&runtime->lock);
   }
@@ -180,7 +196,7 @@ void filch_searcher_park(filch_member *worker, const filch_wait *wait) {
   filch_runtime *const runtime = worker->runtime;
   FILCH_RACE_POINT("park: given up");
   filch_lock_acquire(&runtime->lock);
-  if (filch_wait_is_over(wait)) {
+  if (filch_wait_is_over(wait) || !filch_board_is_empty(&worker->mailbox)) {
     filch_lock_release(&runtime->lock);
     return;
   }

@@ -16,6 +16,9 @@ void filch_searcher_end(filch_member *worker, const filch_wait *wait);
 /* Sleeps until the worker is wanted as a searcher again, it retires, or the runtime stops. */
 void filch_searcher_park(filch_member *worker, const filch_wait *wait);
 
+/* After its mailbox has been given an offer. */
+void filch_worker_wake(filch_member *worker);
+
 /* Under the lock, or before any thread starts: the place counts as parked, and waking it starts a thread. */
 void filch_list_unstaffed(filch_member *worker);
 

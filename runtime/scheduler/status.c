@@ -31,7 +31,7 @@ const char *filch_status_string(filch_status status) {
     case FILCH_CANCELLED:
       return "the work was cancelled";
     case FILCH_REJECTED:
-      return "the pool's queue is full";
+      return "the queue is full";
     case FILCH_DISCARDED:
       return "the job was dropped, because the pool's queue was full";
     case FILCH_TIMED_OUT:
@@ -56,6 +56,20 @@ const char *filch_status_string(filch_status status) {
       return "sizing needs a utilisation in (0, 1], a finite wait >= 0 and a finite computing time > 0";
     case FILCH_CANNOT_WRITE:
       return "the file could not be written";
+    case FILCH_INTERRUPTED:
+      return "the fiber has been cancelled, or its pool has been stopped";
+    case FILCH_CLOSED:
+      return "the channel is closed";
+    case FILCH_TOO_MANY_FIBERS:
+      return "the pool already has its limit of live fibers (max_fibers)";
+    case FILCH_NO_STACK:
+      return "no room for a stack: the limit of mappings (vm.max_map_count) or of address space (ulimit -v) is reached";
+    case FILCH_NO_DESCRIPTOR:
+      return "the limit of file descriptors (ulimit -n) or of epoll watches (fs.epoll.max_user_watches) is reached";
+    case FILCH_BAD_DESCRIPTOR:
+      return "the file descriptor is not open, or cannot be waited for";
+    case FILCH_BAD_CAPACITY:
+      return "a channel's capacity and item size must be above zero";
   }
   return "unknown status";
 }

@@ -70,12 +70,18 @@ static bool take_offer(sweep *round, filch_member *victim) {
   return true;
 }
 
-static bool take_from_inbox(const sweep *round) {
-  filch_board *const inbox = &round->thief->runtime->inbox;
-  if (round->wait->subject != NULL || filch_board_is_empty(inbox)) return false;
-  *round->loot = (filch_loot){.offer = filch_board_take(inbox, round->wait)};
+static bool take_if_idle(const sweep *round, filch_board *board) {
+  if (round->wait->subject != NULL || filch_board_is_empty(board)) return false;
+  *round->loot = (filch_loot){.offer = filch_board_take(board, round->wait)};
   round->loot->origin.float_mode = filch_float_mode_get();
   return round->loot->offer != NULL;
+}
+
+static bool take_from_inbox(const sweep *round) { return take_if_idle(round, &round->thief->runtime->inbox); }
+
+static bool take_mail(const sweep *round) {
+  round->thief->had_mail = take_if_idle(round, &round->thief->mailbox);
+  return round->thief->had_mail;
 }
 
 static bool try_victim(filch_member *victim, void *context) {
@@ -122,6 +128,9 @@ bool filch_sweep(filch_member *thief, const filch_wait *wait, filch_caution *cau
   round.loot = loot;
   round.report = report;
   round.late_count = 0;
+  const bool had_mail = thief->had_mail;
+  thief->had_mail = false;
+  if (!had_mail && take_mail(&round)) return true;
   const bool steals_first = thief->steals_first; /* See inbox.h. */
   thief->steals_first = false;
   if (!steals_first && take_from_inbox(&round)) return true;
@@ -130,5 +139,5 @@ bool filch_sweep(filch_member *thief, const filch_wait *wait, filch_caution *cau
     filch_note(&thief->tally, FILCH_EVENT_HEAVY_FENCE);
     if (!filch_deque_force(round.late, round.late_count, filch_heavy_fence)) do_without_heavy_fence(thief);
   }
-  return steals_first && take_from_inbox(&round);
+  return (steals_first && take_from_inbox(&round)) || (had_mail && take_mail(&round));
 }

@@ -46,6 +46,9 @@ expect(nested_wait 0 "got 9 and 16" ${bin}/nested_wait)
 expect(thumbnails 0 "held back.*picture 7: failed.*9 results and 1 error" ${bin}/thumbnails)
 expect(crawler 0 "crawled 5000 pages.*[1-9][0-9]* links passed" ${bin}/crawler)
 expect(sizing 0 " 1 .* s.* 4 .* s.* 16 .* s.* 40 on 8 cores" ${bin}/sizing 2)
+expect(sleepers 0 "1000 fibers .* all finished" ${bin}/sleepers 1000 10)
+expect(sleepers.threads 0 "400 plain jobs on 200 threads .* all finished" ${bin}/sleepers 400 10 --threads)
+expect(pipeline 0 "item 7 failed.49999 results and 1 failed .* at most ([1-9]|10) in flight" ${bin}/pipeline)
 
 # Only an optimised build has frames small enough, and is quick enough.
 if(CMAKE_BUILD_TYPE MATCHES "Rel" AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")

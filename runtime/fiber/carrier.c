@@ -1,0 +1,177 @@
+/* Running, suspending and waking fibers. */
+#include <errno.h>
+#include <filch/fiber.h>
+
+#include "runtime/algorithms/group_state.h"
+#include "runtime/fiber/stock.h"
+#include "runtime/observe/trace.h"
+#include "runtime/platform/clock.h"
+#include "runtime/scheduler/mail.h"
+
+/* Only its home resumes a fiber, so one may be made ready before it has left its stack. */
+enum { AWAKE, NOTIFIED, SUSPENDED, BLOCKED };
+
+static _Thread_local filch_fiber *running __attribute__((tls_model("initial-exec")));
+
+filch_fiber *filch_current_fiber(void) {
+  return running != NULL && !filch_pool_is_inherited(running->host->pool) ? running : NULL;
+}
+
+static filch_member *home_of(const filch_fiber *fiber) {
+  return atomic_load_explicit(&fiber->home, memory_order_relaxed);
+}
+
+static filch_carrier *carrier_of(const filch_fiber *fiber) {
+  return &fiber->host->carriers[home_of(fiber)->worker_index];
+}
+
+static void make_ready(filch_fiber *fiber) {
+  filch_member *const home = home_of(fiber);
+  filch_carrier *const carrier = carrier_of(fiber);
+  fiber->next = atomic_load_explicit(&carrier->ready, memory_order_relaxed);
+  /* Pairs with the worker's taking, and comes before the look at the offer. */
+  while (!atomic_compare_exchange_weak_explicit(&carrier->ready, &fiber->next, fiber, memory_order_seq_cst,
+                                                memory_order_relaxed)) {
+  }
+  filch_mail_post(home, &carrier->offer);
+}
+
+void filch_fiber_notify(filch_fiber *fiber) {
+  /* Pairs with both ends of parking. */
+  const uint32_t state = atomic_exchange_explicit(&fiber->state, NOTIFIED, memory_order_acq_rel);
+  if (state == SUSPENDED) make_ready(fiber);
+  if (state == BLOCKED) filch_futex_wake(&fiber->state, 1);
+}
+
+/* ---- On the fiber's stack ---- */
+
+static void run_job(void) {
+  filch_fiber *const self = running;
+  filch_flow *const worker = &carrier_of(self)->flow;
+  filch_flow_begin(worker);
+  filch_runner_see_through(&self->runner);
+  self->has_ended = true;
+  filch_flow_switch(&self->flow, worker, true);
+}
+
+/* The deque and a group's lane are the thread's, and work only as stacks. Spawns that have all been stolen are no
+ * obstacle: they have left the deque, and their scopes are the fiber's own. */
+static bool can_suspend(const filch_fiber *self) {
+  const filch_member *const home = home_of(self);
+  return filch_attached_member() == home && filch_deque_size(&home->deque) == 0 && filch_group_self.group == NULL &&
+         filch_group_self.nesting == 0;
+}
+
+static void suspend(filch_fiber *self) {
+  const int saved_errno = errno;
+  filch_flow_switch(&self->flow, &carrier_of(self)->flow, false);
+  errno = saved_errno;
+}
+
+void filch_fiber_park(filch_fiber *self, filch_deadline deadline) {
+  const bool suspends = can_suspend(self);
+  uint32_t state = AWAKE;
+  /* Pairs with notifying, which then needs the home. */
+  if (atomic_compare_exchange_strong_explicit(&self->state, &state, suspends ? SUSPENDED : BLOCKED,
+                                              memory_order_release, memory_order_relaxed)) {
+    if (suspends) {
+      if (deadline != FILCH_NO_DEADLINE) filch_reactor_set(&self->host->reactor, &self->timer, deadline);
+      suspend(self);
+      if (deadline != FILCH_NO_DEADLINE) filch_reactor_clear(&self->host->reactor, &self->timer);
+    } else {
+      (void)filch_futex_wait(&self->state, BLOCKED, deadline);
+    }
+  }
+  /* Pairs with notifying: the reason for any notification that this consumes is seen. */
+  (void)atomic_exchange_explicit(&self->state, AWAKE, memory_order_acquire);
+}
+
+filch_status filch_fiber_yield(void) {
+  filch_fiber *const self = filch_current_fiber();
+  const bool was_working = filch_pause_work();
+  if (self != NULL && can_suspend(self)) {
+    make_ready(self);
+    suspend(self);
+  } else {
+    filch_cpu_yield();
+  }
+  filch_resume_work(was_working);
+  return self != NULL && filch_fiber_is_interrupted(self) ? FILCH_INTERRUPTED : FILCH_OK;
+}
+
+/* ---- On the worker's stack ---- */
+
+static void exchange_views(filch_member *home, filch_thread_view *view) {
+  const filch_thread_view other = *view;
+  view->scope = filch_own_scope(home);
+  view->context = filch_self.context;
+  view->strand = filch_this_strand;
+  atomic_store_explicit(&home->scope, other.scope, memory_order_release); /* As on entering a scope. */
+  filch_self.context = other.context;
+  filch_this_strand = other.strand;
+  filch_swap_runners(&view->innermost);
+  FILCH_DETAIL_IF_CHECKED(view->debts = filch_check_use_debts(other.debts));
+}
+
+static void prepare(filch_fiber *fiber) {
+  FILCH_TSAN_ACQUIRE(fiber); /* Its stack's last user. */
+  fiber->has_begun = true;
+  fiber->debts = (filch_debts){.knows_stack = true, .stack = fiber->flow.stack};
+  fiber->view = (filch_thread_view){.scope = &fiber->root_scope, .strand.is_paused = true, .debts = &fiber->debts};
+}
+
+/* False in the child, if the fiber forked. */
+static bool resume(filch_fiber *fiber) {
+  filch_member *const home = home_of(fiber);
+  const bool is_new = !fiber->has_begun;
+  if (is_new) prepare(fiber);
+  const int64_t start_ns = filch_is_observed() ? filch_clock_ns() : 0;
+  exchange_views(home, &fiber->view);
+  running = fiber;
+  if (is_new) {
+    filch_flow_start(&carrier_of(fiber)->flow, &fiber->flow, run_job);
+  } else {
+    filch_flow_switch(&carrier_of(fiber)->flow, &fiber->flow, false);
+  }
+  running = NULL;
+  exchange_views(home, &fiber->view);
+  if (filch_pool_is_inherited(fiber->host->pool)) return false;
+  if (start_ns != 0) filch_trace_job((uintptr_t)fiber->runner.entry.job, start_ns);
+  if (!fiber->has_ended) return true;
+  filch_flow_discard(&fiber->flow);
+  filch_mail_unlodge(home);
+  FILCH_TSAN_RELEASE(fiber);
+  filch_stock_return(fiber);
+  return true;
+}
+
+void filch_fiber_begin(filch_fiber *fiber, filch_runner *runner) {
+  filch_pool *const pool = runner->pool;
+  filch_lock_acquire(&pool->queue.head_lock);
+  filch_runner_hand_over(runner, &fiber->runner);
+  filch_lock_release(&pool->queue.head_lock);
+  filch_member *const home = filch_mail_lodge(filch_self.member);
+  atomic_store_explicit(&fiber->home, home, memory_order_relaxed);
+  if (home == filch_self.member) {
+    (void)resume(fiber);
+  } else {
+    make_ready(fiber);
+  }
+}
+
+void filch_carrier_serve(filch_offer *offer) {
+  filch_carrier *const carrier = (filch_carrier *)offer;
+  filch_fiber *oldest = NULL;
+  /* Pairs with making ready. */
+  for (filch_fiber *fiber = atomic_exchange_explicit(&carrier->ready, NULL, memory_order_seq_cst); fiber != NULL;) {
+    filch_fiber *const older = fiber->next;
+    fiber->next = oldest;
+    oldest = fiber;
+    fiber = older;
+  }
+  while (oldest != NULL) {
+    filch_fiber *const fiber = oldest;
+    oldest = fiber->next;
+    if (!resume(fiber)) return;
+  }
+}

@@ -1,0 +1,120 @@
+#include <filch/channel.h>
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/fiber/waiter.h"
+
+struct filch_channel {
+  size_t capacity, item_size;
+  filch_lock lock; /* Guards the rest. */
+  size_t oldest, count;
+  size_t waiting; /* Also those that have been called, and have yet to leave. */
+  bool is_closed;
+  filch_line senders, receivers;
+  alignas(max_align_t) char items[];
+};
+
+filch_status filch_channel_create(size_t capacity, size_t item_size, filch_channel **channel) {
+  if (channel == NULL) return FILCH_NULL_ARGUMENT;
+  *channel = NULL;
+  if (capacity == 0 || item_size == 0) return FILCH_BAD_CAPACITY;
+  if (capacity <= PTRDIFF_MAX / 2 / item_size) *channel = malloc(sizeof **channel + capacity * item_size);
+  if (*channel == NULL) return FILCH_NO_MEMORY;
+  **channel = (filch_channel){.capacity = capacity, .item_size = item_size};
+  return FILCH_OK;
+}
+
+static char *item_at(filch_channel *channel, size_t position) {
+  return channel->items + position % channel->capacity * channel->item_size;
+}
+
+/* Under the lock. */
+static filch_status wait_in(filch_channel *channel, filch_line *line, filch_deadline deadline) {
+  channel->waiting++;
+  const filch_status status = filch_line_wait(line, &channel->lock, deadline, true);
+  channel->waiting--;
+  return status;
+}
+
+filch_status filch_channel_put(filch_channel *channel, const void *item, filch_deadline deadline) {
+  if (channel == NULL || item == NULL) return FILCH_NULL_ARGUMENT;
+  FILCH_TSAN_RELEASE(channel);
+  filch_lock_acquire(&channel->lock);
+  filch_status status = FILCH_OK;
+  while (status == FILCH_OK && !channel->is_closed && channel->count == channel->capacity) {
+    status = wait_in(channel, &channel->senders, deadline);
+  }
+  if (channel->is_closed) status = FILCH_CLOSED;
+  if (status == FILCH_OK) {
+    memcpy(item_at(channel, channel->oldest + channel->count++), item, channel->item_size);
+    filch_line_call_first(&channel->receivers);
+  }
+  filch_lock_release(&channel->lock);
+  FILCH_TSAN_ACQUIRE(channel);
+  return status;
+}
+
+filch_status filch_channel_try_put(filch_channel *channel, const void *item) {
+  const filch_status status = filch_channel_put(channel, item, 0);
+  return status == FILCH_TIMED_OUT || status == FILCH_INTERRUPTED ? FILCH_REJECTED : status;
+}
+
+filch_status filch_channel_get(filch_channel *channel, void *item, filch_deadline deadline) {
+  if (channel == NULL || item == NULL) return FILCH_NULL_ARGUMENT;
+  FILCH_TSAN_RELEASE(channel);
+  filch_lock_acquire(&channel->lock);
+  filch_status status = FILCH_OK;
+  while (status == FILCH_OK && channel->count == 0) {
+    status = channel->is_closed ? FILCH_CLOSED : wait_in(channel, &channel->receivers, deadline);
+  }
+  if (status == FILCH_OK) {
+    memcpy(item, item_at(channel, channel->oldest), channel->item_size);
+    channel->oldest = (channel->oldest + 1) % channel->capacity;
+    channel->count--;
+    filch_line_call_first(&channel->senders);
+  }
+  filch_lock_release(&channel->lock);
+  FILCH_TSAN_ACQUIRE(channel);
+  return status;
+}
+
+static filch_status close_channel(filch_channel *channel, bool discards, filch_function clean_up) {
+  if (channel == NULL) return FILCH_NULL_ARGUMENT;
+  FILCH_TSAN_RELEASE(channel);
+  filch_lock_acquire(&channel->lock);
+  const size_t oldest = channel->oldest;
+  const size_t to_clean_up = clean_up != NULL ? channel->count : 0;
+  if (discards) channel->count = 0;
+  channel->is_closed = true;
+  channel->waiting += to_clean_up > 0;
+  filch_line_call_all(&channel->senders);
+  filch_line_call_all(&channel->receivers);
+  filch_lock_release(&channel->lock);
+  if (to_clean_up == 0) return FILCH_OK;
+
+  FILCH_TSAN_ACQUIRE(channel);
+  for (size_t i = 0; i < to_clean_up; i++) clean_up(item_at(channel, oldest + i));
+  FILCH_TSAN_RELEASE(channel);
+  filch_lock_acquire(&channel->lock);
+  channel->waiting--;
+  filch_lock_release(&channel->lock);
+  return FILCH_OK;
+}
+
+filch_status filch_channel_close(filch_channel *channel) { return close_channel(channel, false, NULL); }
+
+filch_status filch_channel_close_now(filch_channel *channel, filch_function clean_up) {
+  return close_channel(channel, true, clean_up);
+}
+
+filch_status filch_channel_destroy(filch_channel *channel) {
+  if (channel == NULL) return FILCH_OK;
+  filch_lock_acquire(&channel->lock);
+  const bool is_in_use = channel->waiting > 0;
+  filch_lock_release(&channel->lock);
+  if (is_in_use) return FILCH_IN_USE;
+  FILCH_TSAN_ACQUIRE(channel);
+  free(channel);
+  return FILCH_OK;
+}

@@ -1,0 +1,41 @@
+/* A thread that sleeps until a timer is due or a descriptor is ready, and notifies the fiber. It runs no user code. */
+#ifndef FILCH_FIBER_REACTOR_H
+#define FILCH_FIBER_REACTOR_H
+
+#include "runtime/platform/lock.h"
+#include "runtime/platform/poller.h"
+#include "runtime/platform/thread.h"
+
+typedef struct filch_timer {
+  void (*ring)(void *argument);
+  void *argument;
+  int64_t due_ns; /* Under the reactor's lock, like the next. */
+  size_t place;   /* In the heap, or 0. */
+} filch_timer;
+
+typedef struct filch_reactor {
+  filch_poller poller; /* Its tags are fibers. */
+  filch_thread *thread;
+
+  filch_lock lock;    /* Guards the rest. */
+  filch_timer **heap; /* Earliest first, from index 1. */
+  size_t count, capacity;
+  int64_t alarm_ns; /* Never after the earliest timer. */
+  bool is_stopping;
+} filch_reactor;
+
+/* The reactor starts zeroed. */
+filch_status filch_reactor_start(filch_reactor *reactor, const filch_placement *placement);
+
+/* Timers may still be set between these two, to no effect. The second is harmless after a failed start. */
+void filch_reactor_stop(filch_reactor *reactor);
+void filch_reactor_destroy(filch_reactor *reactor);
+
+/* Makes room for so many timers, so that setting one cannot fail. False if there is no memory. */
+bool filch_reactor_reserve(filch_reactor *reactor, size_t timers);
+
+/* Each set is followed by a clear, whether or not the timer has gone off. */
+void filch_reactor_set(filch_reactor *reactor, filch_timer *timer, int64_t due_ns);
+void filch_reactor_clear(filch_reactor *reactor, filch_timer *timer);
+
+#endif

@@ -1,0 +1,81 @@
+/* What fibers are made of. Nothing here is freed before the pool's threads have ended, and every wait looks again when
+ * it wakes. So a late notification, or a thief's stale pointer to a scope, does no harm. */
+#ifndef FILCH_FIBER_STATE_H
+#define FILCH_FIBER_STATE_H
+
+#include "runtime/fiber/flow.h"
+#include "runtime/fiber/reactor.h"
+#include "runtime/observe/check_debts.h"
+#include "runtime/pool/fiber_hooks.h"
+#include "runtime/pool/runner.h"
+
+/* One worker's fibers. */
+typedef struct filch_carrier {
+  alignas(FILCH_CACHE_LINE) filch_offer offer; /* It is in the worker's mail whenever a fiber is ready. */
+  _Atomic(filch_fiber *) ready;                /* Newest first. Anyone adds, and the worker takes all. */
+  filch_flow flow;
+} filch_carrier;
+
+typedef struct filch_fiber_host {
+  filch_pool *pool; /* Constant, like the next three. */
+  size_t max_fibers, stack_size;
+  filch_carrier *carriers; /* By worker index. */
+  filch_reactor reactor;
+
+  filch_lock lock; /* Guards the rest. */
+  bool is_shut_down;
+  size_t live, made, spare_count;
+  struct filch_batch *batches; /* Every fiber, newest first. */
+  filch_fiber *spare;
+  filch_timer trim_timer;
+  filch_line starters; /* Those that wait for a fiber to end. */
+} filch_fiber_host;
+
+/* What a thread has only one of, and so exchanges when it switches. */
+typedef struct filch_thread_view {
+  filch_scope *scope;
+  void *context;
+  filch_runner *innermost;
+  filch_strand strand;
+  filch_debts *debts;
+} filch_thread_view;
+
+struct filch_fiber {
+  filch_runner runner;
+  filch_fiber_host *host; /* Constant. */
+  filch_fiber *next;      /* Among the ready, or the spare. */
+
+  _Atomic uint32_t state; /* A futex. See carrier.c. */
+  _Atomic bool is_cancelled;
+  _Atomic(filch_member *) home; /* Null until it begins. */
+  filch_timer timer;
+
+  /* Its home's alone. */
+  bool has_begun, has_ended, was_interrupted_at_future;
+  filch_flow flow;
+  filch_thread_view view; /* Its own while it is suspended, and its worker's while it runs. */
+  filch_scope root_scope;
+  filch_debts debts;
+};
+
+/* The fiber whose stack this is, or null. Also null in the child of a fork, where nothing could resume it. */
+filch_fiber *filch_current_fiber(void);
+
+static inline bool filch_fiber_is_interrupted(const filch_fiber *fiber) {
+  /* Pairs with cancelling, which a notification follows. */
+  return atomic_load_explicit(&fiber->is_cancelled, memory_order_acquire) || filch_pool_should_stop(fiber->host->pool);
+}
+
+/* Returns after a notification, at the deadline, or for no reason. */
+void filch_fiber_park(filch_fiber *self, filch_deadline deadline);
+
+/* From any thread, which must keep the fiber's pool alive meanwhile. */
+void filch_fiber_notify(filch_fiber *fiber);
+
+/* Takes the runner's job, and runs it or mails it to a worker with fewer fibers. */
+void filch_fiber_begin(filch_fiber *fiber, filch_runner *runner);
+
+/* A carrier's `help`. */
+void filch_carrier_serve(filch_offer *offer);
+
+#endif

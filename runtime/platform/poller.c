@@ -1,0 +1,93 @@
+#include "runtime/platform/poller.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "runtime/platform/clock.h"
+#include "runtime/platform/shield.h"
+
+static struct timespec timespec_of(int64_t time_ns) {
+  return (struct timespec){.tv_sec = (time_t)(time_ns / 1000000000), .tv_nsec = (long)(time_ns % 1000000000)};
+}
+
+static filch_status status_of_errno(void) {
+  if (errno == EMFILE || errno == ENFILE || errno == ENOSPC) return FILCH_NO_DESCRIPTOR;
+  return errno == ENOMEM ? FILCH_NO_MEMORY : FILCH_BAD_DESCRIPTOR;
+}
+
+static bool add(const filch_poller *poller, int descriptor, uint32_t events, void *tag) {
+  return epoll_ctl(poller->epoll, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){events, {.ptr = tag}}) == 0;
+}
+
+filch_status filch_poller_open(filch_poller *poller) {
+  const filch_shield shield = filch_shield_raise();
+  poller->epoll = epoll_create1(EPOLL_CLOEXEC);
+  poller->alarm = poller->epoll >= 0 ? timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC) : -1;
+  const filch_status status =
+      poller->alarm >= 0 && add(poller, poller->alarm, EPOLLIN, NULL) ? FILCH_OK : status_of_errno();
+  if (status != FILCH_OK) filch_poller_close(poller);
+  filch_shield_lower(shield);
+  return status;
+}
+
+void filch_poller_close(const filch_poller *poller) {
+  const filch_shield shield = filch_shield_raise();
+  if (poller->alarm >= 0) close(poller->alarm);
+  if (poller->epoll >= 0) close(poller->epoll);
+  filch_shield_lower(shield);
+}
+
+void filch_poller_set_alarm(const filch_poller *poller, int64_t at_ns) {
+  struct itimerspec setting = {0}; /* Zero disarms. */
+  if (at_ns != FILCH_NEVER_NS) setting.it_value = timespec_of(at_ns > 0 ? at_ns : 1);
+  timerfd_settime(poller->alarm, TFD_TIMER_ABSTIME, &setting, NULL);
+}
+
+/* epoll takes a descriptor only once, so a second waiter watches a duplicate. */
+filch_status filch_poller_watch(const filch_poller *poller, int descriptor, short events, void *tag, int *watch) {
+  const filch_shield shield = filch_shield_raise();
+  const uint32_t wanted = (uint16_t)events | EPOLLONESHOT;
+  *watch = descriptor;
+  bool is_watched = add(poller, descriptor, wanted, tag);
+  if (!is_watched && errno == EEXIST) {
+    *watch = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    is_watched = *watch >= 0 && add(poller, *watch, wanted, tag);
+  }
+  const filch_status status = is_watched ? FILCH_OK : status_of_errno();
+  if (!is_watched && *watch != descriptor && *watch >= 0) close(*watch);
+  filch_shield_lower(shield);
+  return status;
+}
+
+void filch_poller_unwatch(const filch_poller *poller, int descriptor, int watch) {
+  const filch_shield shield = filch_shield_raise();
+  epoll_ctl(poller->epoll, EPOLL_CTL_DEL, watch, NULL);
+  if (watch != descriptor) close(watch);
+  filch_shield_lower(shield);
+}
+
+size_t filch_poller_wait(const filch_poller *poller, void *tags[FILCH_POLLER_BATCH]) {
+  struct epoll_event events[FILCH_POLLER_BATCH];
+  const int count = epoll_wait(poller->epoll, events, FILCH_POLLER_BATCH, -1);
+  for (int i = 0; i < count; i++) tags[i] = events[i].data.ptr;
+  return count > 0 ? (size_t)count : 0;
+}
+
+filch_status filch_poll_descriptor(int descriptor, short events, int64_t deadline_ns) {
+  if (descriptor < 0) return FILCH_BAD_DESCRIPTOR;
+  const filch_shield shield = filch_shield_raise();
+  struct pollfd asked = {.fd = descriptor, .events = events};
+  int ready = 0;
+  do {
+    const int64_t now_ns = filch_clock_ns();
+    const struct timespec left = timespec_of(deadline_ns > now_ns ? deadline_ns - now_ns : 0);
+    ready = ppoll(&asked, 1, deadline_ns != FILCH_NEVER_NS ? &left : NULL, NULL);
+  } while (ready < 0 && errno == EINTR);
+  filch_status status = ready < 0 ? status_of_errno() : FILCH_TIMED_OUT;
+  if (ready > 0) status = asked.revents & POLLNVAL ? FILCH_BAD_DESCRIPTOR : FILCH_OK;
+  filch_shield_lower(shield);
+  return status;
+}

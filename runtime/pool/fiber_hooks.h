@@ -1,0 +1,43 @@
+/* All that a pool knows of fibers. It calls them through pointers, so that a program without fibers links none. */
+#ifndef FILCH_POOL_FIBER_HOOKS_H
+#define FILCH_POOL_FIBER_HOOKS_H
+
+#include <filch/pool.h>
+
+typedef struct filch_fiber filch_fiber;
+struct filch_runner;
+
+/* Those that wait for one thing, oldest first, under that thing's lock. All zero is empty. */
+typedef struct filch_line {
+  struct filch_waiter *first, *last;
+} filch_line;
+
+typedef struct filch_fiber_hooks {
+  /* On a worker: takes the job over from the runner, which it leaves unlisted. */
+  void (*begin)(filch_fiber *fiber, struct filch_runner *runner);
+  /* The job has been run or dropped, and its future is about to be ready. */
+  void (*end)(filch_fiber *fiber, filch_future *future);
+
+  bool (*is_on_fiber)(void);
+  /* In place of blocking, on a fiber. FILCH_OK once the future is ready. */
+  filch_status (*await)(filch_future *future, filch_deadline deadline);
+
+  /* Under the future's lock. */
+  void (*cancel)(filch_fiber *fiber);
+  bool (*needs_this_thread)(const filch_fiber *fiber);
+  void (*call_all)(filch_line *line);
+
+  void (*shut_down)(filch_pool *pool);
+  void (*close_runtime)(filch_pool *pool); /* In place of filch_runtime_close(). */
+} filch_fiber_hooks;
+
+/* Null until some pool is given fibers. It points to a constant, so any order of loading it will do. */
+extern __attribute__((visibility("hidden"))) _Atomic(const filch_fiber_hooks *) filch_installed_fiber_hooks;
+
+static inline const filch_fiber_hooks *filch_fibers(void) {
+  return atomic_load_explicit(&filch_installed_fiber_hooks, memory_order_relaxed);
+}
+
+static inline bool filch_is_on_fiber(void) { return filch_fibers() != NULL && filch_fibers()->is_on_fiber(); }
+
+#endif

@@ -1,0 +1,16 @@
+# Plain programs, so that they also run under the sanitizers.
+set(fiber_sources channel_cases.c fork_join_cases.c main.c pool_cases.c stress_cases.c wait_cases.c)
+add_executable(fiber_cases ${fiber_sources})
+filch_compile_options(fiber_cases)
+target_link_libraries(fiber_cases PRIVATE filch::fiber m)
+add_test(NAME fiber COMMAND fiber_cases)
+
+add_executable(user_fiber_cases EXCLUDE_FROM_ALL ${fiber_sources})
+filch_compile_options(user_fiber_cases)
+target_compile_options(user_fiber_cases PRIVATE -fsanitize=thread)
+target_link_options(user_fiber_cases PRIVATE -fsanitize=thread)
+target_link_libraries(user_fiber_cases PRIVATE filch::fiber m)
+set_tests_properties(fiber PROPERTIES TIMEOUT 300)
+
+filch_add_test(NAME fiber_limits SOURCES limits_test.c LIBRARIES filch::fiber)
+target_link_options(fiber_limits_test PRIVATE LINKER:--wrap=madvise)

@@ -1,0 +1,59 @@
+#ifndef FILCH_TESTS_FIBER_FIXTURE_H
+#define FILCH_TESTS_FIBER_FIXTURE_H
+
+#include <filch/fiber.h>
+#include <filch/filch.h>
+
+#include "tests/support/check.h"
+
+#define OK(call) CHECK((call) == FILCH_OK)
+#define FOREVER FILCH_NO_DEADLINE
+
+void add_case(const char *name, void (*function)(void));
+#define CASE(name)                                                                          \
+  static void name(void);                                                                   \
+  __attribute__((constructor)) static void register_##name(void) { add_case(#name, name); } \
+  static void name(void)
+
+static inline filch_pool *pool_of(size_t workers) {
+  filch_pool *pool = NULL;
+  OK(filch_pool_create(&(filch_pool_config){.workers = workers}, &pool));
+  return pool;
+}
+
+static inline filch_channel *channel_of(size_t capacity) {
+  filch_channel *channel = NULL;
+  OK(filch_channel_create(capacity, sizeof(int), &channel));
+  return channel;
+}
+
+static inline filch_future *start(filch_pool *pool, filch_job job, void *argument) {
+  filch_future *future = NULL;
+  OK(filch_fiber_start(pool, job, argument, &future));
+  return future;
+}
+
+/* What the job returned. */
+static inline int finish(filch_future *future) {
+  int error = 0;
+  const filch_status outcome = filch_future_wait(future, &error);
+  CHECK(outcome == (error == 0 ? FILCH_OK : FILCH_FAILED));
+  filch_future_release(future);
+  return error;
+}
+
+static inline int do_nothing(void *unused) { return unused != NULL; }
+
+/* On a pool of one worker, this proves that every fiber started so far has suspended or ended. */
+static inline void let_all_suspend(filch_pool *pool) {
+  filch_future *future = NULL;
+  OK(filch_pool_submit(pool, do_nothing, NULL, &future));
+  CHECK(finish(future) == 0);
+}
+
+/* Jobs that return their wait's status. */
+static inline int sleep_forever(void *unused) { return (int)filch_fiber_sleep(INT64_MAX) + do_nothing(unused); }
+static inline int get_one(void *channel) { return (int)filch_channel_get(channel, &(int){0}, FOREVER); }
+static inline int put_one(void *channel) { return (int)filch_channel_put(channel, &(int){1}, FOREVER); }
+
+#endif

@@ -1,0 +1,85 @@
+/* Spawns, loops and groups inside fibers. */
+#include "tests/fiber/fixture.h"
+#include "tests/support/fib.h"
+#include "tests/support/stealing.h"
+
+static void nap(void) { OK(filch_fiber_sleep(20000)); }
+
+static void nap_in_body(size_t begin, size_t end, void *total) {
+  nap();
+  atomic_fetch_add((_Atomic size_t *)total, end - begin);
+}
+
+static int nap_in_task(void *total) {
+  nap_in_body(0, 1, *(void **)total);
+  return 0;
+}
+
+static int wait_everywhere(void *unused) {
+  filch_task(fib) older;
+  filch_task(fib) newer;
+  filch_spawn(fib, &older, 15);
+  nap();
+  filch_spawn(fib, &newer, 12);
+  OK(filch_fiber_yield());
+  CHECK(filch_sync(fib, &older) == 610 && filch_sync(fib, &newer) == 144);
+
+  _Atomic size_t total = 0;
+  filch_parallel_for(0, 8, 1, nap_in_body, (void *)&total);
+  filch_group group;
+  filch_group_init(&group);
+  for (int i = 0; i < 4; i++) filch_group_spawn(&group, nap_in_task, &(void *){(void *)&total}, sizeof(void *));
+  nap();
+  OK(filch_group_wait(&group, NULL));
+  return total != 12 || do_nothing(unused);
+}
+
+CASE(a_fiber_may_wait_amid_spawns_loops_and_groups) {
+  for (size_t workers = 1; workers <= 4; workers++) {
+    filch_pool *const pool = pool_of(workers);
+    filch_future *futures[30];
+    for (size_t i = 0; i < 30; i++) futures[i] = start(pool, wait_everywhere, NULL);
+    for (size_t i = 0; i < 30; i++) CHECK(finish(futures[i]) == 0);
+    OK(filch_pool_destroy(pool));
+  }
+}
+
+static int spawn_and_put(void *channel) { return fib_works() ? put_one(channel) : -1; }
+
+/* The only other worker is held by the stolen task, so the second fiber runs only if this one gives way. */
+static int suspend_with_stolen_spawn(void *pool) {
+  filch_channel *const channel = channel_of(1);
+  decoy busy;
+  send_decoy(&busy);
+  filch_future *const sender = start(pool, spawn_and_put, channel);
+  CHECK(get_one(channel) == 0 && finish(sender) == 0 && fib_works());
+  recall_decoy(&busy);
+  return (int)filch_channel_destroy(channel);
+}
+
+CASE(a_fiber_whose_spawns_are_stolen_frees_its_worker) {
+  filch_pool *const pool = pool_of(2);
+  CHECK(finish(start(pool, suspend_with_stolen_spawn, pool)) == 0);
+  OK(filch_pool_destroy(pool));
+}
+
+static int sleep_with_queued_spawn(void *has_spawned) {
+  filch_task(fib) queued;
+  filch_spawn(fib, &queued, 10);
+  latch_open(has_spawned);
+  const int status = sleep_forever(NULL);
+  CHECK(filch_sync(fib, &queued) == 55);
+  return status;
+}
+
+CASE(a_fiber_with_a_queued_spawn_holds_its_worker_but_can_be_cancelled) {
+  filch_pool *const pool = pool_of(1);
+  latch has_spawned = LATCH_CLOSED;
+  filch_future *const holder = start(pool, sleep_with_queued_spawn, &has_spawned);
+  filch_future *const next = start(pool, do_nothing, NULL);
+  latch_wait(&has_spawned);
+  CHECK(filch_future_wait_until(next, filch_deadline_after(5000000), NULL) == FILCH_TIMED_OUT);
+  CHECK(filch_future_cancel(holder) == FILCH_PENDING);
+  CHECK(finish(holder) == FILCH_INTERRUPTED && finish(next) == 0);
+  OK(filch_pool_destroy(pool));
+}
