@@ -12,3 +12,14 @@ function(filch_library_options target)
   target_compile_definitions(${target} PRIVATE FILCH_DETAIL_LIBRARY)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 endfunction()
+
+# A library that users link as filch::NAME.
+function(filch_public_library target name)
+  filch_library_options(${target})
+  add_library(filch::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} LINKER_LANGUAGE C VERSION "${filch_VERSION}" SOVERSION "${filch_VERSION_MAJOR}")
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${filch_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endfunction()

@@ -15,7 +15,7 @@ typedef enum filch_deque_mode {
 } filch_deque_mode;
 
 /* Between the owner's operations, top <= split <= bottom < top + capacity. */
-typedef struct filch_deque {
+typedef struct filch_raw_deque {
   alignas(FILCH_CACHE_LINE) _Atomic int64_t top; /* Anyone raises it by CAS; the owner also when it is empty. */
   _Atomic uint64_t split_word;                   /* Anyone, by CAS. See split_word.h. */
   _Atomic(struct filch_ring *) ring;             /* The owner writes it. */
@@ -25,12 +25,12 @@ typedef struct filch_deque {
 
   alignas(FILCH_CACHE_LINE) filch_deque_mode mode; /* The owner's. It may change it between operations. */
   struct filch_ring *grown_rings;                  /* The owner's: all but the first, newest first. */
-} filch_deque;
+} filch_raw_deque;
 
 /* The capacity is a power of two, at least 2, and the first index is not negative. Indices do not wrap: they must stay
  * two laps of the ring below INT64_MAX. False if there is no memory. */
-bool filch_deque_init(filch_deque *deque, filch_deque_mode mode, uint32_t capacity, int64_t first_index);
-void filch_deque_destroy(filch_deque *deque);
+bool filch_raw_deque_init(filch_raw_deque *deque, filch_deque_mode mode, uint32_t capacity, int64_t first_index);
+void filch_raw_deque_destroy(filch_raw_deque *deque);
 
 /* ---- The owner ---- */
 
@@ -41,26 +41,26 @@ typedef struct filch_deque_result {
 
 /* The owner works through a cursor, which may be thread-local. Detaching publishes every entry, returns whether that
  * is news, and leaves the cursor untouched by thieves. Any thread may then attach. */
-void filch_deque_attach(filch_deque *deque, filch_detail_cursor *cursor);
-bool filch_deque_detach(filch_deque *deque);
+void filch_deque_attach(filch_raw_deque *deque, filch_detail_cursor *cursor);
+bool filch_deque_detach(filch_raw_deque *deque);
 
 /* A push fails only when the ring cannot grow, and a pop when the deque is empty. */
-filch_deque_result filch_deque_push(filch_deque *deque, void *entry);
-filch_deque_result filch_deque_pop(filch_deque *deque, void **entry);
+filch_deque_result filch_raw_deque_push(filch_raw_deque *deque, void *entry);
+filch_deque_result filch_raw_deque_pop(filch_raw_deque *deque, void **entry);
 
 /* The slow halves, for callers that inline the fast ones. */
-filch_deque_result filch_deque_finish_push(filch_deque *deque);
-filch_deque_result filch_deque_finish_pop(filch_deque *deque);
+filch_deque_result filch_deque_finish_push(filch_raw_deque *deque);
+filch_deque_result filch_deque_finish_pop(filch_raw_deque *deque);
 
 /* If nothing is public, publishes some entries, or seals the deque if it has none. Returns whether that is news. */
-bool filch_deque_replenish(filch_deque *deque);
+bool filch_deque_replenish(filch_raw_deque *deque);
 
 /* Publishes every entry, so that the next push is news. Returns whether this is news too. Solo mode ignores it. */
-bool filch_deque_seal(filch_deque *deque);
+bool filch_deque_seal(filch_raw_deque *deque);
 
 /* Both count entries that a thief is just taking. */
-int64_t filch_deque_size(const filch_deque *deque);
-bool filch_deque_wants_entries(const filch_deque *deque);
+int64_t filch_deque_size(const filch_raw_deque *deque);
+bool filch_deque_wants_entries(const filch_raw_deque *deque);
 
 /* ---- Thieves ---- */
 
@@ -74,21 +74,21 @@ typedef struct filch_deque_view {
 } filch_deque_view;
 
 /* Sequentially consistent, as the owner's writes to the state are. */
-filch_deque_view filch_deque_look(const filch_deque *deque);
+filch_deque_view filch_deque_look(const filch_raw_deque *deque);
 
 /* Takes the oldest entry of a view that shows one. Success means that it has been in the deque ever since the look. */
-bool filch_deque_steal(filch_deque *deque, const filch_deque_view *view, void **entry);
+bool filch_raw_deque_steal(filch_raw_deque *deque, const filch_deque_view *view, void **entry);
 
 /* Asks the owner of an open deque to publish at its next operation. False if the view is out of date. */
-bool filch_deque_ask(filch_deque *deque, const filch_deque_view *view);
+bool filch_deque_ask(filch_raw_deque *deque, const filch_deque_view *view);
 
 /* A hint, which costs the owner a cache miss. */
-bool filch_deque_seems_to_hide_entries(filch_deque *deque);
+bool filch_deque_seems_to_hide_entries(filch_raw_deque *deque);
 
 enum { FILCH_DEQUE_FORCE_BATCH = 32 };
 
 /* Publishes all the entries of each deque that is asked, and seals it, unless its owner answers first. The heavy fence
  * must act as a full fence on every owner's thread, or return false; this function then does the same. */
-bool filch_deque_force(filch_deque *const *deques, size_t count, bool (*heavy_fence)(void));
+bool filch_deque_force(filch_raw_deque *const *deques, size_t count, bool (*heavy_fence)(void));
 
 #endif

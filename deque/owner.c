@@ -14,22 +14,22 @@ typedef enum occasion { AFTER_PUSH, AFTER_POP, TO_SEAL } occasion;
 static int64_t min_index(int64_t left, int64_t right) { return left < right ? left : right; }
 static int64_t max_index(int64_t left, int64_t right) { return left > right ? left : right; }
 
-static filch_detail_cursor *cursor_of(const filch_deque *deque) {
+static filch_detail_cursor *cursor_of(const filch_raw_deque *deque) {
   return atomic_load_explicit(&deque->cursor, memory_order_relaxed);
 }
 
-static int64_t bottom_of(const filch_deque *deque) {
+static int64_t bottom_of(const filch_raw_deque *deque) {
   return atomic_load_explicit(&cursor_of(deque)->bottom, memory_order_relaxed);
 }
 
-static void set_bottom(filch_deque *deque, int64_t bottom) {
+static void set_bottom(filch_raw_deque *deque, int64_t bottom) {
   atomic_store_explicit(&cursor_of(deque)->bottom, bottom, memory_order_release); /* Pairs with a forcing thief. */
 }
 
 /* Acquire pairs with the thieves' CAS: they have read the slots below it, which may now be reused. */
-static int64_t top_of(const filch_deque *deque) { return atomic_load_explicit(&deque->top, memory_order_acquire); }
+static int64_t top_of(const filch_raw_deque *deque) { return atomic_load_explicit(&deque->top, memory_order_acquire); }
 
-static filch_deque_state state_of(const filch_deque *deque) {
+static filch_deque_state state_of(const filch_raw_deque *deque) {
   return filch_word_state(atomic_load_explicit(&deque->split_word, memory_order_relaxed));
 }
 
@@ -41,7 +41,7 @@ static int64_t aim(filch_detail_cursor *cursor, filch_ring *ring, int64_t bottom
 }
 
 /* Lets the fast path run within this lap, between split and a full ring. */
-static void open_limits(filch_deque *deque, int64_t lap, int64_t top, int64_t split) {
+static void open_limits(filch_raw_deque *deque, int64_t lap, int64_t top, int64_t split) {
   const filch_ring *const ring = filch_ring_of_owner(deque);
   /* Only a slow pop can give back a ring, and in solo mode even the last entry is private. */
   const int64_t lowest_fast = filch_ring_is_oversized(ring) ? max_index(lap, top + 1) : lap;
@@ -50,7 +50,7 @@ static void open_limits(filch_deque *deque, int64_t lap, int64_t top, int64_t sp
 }
 
 /* Chooses split and the state, and sets the limits to match. Returns whether there is news. */
-static bool settle(filch_deque *deque, occasion when) {
+static bool settle(filch_raw_deque *deque, occasion when) {
   filch_detail_cursor *const cursor = cursor_of(deque);
   const int64_t bottom = bottom_of(deque);
   const int64_t lap = aim(cursor, filch_ring_of_owner(deque), bottom);
@@ -84,7 +84,7 @@ static bool settle(filch_deque *deque, occasion when) {
 }
 
 /* Settles a deque that is known to be empty, so that no thief can move top. */
-static void settle_empty(filch_deque *deque, int64_t top) {
+static void settle_empty(filch_raw_deque *deque, int64_t top) {
   filch_ring_shrink(deque);
   const int64_t capacity = filch_ring_of_owner(deque)->capacity;
   const int64_t left_in_lap = capacity - (top & (capacity - 1));
@@ -95,7 +95,7 @@ static void settle_empty(filch_deque *deque, int64_t top) {
   (void)settle(deque, AFTER_POP);
 }
 
-void filch_deque_attach(filch_deque *deque, filch_detail_cursor *cursor) {
+void filch_deque_attach(filch_raw_deque *deque, filch_detail_cursor *cursor) {
   const int64_t top = top_of(deque);
   const uint64_t sealed = atomic_load_explicit(&deque->split_word, memory_order_relaxed);
   const int64_t bottom = top + filch_word_split_above(sealed, top);
@@ -106,7 +106,7 @@ void filch_deque_attach(filch_deque *deque, filch_detail_cursor *cursor) {
   if (deque->mode == FILCH_DEQUE_SOLO) (void)settle(deque, AFTER_POP);
 }
 
-bool filch_deque_detach(filch_deque *deque) {
+bool filch_deque_detach(filch_raw_deque *deque) {
   const bool has_news = settle(deque, TO_SEAL);
   /* Both pair with a visitor's count and then load: it is seen here, or it sees no cursor. */
   atomic_store_explicit(&deque->cursor, NULL, memory_order_seq_cst);
@@ -117,7 +117,7 @@ bool filch_deque_detach(filch_deque *deque) {
   return has_news;
 }
 
-filch_deque_result filch_deque_finish_pop(filch_deque *deque) {
+filch_deque_result filch_deque_finish_pop(filch_raw_deque *deque) {
   const int64_t index = bottom_of(deque);
   int64_t top = top_of(deque);
   if (top < index) {
@@ -135,7 +135,7 @@ filch_deque_result filch_deque_finish_pop(filch_deque *deque) {
   return (filch_deque_result){.succeeded = won};
 }
 
-filch_deque_result filch_deque_finish_push(filch_deque *deque) {
+filch_deque_result filch_deque_finish_push(filch_raw_deque *deque) {
   const int64_t bottom = bottom_of(deque);
   const int64_t top = top_of(deque);
   if (bottom - top < filch_ring_of_owner(deque)->capacity || filch_ring_grow(deque, top, bottom)) {
@@ -147,32 +147,32 @@ filch_deque_result filch_deque_finish_push(filch_deque *deque) {
   return (filch_deque_result){.succeeded = !taken_back.succeeded, .has_news = taken_back.has_news};
 }
 
-filch_deque_result filch_deque_push(filch_deque *deque, void *entry) {
+filch_deque_result filch_raw_deque_push(filch_raw_deque *deque, void *entry) {
   int64_t end = 0;
   if (filch_detail_cursor_push(cursor_of(deque), entry, &end)) return (filch_deque_result){.succeeded = true};
   return filch_deque_finish_push(deque);
 }
 
-filch_deque_result filch_deque_pop(filch_deque *deque, void **entry) {
+filch_deque_result filch_raw_deque_pop(filch_raw_deque *deque, void **entry) {
   const int64_t bottom = bottom_of(deque);
   *entry = atomic_load_explicit(filch_ring_slot(filch_ring_of_owner(deque), bottom - 1), memory_order_relaxed);
   if (filch_detail_cursor_pop(cursor_of(deque), bottom)) return (filch_deque_result){.succeeded = true};
   return filch_deque_finish_pop(deque);
 }
 
-bool filch_deque_replenish(filch_deque *deque) {
+bool filch_deque_replenish(filch_raw_deque *deque) {
   const filch_deque_view view = filch_deque_look(deque);
   if (view.state == FILCH_DEQUE_SEALED || view.public_count > 0) return false;
   return settle(deque, AFTER_POP);
 }
 
-bool filch_deque_seal(filch_deque *deque) {
+bool filch_deque_seal(filch_raw_deque *deque) {
   return deque->mode != FILCH_DEQUE_SOLO && state_of(deque) != FILCH_DEQUE_SEALED && settle(deque, TO_SEAL);
 }
 
-int64_t filch_deque_size(const filch_deque *deque) { return bottom_of(deque) - top_of(deque); }
+int64_t filch_deque_size(const filch_raw_deque *deque) { return bottom_of(deque) - top_of(deque); }
 
-bool filch_deque_wants_entries(const filch_deque *deque) {
+bool filch_deque_wants_entries(const filch_raw_deque *deque) {
   if (deque->mode == FILCH_DEQUE_SOLO) return false;
   return filch_deque_size(deque) < enough_entries || state_of(deque) == FILCH_DEQUE_ASKED;
 }

@@ -20,7 +20,7 @@ static filch_ring *create_ring(int64_t capacity) {
   return ring;
 }
 
-static void free_grown_rings(filch_deque *deque) {
+static void free_grown_rings(filch_raw_deque *deque) {
   while (deque->grown_rings != NULL) {
     filch_ring *const ring = deque->grown_rings;
     deque->grown_rings = ring->older;
@@ -30,7 +30,7 @@ static void free_grown_rings(filch_deque *deque) {
   }
 }
 
-bool filch_deque_init(filch_deque *deque, filch_deque_mode mode, uint32_t capacity, int64_t first_index) {
+bool filch_raw_deque_init(filch_raw_deque *deque, filch_deque_mode mode, uint32_t capacity, int64_t first_index) {
   deque->first_ring = create_ring(capacity);
   deque->grown_rings = NULL;
   deque->mode = mode;
@@ -42,12 +42,12 @@ bool filch_deque_init(filch_deque *deque, filch_deque_mode mode, uint32_t capaci
   return deque->first_ring != NULL;
 }
 
-void filch_deque_destroy(filch_deque *deque) {
+void filch_raw_deque_destroy(filch_raw_deque *deque) {
   free_grown_rings(deque);
   free(deque->first_ring);
 }
 
-bool filch_ring_grow(filch_deque *deque, int64_t top, int64_t bottom) {
+bool filch_ring_grow(filch_raw_deque *deque, int64_t top, int64_t bottom) {
   filch_ring *const full = filch_ring_of_owner(deque);
   filch_ring *const larger = full->capacity < largest_capacity ? create_ring(2 * full->capacity) : NULL;
   if (larger == NULL) return false;
@@ -62,7 +62,7 @@ bool filch_ring_grow(filch_deque *deque, int64_t top, int64_t bottom) {
   return true;
 }
 
-void filch_ring_shrink(filch_deque *deque) {
+void filch_ring_shrink(filch_raw_deque *deque) {
   if (deque->grown_rings == NULL) return;
   const filch_ring *const ring = filch_ring_of_owner(deque);
   if (ring != deque->first_ring && !filch_ring_is_oversized(ring)) return;

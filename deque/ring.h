@@ -14,7 +14,7 @@ static inline filch_detail_slot *filch_ring_slot(filch_ring *ring, int64_t index
   return &ring->slots[index & (ring->capacity - 1)];
 }
 
-static inline filch_ring *filch_ring_of_owner(const filch_deque *deque) {
+static inline filch_ring *filch_ring_of_owner(const filch_raw_deque *deque) {
   return atomic_load_explicit(&deque->ring, memory_order_relaxed);
 }
 
@@ -22,9 +22,9 @@ static inline filch_ring *filch_ring_of_owner(const filch_deque *deque) {
 static inline bool filch_ring_is_oversized(const filch_ring *ring) { return ring->capacity > INT64_C(1) << 20; }
 
 /* Moves the entries to a ring of twice the size. False if there is no memory, or the ring is the largest. */
-bool filch_ring_grow(filch_deque *deque, int64_t top, int64_t bottom);
+bool filch_ring_grow(filch_raw_deque *deque, int64_t top, int64_t bottom);
 
 /* Gives back the memory of a large burst. The deque must be empty. */
-void filch_ring_shrink(filch_deque *deque);
+void filch_ring_shrink(filch_raw_deque *deque);
 
 #endif

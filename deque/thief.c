@@ -5,26 +5,28 @@
 #include "deque/split_word.h"
 
 /* Pairs with the owner's withdrawal of the cursor or of a ring, and its check for visitors. */
-static void begin_visit(filch_deque *deque) { atomic_fetch_add_explicit(&deque->visitors, 1, memory_order_seq_cst); }
+static void begin_visit(filch_raw_deque *deque) {
+  atomic_fetch_add_explicit(&deque->visitors, 1, memory_order_seq_cst);
+}
 
 /* Pairs with that check: the visit is over before the owner frees anything. */
-static void end_visit(filch_deque *deque) { atomic_fetch_sub_explicit(&deque->visitors, 1, memory_order_release); }
+static void end_visit(filch_raw_deque *deque) { atomic_fetch_sub_explicit(&deque->visitors, 1, memory_order_release); }
 
-static filch_detail_cursor *visit_cursor(filch_deque *deque) {
+static filch_detail_cursor *visit_cursor(filch_raw_deque *deque) {
   begin_visit(deque);
   filch_detail_cursor *const cursor = atomic_load_explicit(&deque->cursor, memory_order_seq_cst); /* As above. */
   FILCH_RACE_POINT("visit: cursor loaded");
   return cursor;
 }
 
-static void trip(filch_deque *deque) {
+static void trip(filch_raw_deque *deque) {
   filch_detail_cursor *const cursor = visit_cursor(deque);
   if (cursor != NULL) filch_cursor_trip(cursor);
   end_visit(deque);
 }
 
 /* False if the owner has detached. */
-static bool read_bottom(filch_deque *deque, int64_t *bottom) {
+static bool read_bottom(filch_raw_deque *deque, int64_t *bottom) {
   const filch_detail_cursor *const cursor = visit_cursor(deque);
   /* Pairs with the owner's push: the entries below it, and what they point to, are written. */
   if (cursor != NULL) *bottom = atomic_load_explicit(&cursor->bottom, memory_order_acquire);
@@ -32,7 +34,7 @@ static bool read_bottom(filch_deque *deque, int64_t *bottom) {
   return cursor != NULL;
 }
 
-static void *read_entry(filch_deque *deque, int64_t index) {
+static void *read_entry(filch_raw_deque *deque, int64_t index) {
   /* Pairs with growth, whose copies it must see. The first ring is never freed, so reading it needs no visit. */
   if (atomic_load_explicit(&deque->ring, memory_order_acquire) == deque->first_ring) {
     FILCH_RACE_POINT("steal: ring loaded");
@@ -46,7 +48,7 @@ static void *read_entry(filch_deque *deque, int64_t index) {
   return entry;
 }
 
-filch_deque_view filch_deque_look(const filch_deque *deque) {
+filch_deque_view filch_deque_look(const filch_raw_deque *deque) {
   /* Both pair with a public take, which writes split and then reads top. */
   const int64_t top = atomic_load_explicit(&deque->top, memory_order_seq_cst);
   FILCH_RACE_POINT("look: top loaded");
@@ -56,7 +58,7 @@ filch_deque_view filch_deque_look(const filch_deque *deque) {
       .top = top, .public_count = count > 0 ? count : 0, .state = filch_word_state(word), .split_word = word};
 }
 
-bool filch_deque_steal(filch_deque *deque, const filch_deque_view *view, void **entry) {
+bool filch_raw_deque_steal(filch_raw_deque *deque, const filch_deque_view *view, void **entry) {
   int64_t top = view->top;
   *entry = read_entry(deque, top);
   __builtin_prefetch(*entry); /* Its miss overlaps that of the CAS. */
@@ -66,7 +68,7 @@ bool filch_deque_steal(filch_deque *deque, const filch_deque_view *view, void **
                                                  memory_order_relaxed);
 }
 
-bool filch_deque_ask(filch_deque *deque, const filch_deque_view *view) {
+bool filch_deque_ask(filch_raw_deque *deque, const filch_deque_view *view) {
   uint64_t word = view->split_word;
   const uint64_t asked = filch_word_after(word, FILCH_DEQUE_ASKED, (uint32_t)word);
   /* Pairs with settling, so that the limits which came with this word precede the trip. */
@@ -80,13 +82,13 @@ bool filch_deque_ask(filch_deque *deque, const filch_deque_view *view) {
   return true;
 }
 
-bool filch_deque_seems_to_hide_entries(filch_deque *deque) {
+bool filch_deque_seems_to_hide_entries(filch_raw_deque *deque) {
   int64_t bottom = 0;
   return read_bottom(deque, &bottom) &&
          filch_word_split_above(atomic_load_explicit(&deque->split_word, memory_order_relaxed), bottom) < 0;
 }
 
-static void seal_at_bottom(filch_deque *deque, uint64_t word) {
+static void seal_at_bottom(filch_raw_deque *deque, uint64_t word) {
   int64_t bottom = 0;
   if (!read_bottom(deque, &bottom)) return;
   FILCH_RACE_POINT("force: bottom read");
@@ -98,7 +100,7 @@ static void seal_at_bottom(filch_deque *deque, uint64_t word) {
                                                 memory_order_relaxed);
 }
 
-static bool force_batch(filch_deque *const *deques, size_t count, bool (*heavy_fence)(void)) {
+static bool force_batch(filch_raw_deque *const *deques, size_t count, bool (*heavy_fence)(void)) {
   uint64_t words[FILCH_DEQUE_FORCE_BATCH];
   bool is_any_asked = false;
   for (size_t i = 0; i < count; i++) {
@@ -117,7 +119,7 @@ static bool force_batch(filch_deque *const *deques, size_t count, bool (*heavy_f
   return true;
 }
 
-bool filch_deque_force(filch_deque *const *deques, size_t count, bool (*heavy_fence)(void)) {
+bool filch_deque_force(filch_raw_deque *const *deques, size_t count, bool (*heavy_fence)(void)) {
   for (size_t done = 0; done < count; done += FILCH_DEQUE_FORCE_BATCH) {
     const size_t left = count - done;
     if (!force_batch(deques + done, left < FILCH_DEQUE_FORCE_BATCH ? left : FILCH_DEQUE_FORCE_BATCH, heavy_fence)) {

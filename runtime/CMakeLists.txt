@@ -2,12 +2,7 @@ find_package(Threads REQUIRED)
 add_subdirectory(platform)
 
 add_library(filch $<TARGET_OBJECTS:filch_deque> $<TARGET_OBJECTS:filch_platform>)
-add_library(filch::filch ALIAS filch)
-filch_library_options(filch)
-set_target_properties(filch PROPERTIES LINKER_LANGUAGE C)
-target_include_directories(filch PUBLIC
-  $<BUILD_INTERFACE:${filch_SOURCE_DIR}/include>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+filch_public_library(filch filch)
 if(FILCH_CHECKED)
   target_compile_definitions(filch INTERFACE FILCH_CHECKED)
 endif()

@@ -58,7 +58,7 @@ def variables_of(frame: gdb.Frame) -> Iterator[gdb.Value]:
     except RuntimeError:  # The function has no debug information.
         return
     while block is not None:
-        for symbol in block:
+        for symbol in block:  # type: ignore[attr-defined]
             if symbol.is_variable or symbol.is_argument:
                 value = symbol.value(frame)
                 if not value.is_optimized_out and value.address is not None:
@@ -83,7 +83,7 @@ def level_holding(frames: list[gdb.Frame], address: int) -> int | None:
 
 
 def function_at(pointer: gdb.Value) -> gdb.Symbol | None:
-    block = gdb.current_progspace().block_for_pc(int(pointer))
+    block: gdb.Block | None = gdb.selected_inferior().progspace.block_for_pc(int(pointer))
     function = None
     while block is not None:  # The outermost, since the first instruction may belong to an inlined call.
         function = block.function or function

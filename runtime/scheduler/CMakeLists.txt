@@ -18,7 +18,6 @@ filch_add_layer(scheduler
   seating.c
   self.c
   sleep.c
-  status.c
   sweep.c
   task.c
   worker.c)

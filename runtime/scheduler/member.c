@@ -10,7 +10,7 @@ filch_member *filch_member_create(filch_runtime *runtime, uint32_t slot) {
   filch_member *const member = aligned_alloc(alignof(filch_member), sizeof *member);
   if (member == NULL) return NULL;
   memset(member, 0, sizeof *member);
-  if (!filch_deque_init(&member->deque, FILCH_DEQUE_FENCED, FIRST_DEQUE_CAPACITY, 0)) {
+  if (!filch_raw_deque_init(&member->deque, FILCH_DEQUE_FENCED, FIRST_DEQUE_CAPACITY, 0)) {
     free(member);
     return NULL;
   }
@@ -25,6 +25,6 @@ filch_member *filch_member_create(filch_runtime *runtime, uint32_t slot) {
 void filch_member_destroy(filch_member *member) {
   if (member == NULL) return;
   filch_scope_destroy_root(&member->root_scope);
-  filch_deque_destroy(&member->deque);
+  filch_raw_deque_destroy(&member->deque);
   free(member);
 }

@@ -20,7 +20,7 @@ typedef struct filch_board {
 
 /* Freed only with the runtime, so any thread may use a pointer to one. Fields are grouped by who writes them. */
 struct filch_member {
-  filch_deque deque;
+  filch_raw_deque deque;
 
   /* Constant once the runtime has started. */
   alignas(FILCH_CACHE_LINE) filch_runtime *runtime;

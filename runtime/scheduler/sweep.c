@@ -17,7 +17,7 @@ typedef struct sweep {
   filch_loot *loot;
   filch_sweep_report *report;
   size_t late_count;
-  filch_deque *late[FILCH_DEQUE_FORCE_BATCH];
+  filch_raw_deque *late[FILCH_DEQUE_FORCE_BATCH];
 } sweep;
 
 static void ask(const sweep *round, filch_member *victim, const filch_deque_view *view) {
@@ -48,7 +48,7 @@ static bool steal(sweep *round, filch_member *victim, const filch_deque_view *vi
   filch_origin origin = filch_origin_under(scope, NULL, victim);
   void *entry = NULL;
   if ((round->caution->delay_ns > 0 && !stays_put(round, victim, view)) ||
-      !filch_deque_steal(&victim->deque, view, &entry)) {
+      !filch_raw_deque_steal(&victim->deque, view, &entry)) {
     round->report->lost_entry = true;
     return false;
   }

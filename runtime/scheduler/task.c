@@ -91,7 +91,7 @@ static bool dig_out(const filch_detail_record *record) {
   filch_member *const self = filch_self.member;
   while (!is_done(record)) {
     void *newest = NULL;
-    if (!pass_on_news(self, filch_deque_pop(&self->deque, &newest))) {
+    if (!pass_on_news(self, filch_raw_deque_pop(&self->deque, &newest))) {
       wait_for_thief(self, record);
       return false;
     }

@@ -23,18 +23,20 @@ enum {
 };
 
 typedef struct fixture {
-  filch_deque deque;
+  filch_raw_deque deque;
   filch_detail_cursor cursor;
 } fixture;
 
 static inline void set_up(fixture *f, filch_deque_mode mode, uint32_t capacity, int64_t first_index) {
-  REQUIRE(filch_deque_init(&f->deque, mode, capacity, first_index));
+  REQUIRE(filch_raw_deque_init(&f->deque, mode, capacity, first_index));
   filch_deque_attach(&f->deque, &f->cursor);
 }
 
-static inline void tear_down(fixture *f) { filch_deque_destroy(&f->deque); }
+static inline void tear_down(fixture *f) { filch_raw_deque_destroy(&f->deque); }
 
-static inline filch_deque_result push(fixture *f, intptr_t entry) { return filch_deque_push(&f->deque, (void *)entry); }
+static inline filch_deque_result push(fixture *f, intptr_t entry) {
+  return filch_raw_deque_push(&f->deque, (void *)entry);
+}
 
 static inline void push_range(fixture *f, intptr_t first, intptr_t last) {
   for (intptr_t entry = first; entry <= last; entry++) REQUIRE(push(f, entry).succeeded);
@@ -42,7 +44,7 @@ static inline void push_range(fixture *f, intptr_t first, intptr_t last) {
 
 static inline intptr_t pop(fixture *f) {
   void *entry = NULL;
-  return filch_deque_pop(&f->deque, &entry).succeeded ? (intptr_t)entry : NOTHING;
+  return filch_raw_deque_pop(&f->deque, &entry).succeeded ? (intptr_t)entry : NOTHING;
 }
 
 static inline void pop_range(fixture *f, intptr_t newest, intptr_t oldest) {
@@ -52,7 +54,7 @@ static inline void pop_range(fixture *f, intptr_t newest, intptr_t oldest) {
 static inline intptr_t steal(fixture *f) {
   const filch_deque_view view = filch_deque_look(&f->deque);
   void *entry = NULL;
-  return view.public_count > 0 && filch_deque_steal(&f->deque, &view, &entry) ? (intptr_t)entry : NOTHING;
+  return view.public_count > 0 && filch_raw_deque_steal(&f->deque, &view, &entry) ? (intptr_t)entry : NOTHING;
 }
 
 static inline void steal_range(fixture *f, intptr_t oldest, intptr_t newest) {
@@ -68,7 +70,7 @@ static inline bool ask(fixture *f) {
 static inline bool no_fence_needed(void) { return true; }
 
 static inline bool force_with(fixture *f, bool (*heavy_fence)(void)) {
-  filch_deque *const deque = &f->deque;
+  filch_raw_deque *const deque = &f->deque;
   return filch_deque_force(&deque, 1, heavy_fence);
 }
 

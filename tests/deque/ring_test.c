@@ -81,9 +81,9 @@ Test(ring, an_empty_deque_has_half_a_lap_ahead_of_it) {
 }
 
 Test(ring, init_fails_without_memory) {
-  filch_deque deque;
+  filch_raw_deque deque;
   refuse_rings(true);
-  cr_assert_not(filch_deque_init(&deque, FILCH_DEQUE_SPLIT, 8, 0));
+  cr_assert_not(filch_raw_deque_init(&deque, FILCH_DEQUE_SPLIT, 8, 0));
 }
 
 Test(ring, refuses_a_push_without_memory_and_loses_nothing) {

@@ -73,7 +73,7 @@ Test(sharing, only_an_asked_deque_is_forced_and_only_after_the_fence) {
 Test(sharing, one_fence_serves_a_batch_of_deques) {
   enum { COUNT = 2 * FILCH_DEQUE_FORCE_BATCH + 1 };
   static fixture many[COUNT];
-  filch_deque *deques[COUNT];
+  filch_raw_deque *deques[COUNT];
   for (int i = 0; i < COUNT; i++) {
     set_up(&many[i], FILCH_DEQUE_SPLIT, 8, i);
     push_range(&many[i], 1, 3);

@@ -53,7 +53,7 @@ typedef struct job {
 
 static const char script[] = SCRIPT;
 static job jobs[sizeof script];
-static filch_deque deque;
+static filch_raw_deque deque;
 static filch_detail_cursor cursor;
 
 static void take(job *taken) {
@@ -63,7 +63,7 @@ static void take(job *taken) {
 
 static bool pop_one(void) {
   void *entry = NULL;
-  const bool succeeded = filch_deque_pop(&deque, &entry).succeeded;
+  const bool succeeded = filch_raw_deque_pop(&deque, &entry).succeeded;
   if (succeeded) take(entry);
   return succeeded;
 }
@@ -72,7 +72,7 @@ static void *steal_one(void *unused) {
   const filch_deque_view view = filch_deque_look(&deque);
   void *entry = NULL;
   if (view.public_count == 0) (void)filch_deque_ask(&deque, &view);
-  if (view.public_count > 0 && filch_deque_steal(&deque, &view, &entry)) take(entry);
+  if (view.public_count > 0 && filch_raw_deque_steal(&deque, &view, &entry)) take(entry);
   return unused;
 }
 
@@ -80,7 +80,7 @@ static void *own(void *unused) {
   for (size_t i = 0; script[i] != '\0'; i++) {
     if (script[i] == '+') {
       jobs[i].is_ready = true;
-      const bool was_kept = filch_deque_push(&deque, &jobs[i]).succeeded;
+      const bool was_kept = filch_raw_deque_push(&deque, &jobs[i]).succeeded;
       assert(was_kept);
     } else {
       (void)pop_one();
@@ -90,7 +90,7 @@ static void *own(void *unused) {
 }
 
 int main(void) {
-  const bool has_ring = filch_deque_init(&deque, MODE, CAPACITY, FIRST_INDEX);
+  const bool has_ring = filch_raw_deque_init(&deque, MODE, CAPACITY, FIRST_INDEX);
   assert(has_ring);
   filch_deque_attach(&deque, &cursor);
   pthread_t threads[1 + THIEVES];
@@ -101,6 +101,6 @@ int main(void) {
   for (int i = 0; i <= THIEVES; i++) pthread_join(threads[i], NULL);
   while (pop_one()) continue;
   for (size_t i = 0; script[i] != '\0'; i++) assert(jobs[i].times_taken == (script[i] == '+'));
-  filch_deque_destroy(&deque);
+  filch_raw_deque_destroy(&deque);
   return 0;
 }

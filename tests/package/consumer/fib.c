@@ -1,5 +1,9 @@
 #include <filch/filch.h>
 
+#if defined(_GNU_SOURCE) || defined(FILCH_DETAIL_LIBRARY)
+#error "filch's own definitions have reached its user"
+#endif
+
 static long fib(int n);
 FILCH_TASK(long, fib, int);
 

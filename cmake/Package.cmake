@@ -1,0 +1,18 @@
+# `cpack` makes a .deb of whatever is built, and the target package_source an archive of the sources.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The filch project")
+set(CPACK_DEBIAN_PACKAGE_NAME libfilch-dev)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(NOT BUILD_SHARED_LIBS AND NOT FILCH_DEQUE_ONLY)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libhwloc-dev, pkg-config")
+endif()
+
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_PACKAGE_FILE_NAME filch-${PROJECT_VERSION})
+string(REGEX REPLACE "[][+.*()^$?|]" "\\\\\\0" source_pattern "${PROJECT_SOURCE_DIR}")
+string(REGEX REPLACE "[][+.*()^$?|]" "\\\\\\0" binary_pattern "${PROJECT_BINARY_DIR}")
+set(CPACK_SOURCE_IGNORE_FILES "^${source_pattern}/(\\.git|build)(/|$)" "^${binary_pattern}/")
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)
