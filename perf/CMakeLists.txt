@@ -8,24 +8,38 @@
 # To add a case, add its kernel to a list here, and a row to a table in cases/.
 # To add a peer, add its directory to the list here, and its entries to the cases.
 
-set(task_kernels blocked_child.c busy_parent.c chain.c cold_start.c fib.c fib_on_demand.c flood.c nqueens.c tree_sum.c
-                 uts.c)
+set(spawn_kernels fib.c fib_on_demand.c tree_sum.c)
+set(task_kernels ${spawn_kernels} blocked_child.c busy_parent.c chain.c cold_start.c flood.c matmul.c merge_sort.c
+                 nqueens.c skynet.c task_size.c uts.c wake_up.c)
 set(loop_kernels idle.c skewed.c stream.c)
 set(algorithm_kernels group.c sort.c)
-set(pool_kernels ${CMAKE_CURRENT_SOURCE_DIR}/kernels/jobs.c)
+set(pool_kernels jobs.c)
 set(contender_directories serial filch openmp onetbb pthreadpool filch-pool gthreadpool)
 
-list(TRANSFORM task_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/)
-list(TRANSFORM loop_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/)
-list(TRANSFORM algorithm_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/)
+set(kernel_directory ${CMAKE_CURRENT_SOURCE_DIR}/kernels)
+foreach(kind spawn task loop algorithm pool)
+  list(TRANSFORM ${kind}_kernels PREPEND ${kernel_directory}/)
+endforeach()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
 include(Contenders.cmake)
 
-add_library(perf-host STATIC host/kernel.c host/timing.c support/compare_keys.c support/saxpy.c support/stack_gauge.c
-                             ${filch_SOURCE_DIR}/examples/uts_tree.c)
+add_library(
+  perf-host STATIC
+  host/kernel.c
+  host/timing.c
+  support/busy_work.c
+  support/compare_keys.c
+  support/matrix.c
+  support/merge.c
+  support/process_status.c
+  support/queens.c
+  support/saxpy.c
+  support/serial_leaves.c
+  support/stack_gauge.c
+  ${filch_SOURCE_DIR}/examples/uts_tree.c)
 contender_options(perf-host)
 target_compile_options(perf-host PRIVATE -fopenmp-simd)
 target_link_libraries(perf-host PUBLIC PkgConfig::NETTLE Threads::Threads m)
@@ -36,14 +50,18 @@ add_executable(
   cases/case.c
   cases/loops.c
   cases/pools.c
+  cases/profiles.c
+  cases/scaling.c
   cases/scheduler.c
   cases/tasks.c
   driver/contest.c
   driver/csv.c
+  driver/efficiency.c
   driver/entry.c
   driver/instructions.c
   driver/main.c
   driver/options.c
+  driver/plot.c
   driver/process.c
   driver/statistics.c
   driver/table.c

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_ENTRIES = 16, MAX_TARGETS = 6, MAX_REFERENCES = 4 };
+enum { MAX_ENTRIES = 64, MAX_TARGETS = 8, MAX_REFERENCES = 4, MAX_THRESHOLDS = 6 };
 
 /* The size for a kernel whose size is a limit on a fixed input. */
 #define WHOLE_INPUT UINT32_MAX
@@ -33,25 +33,29 @@ typedef struct bench_case {
   const char *unit;   /* Of the figure that the kernel gives. */
   uint64_t size;
   uint64_t quick_size; /* Default: the size. */
-  /* Each is CONTENDER[/WORKERS][*SCALE]: "filch/2*10" has two workers and ten times the size. The first is the
-   * baseline. */
+  /* Each is CONTENDER[/WORKERS][*SCALE][=SIZE][@][+], as --help explains. "/n" stands for 1, 2, 4 and so on up to the
+   * machine's CPUs. The first is the baseline. */
   const char *entries[MAX_ENTRIES];
-  const char *second_baseline; /* An entry for another column of ratios. */
+  uint32_t thresholds[MAX_THRESHOLDS]; /* Those that an entry with @ chooses from, besides none. */
+  const char *second_baseline;         /* An entry for another column of ratios. */
   target targets[MAX_TARGETS];
   bool fresh_process; /* Each turn has a new process. */
   bool on_request;    /* It runs only when named in full. */
 } bench_case;
 
 /* The entries of every contender that has tasks, or loops. */
-#define TASK_RUNTIMES(workers) "filch/" #workers, "openmp/" #workers, "onetbb/" #workers
+#define TASK_RUNTIMES(workers) "filch/" #workers, TASK_PEERS(workers)
+#define TASK_PEERS(workers) "libgomp/" #workers, "libomp/" #workers, "onetbb/" #workers
 #define LOOP_RUNTIMES(workers) TASK_RUNTIMES(workers), "pthreadpool/" #workers
 
 /* Each table ends with a case that has no name. */
 extern const bench_case task_cases[];
+extern const bench_case scaling_cases[];
 extern const bench_case scheduler_cases[];
 extern const bench_case loop_cases[];
 extern const bench_case algorithm_cases[];
 extern const bench_case pool_cases[];
+extern const bench_case profile_cases[];
 
 /* The cases of all the tables in turn, and null after the last. */
 const bench_case *case_at(size_t index);

@@ -5,7 +5,7 @@
   {                                                                                                               \
     .name = (case_name), .title = "a streaming float loop, over and over", .kernel = "stream", .unit = "ns/call", \
     .size = (elements), .entries = {"serial", LOOP_RUNTIMES(2)},                                                  \
-    .targets = {{"filch/2", WITHIN_TIMES, 1.1, {"serial", "openmp/2", "pthreadpool/2"}, 100}},                    \
+    .targets = {{"filch/2", WITHIN_TIMES, 1.1, {"serial", "libgomp/2", "libomp/2", "pthreadpool/2"}, 100}},       \
   }
 
 #define SKEWED_CASE(case_name, case_title)                                                            \

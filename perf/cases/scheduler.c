@@ -11,11 +11,11 @@
     .fresh_process = true,                                                                                            \
   }
 
-#define CROWDED_CASE(case_name, case_kernel, quick_depth)                                                         \
-  {                                                                                                               \
-    .name = (case_name), .title = "16 workers against 2, on " case_kernel, .kernel = (case_kernel), .unit = "ms", \
-    .size = WHOLE_INPUT, .quick_size = (quick_depth), .entries = {TASK_RUNTIMES(2), TASK_RUNTIMES(16)},           \
-    .targets = {{"filch/16", WITHIN_TIMES, 1.1, {"filch/2"}}},                                                    \
+#define CROWDED_CASE(case_name, case_kernel, quick_depth)                                                              \
+  {                                                                                                                    \
+    .name = (case_name), .title = "16 workers against 2, on " case_kernel, .kernel = (case_kernel), .unit = "ns/node", \
+    .size = WHOLE_INPUT, .quick_size = (quick_depth), .entries = {TASK_RUNTIMES(2), TASK_RUNTIMES(16)},                \
+    .targets = {{"filch/16", WITHIN_TIMES, 1.1, {"filch/2"}}},                                                         \
   }
 
 const bench_case scheduler_cases[] = {
@@ -60,6 +60,23 @@ const bench_case scheduler_cases[] = {
     },
     CROWDED_CASE("crowded-t1", "uts-t1", 7),
     CROWDED_CASE("crowded-t3", "uts-t3", 30),
+    {
+        .name = "wake-up",
+        .title = "from a spawn to its start on a worker that was asleep",
+        .unit = "us",
+        .size = 300,
+        .quick_size = 10,
+        .entries = {TASK_RUNTIMES(2)},
+    },
+    {
+        .name = "idle-memory",
+        .title = "resident memory for each idle thread",
+        .unit = "KiB",
+        .size = 50,
+        .entries = {TASK_RUNTIMES(2), TASK_RUNTIMES(16)},
+        .targets = {{"filch/16", AT_MOST, 1000}},
+        .fresh_process = true,
+    },
     {
         .name = "cold-start",
         .title = "time that first use adds",

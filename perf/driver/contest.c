@@ -1,46 +1,119 @@
 #include "perf/driver/contest.h"
 
 #include <err.h>
+#include <math.h>
+#include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "perf/driver/process.h"
 
+enum { TUNING_ROUNDS = 3 };
+
+/* An entry's process, and that of its rival. */
+typedef process team[2];
+
+uint32_t machine_cpus(void) {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (uint32_t)CPU_COUNT(&cpus) : 1;
+}
+
+static void add_entry(contest *result, const char *label, const options *chosen) {
+  const bench_case *const definition = result->definition;
+  if (result->entry_count == MAX_ENTRIES) errx(EXIT_FAILURE, "%s has too many entries", definition->name);
+  entry *const entered = &result->entries[result->entry_count++];
+  entry_init(entered, label, definition->kernel != NULL ? definition->kernel : definition->name,
+             result->reduced ? definition->quick_size : definition->size);
+  if (!options_select_contender(chosen, entered->contender->name)) entered->state = ENTRY_SKIPPED;
+}
+
+static void add_sweep(contest *result, const char *name, int name_length, const options *chosen) {
+  const uint32_t cpus = machine_cpus();
+  for (uint32_t power = 1; power < 2 * cpus; power *= 2) {
+    char label[LABEL_SIZE];
+    snprintf(label, sizeof label, "%.*s/%u", name_length, name, power < cpus ? power : cpus);
+    add_entry(result, label, chosen);
+  }
+}
+
 static void enter(contest *result, const bench_case *definition, const options *chosen) {
   result->definition = definition;
   result->reduced = chosen->quick && definition->quick_size != 0;
-  const uint64_t size = result->reduced ? definition->quick_size : definition->size;
-  const char *const kernel = definition->kernel != NULL ? definition->kernel : definition->name;
-  size_t count = 0;
-  for (; count < MAX_ENTRIES && definition->entries[count] != NULL; count++) {
-    entry *const entered = &result->entries[count];
-    entry_init(entered, definition->entries[count], kernel, size);
-    if (!options_select_contender(chosen, entered->contender->name)) entered->state = ENTRY_SKIPPED;
+  result->entry_count = 0;
+  for (size_t i = 0; i < MAX_ENTRIES && definition->entries[i] != NULL; i++) {
+    const char *const label = definition->entries[i];
+    const char *const sweep = strstr(label, "/n");
+    if (sweep != NULL) {
+      add_sweep(result, label, (int)(sweep - label), chosen);
+    } else {
+      add_entry(result, label, chosen);
+    }
   }
-  result->entry_count = count;
+}
+
+/* With a rival, the figure is the mean of the two. */
+static bool take_turn(entry *player, team own, uint32_t timeout_s, double *figure) {
+  const size_t count = player->has_rival ? 2 : 1;
+  for (size_t i = 0; i < count; i++) {
+    if (own[i].id == 0) own[i] = process_start(player, NULL, timeout_s);
+  }
+  for (size_t i = 0; i < count; i++) process_begin_turn(&own[i]);
+  *figure = 0;
+  for (size_t i = 0; i < count; i++) {
+    double part = 0;
+    if (process_end_turn(&own[i], &part)) *figure += part / (double)count;
+  }
+  return player->state == ENTRY_SOUND;
+}
+
+static void dismiss(team own) {
+  process_finish(&own[0]);
+  process_finish(&own[1]);
+}
+
+/* These turns are not among the measured ones, so a lucky one cannot flatter its entry. */
+static void tune(entry *player, team own, const uint32_t *thresholds, const options *chosen) {
+  double best_figure = INFINITY;
+  uint32_t best = 0;
+  for (uint32_t round = 0; round < (chosen->quick ? 1 : TUNING_ROUNDS); round++) {
+    for (size_t i = 0; i < MAX_THRESHOLDS; i++) {
+      double figure = 0;
+      player->threshold = thresholds[i];
+      if (!take_turn(player, own, chosen->timeout_s, &figure)) return;
+      if (figure < best_figure) {
+        best_figure = figure;
+        best = thresholds[i];
+      }
+      if (thresholds[i] == 0) break;
+    }
+  }
+  player->threshold = best;
 }
 
 /* Each round starts one entry later, so that none always goes first. */
-static void run_round(contest *result, process *processes, uint32_t round, bool recorded, uint32_t timeout_s) {
+static void run_round(contest *result, team *teams, uint32_t round, bool recorded, uint32_t timeout_s) {
   for (size_t turn = 0; turn < result->entry_count; turn++) {
     const size_t index = (round + turn) % result->entry_count;
     entry *const player = &result->entries[index];
     if (player->state != ENTRY_SOUND) continue;
-    if (processes[index].id == 0) processes[index] = process_start(player, NULL, timeout_s);
-    double figure;
-    if (process_take_turn(&processes[index], &figure) && recorded) player->figures[player->rounds++] = figure;
-    if (result->definition->fresh_process) process_finish(&processes[index]);
+    double figure = 0;
+    if (take_turn(player, teams[index], timeout_s, &figure) && recorded) player->figures[player->rounds++] = figure;
+    if (result->definition->fresh_process) dismiss(teams[index]);
   }
 }
 
 void contest_run(contest *result, const bench_case *definition, const options *chosen) {
   enter(result, definition, chosen);
-  process processes[MAX_ENTRIES] = {0};
+  team teams[MAX_ENTRIES] = {0};
+  for (size_t i = 0; i < result->entry_count; i++) {
+    entry *const player = &result->entries[i];
+    if (player->is_tuned && player->state == ENTRY_SOUND) tune(player, teams[i], definition->thresholds, chosen);
+  }
   /* An extra first round takes the page faults and the growth of each runtime's pools. */
-  if (!chosen->quick) run_round(result, processes, 0, false, chosen->timeout_s);
-  for (uint32_t round = 0; round < chosen->rounds; round++)
-    run_round(result, processes, round, true, chosen->timeout_s);
-  for (size_t i = 0; i < result->entry_count; i++) process_finish(&processes[i]);
+  if (!chosen->quick) run_round(result, teams, 0, false, chosen->timeout_s);
+  for (uint32_t round = 0; round < chosen->rounds; round++) run_round(result, teams, round, true, chosen->timeout_s);
+  for (size_t i = 0; i < result->entry_count; i++) dismiss(teams[i]);
 }
 
 const entry *contest_find(const contest *result, const char *label) {

@@ -5,13 +5,17 @@
 #include "perf/driver/statistics.h"
 
 void csv_write_heading(FILE *file) {
-  fputs("case,contender,workers,size,unit,rounds,median,spread,best,peak_kib,baseline,ratio,targets\n", file);
+  fputs(
+      "case,contender,workers,processes,size,threshold,unit,rounds,median,spread,best,peak_kib,baseline,ratio,"
+      "targets\n",
+      file);
 }
 
 static void write_row(FILE *file, const contest *result, const entry *row, const verdicts *judged) {
   const summary scores = summarise(row);
-  fprintf(file, "%s,%s,%" PRIu32 ",%" PRIu64 ",%s,%" PRIu32 ",", result->definition->name, row->contender->name,
-          row->workers, row->size, result->definition->unit, row->rounds);
+  fprintf(file, "%s,%s,%" PRIu32 ",%d,%" PRIu64 ",%" PRIu32 ",%s,%" PRIu32 ",", result->definition->name,
+          row->contender->name, row->workers, 1 + row->has_rival, row->size, row->threshold, result->definition->unit,
+          row->rounds);
   fprintf(file, "%.7g,%.4f,%.7g,%" PRIu64 ",", scores.median, scores.spread, scores.best, row->peak_kib);
 
   const entry *const baseline = &result->entries[0];

@@ -7,16 +7,18 @@
 
 #include "perf/driver/contenders.h"
 
-enum { MAX_ROUNDS = 1000 };
+enum { MAX_ROUNDS = 1000, LABEL_SIZE = 40 };
 
 typedef enum entry_state { ENTRY_SOUND, ENTRY_SKIPPED, ENTRY_FAILED } entry_state;
 
 typedef struct entry {
-  const char *label;
+  char label[LABEL_SIZE];
   const contender *contender;
   const char *kernel;
   uint32_t workers;
   uint64_t size;
+  bool is_tuned, has_rival;
+  uint32_t threshold; /* 0 for none. */
   entry_state state;
   uint64_t peak_kib;
   uint32_t rounds;

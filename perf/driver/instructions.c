@@ -9,6 +9,14 @@
 #include "perf/driver/process.h"
 #include "perf/driver/verdict.h"
 
+enum { MAX_COUNTED = 10 };
+
+/* The budgets are a few percent over the counts of gcc 12 and clang 14 on x86-64. 0 is no budget, or no target. */
+typedef struct counted_entry {
+  const char *label;
+  double budget, target;
+} counted_entry;
+
 /* Its kernel does the work once, in a function named counted_call, and gives the number of operations as its figure.
  * The difference between two sizes leaves out whatever is done only once. */
 typedef struct counted_case {
@@ -16,8 +24,7 @@ typedef struct counted_case {
   const char *kernel;
   uint64_t small_size;
   uint64_t large_size;
-  const char *entries[MAX_ENTRIES];
-  double filch_target;
+  counted_entry entries[MAX_COUNTED];
 } counted_case;
 
 static const counted_case counted_cases[] = {
@@ -25,8 +32,21 @@ static const counted_case counted_cases[] = {
      "fib-counted",
      18,
      24,
-     {"real-calls", "serial", TASK_RUNTIMES(1)},
-     35},
+     {{"real-calls"},
+      {"serial"},
+      {"filch/1", 40, 35},
+      {"filch-shared/1", 45},
+      {"filch-pic/1", 45},
+      {"filch-clang/1", 45},
+      {"libgomp/1"},
+      {"libomp/1"},
+      {"onetbb/1"}}},
+    {"Instructions per small loop, with one worker", "loop-counted", 100, 1100, {{"filch/1", 200}}},
+    {"Instructions per loop of 16 chunks, with a second worker that is busy",
+     "split-loop-counted",
+     100,
+     1100,
+     {{"filch/2", 5000}}},
 };
 
 typedef struct count {
@@ -60,7 +80,8 @@ static count run_under_callgrind(entry *counted, uint32_t timeout_s) {
                                    output_option, NULL};
   count result = {0};
   process running = process_start(counted, callgrind, timeout_s);
-  process_take_turn(&running, &result.operations);
+  process_begin_turn(&running);
+  process_end_turn(&running, &result.operations);
   process_finish(&running);
   result.instructions = read_total(path);
   unlink(path);
@@ -71,7 +92,8 @@ static count run_under_callgrind(entry *counted, uint32_t timeout_s) {
   return result;
 }
 
-static bool print_count(const counted_case *definition, const char *label, const options *chosen) {
+static bool print_count(const counted_case *definition, const counted_entry *row, const options *chosen) {
+  const char *const label = row->label;
   entry counted;
   entry_init(&counted, label, definition->kernel, definition->small_size);
   if (counted.state == ENTRY_SKIPPED || !options_select_contender(chosen, counted.contender->name)) {
@@ -88,12 +110,12 @@ static bool print_count(const counted_case *definition, const char *label, const
 
   const double each = (large.instructions - small.instructions) / (large.operations - small.operations);
   printf("  %-14s %8.1f", label, each);
-  if (strcmp(counted.contender->name, "filch") == 0) {
-    const outcome reached = each <= definition->filch_target ? MET : MISSED;
-    printf("  %s: target at most %g", outcome_name(reached), definition->filch_target);
-  }
+  const bool is_within = row->budget == 0 || each <= row->budget;
+  if (row->budget != 0) printf("  %s its budget of %g", is_within ? "within" : "OVER", row->budget);
+  if (row->target != 0)
+    printf("; %s: target at most %g", outcome_name(each <= row->target ? MET : MISSED), row->target);
   putchar('\n');
-  return true;
+  return is_within;
 }
 
 bool count_instructions(const options *chosen) {
@@ -101,8 +123,8 @@ bool count_instructions(const options *chosen) {
   for (size_t i = 0; i < sizeof counted_cases / sizeof *counted_cases; i++) {
     const counted_case *const definition = &counted_cases[i];
     printf("\n%s\n", definition->title);
-    for (size_t j = 0; j < MAX_ENTRIES && definition->entries[j] != NULL; j++) {
-      sound &= print_count(definition, definition->entries[j], chosen);
+    for (size_t j = 0; j < MAX_COUNTED && definition->entries[j].label != NULL; j++) {
+      sound &= print_count(definition, &definition->entries[j], chosen);
     }
   }
   return sound;

@@ -6,7 +6,9 @@
 
 #include "perf/common/number.h"
 #include "perf/driver/csv.h"
+#include "perf/driver/efficiency.h"
 #include "perf/driver/instructions.h"
+#include "perf/driver/plot.h"
 #include "perf/driver/table.h"
 
 static void list_cases(const options *chosen) {
@@ -39,6 +41,7 @@ static bool run_cases(const options *chosen) {
     contest_run(&result, case_at(i), chosen);
     const verdicts judged = judge(&result);
     table_print_contest(&result, &judged);
+    if (chosen->plot_directory != NULL) plot_contest(chosen->plot_directory, &result);
     if (csv != NULL) {
       csv_write_contest(csv, &result, &judged);
       if (fflush(csv) != 0) err(EXIT_FAILURE, "cannot write %s", chosen->csv_path);
@@ -59,7 +62,9 @@ int main(int argc, char **argv) {
   if (chosen.action == SHOW_HELP) {
     options_print_help();
   } else {
+    if (chosen.plot_directory != NULL) plot_prepare(chosen.plot_directory);
     table_print_setting();
+    if (chosen.action == MEASURE_EFFICIENCY) sound = measure_efficiency(&chosen);
     if (chosen.action == LIST_CASES) list_cases(&chosen);
     if (chosen.action == RUN_CASES) sound = run_cases(&chosen);
     if (chosen.action == COUNT_INSTRUCTIONS) sound = count_instructions(&chosen);

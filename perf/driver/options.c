@@ -20,15 +20,18 @@ void options_print_help(void) {
       "  --rounds N      measured rounds (default %d)\n"
       "  --only A,B      run only these contenders\n"
       "  --csv FILE      also write the results to FILE\n"
+      "  --plots DIR     also write an SVG plot of each case to DIR\n"
       "  --timeout S     seconds that one turn may take (default %d)\n"
-      "  --instructions  count instructions with callgrind, in place of timing\n"
+      "  --instructions  count instructions with callgrind, and hold filch to its budgets\n"
+      "  --efficiency    find the smallest task at which each runtime is 90%% efficient\n"
       "  --help          show this text\n"
       "\n"
-      "filch/2 is filch on two workers, and *10 is ten times the size. Lower figures are better. The spread is the\n"
-      "interquartile range over the median. A ratio is the median of the ratios within each round.\n"
-      "CC=clang CXX=clang++ builds with clang, and so measures libomp in place of libgomp.\n"
+      "filch/2 is filch on two workers. *10 is ten times the size, =37 another size, @ the best of the case's\n"
+      "thresholds, and + two processes at once. Lower figures are better. The spread is the interquartile range over\n"
+      "the median. A ratio is the median of the ratios within each round.\n"
       "\n"
-      "Exits with 1 if a contender failed, and 2 for a bad argument. A missed target is only reported.\n",
+      "Exits with 1 if a contender failed or a budget is passed, and 2 for a bad argument. A missed target is only "
+      "reported.\n",
       QUICK_ROUNDS, DEFAULT_ROUNDS, DEFAULT_TIMEOUT_S);
 }
 
@@ -84,10 +87,16 @@ static void check_first_contender(const char *list) {
 }
 
 static void check(const options *chosen) {
-  const bool timing_options =
-      chosen->filters[0] != NULL || chosen->csv_path != NULL || chosen->rounds != 0 || chosen->quick;
+  const bool timing_options = chosen->filters[0] != NULL || chosen->csv_path != NULL ||
+                              chosen->plot_directory != NULL || chosen->rounds != 0 || chosen->quick;
   if (chosen->action == COUNT_INSTRUCTIONS && timing_options) {
-    errx(EXIT_USAGE, "--instructions does not go with a NAME, --csv, --quick or --rounds");
+    errx(EXIT_USAGE, "--instructions does not go with a NAME, --csv, --plots, --quick or --rounds");
+  }
+  if (chosen->action == MEASURE_EFFICIENCY && (chosen->filters[0] != NULL || chosen->csv_path != NULL)) {
+    errx(EXIT_USAGE, "--efficiency does not go with a NAME or --csv");
+  }
+  if (chosen->action == MEASURE_EFFICIENCY && !options_select_contender(chosen, "serial")) {
+    errx(EXIT_USAGE, "--efficiency needs serial among the contenders");
   }
   for (char *const *filter = chosen->filters; *filter != NULL; filter++) check_filter(*filter);
   for (const char *list = chosen->only; list != NULL; list = after_first(list)) check_first_contender(list);
@@ -102,6 +111,8 @@ static int next_option(int argc, char **argv) {
       {"csv", required_argument, NULL, 'c'},
       {"timeout", required_argument, NULL, 't'},
       {"instructions", no_argument, NULL, 'i'},
+      {"efficiency", no_argument, NULL, 'e'},
+      {"plots", required_argument, NULL, 'p'},
       {"help", no_argument, NULL, 'h'},
       {0},
   };
@@ -132,6 +143,12 @@ options options_parse(int argc, char **argv) {
         break;
       case 'i':
         chosen.action = COUNT_INSTRUCTIONS;
+        break;
+      case 'e':
+        chosen.action = MEASURE_EFFICIENCY;
+        break;
+      case 'p':
+        chosen.plot_directory = optarg;
         break;
       case 'h':
         return (options){.action = SHOW_HELP};

@@ -4,16 +4,17 @@
 
 #include "perf/cases/case.h"
 
-typedef enum action { RUN_CASES, LIST_CASES, COUNT_INSTRUCTIONS, SHOW_HELP } action;
+typedef enum action { RUN_CASES, LIST_CASES, COUNT_INSTRUCTIONS, MEASURE_EFFICIENCY, SHOW_HELP } action;
 
 typedef struct options {
   action action;
   bool quick;
   uint32_t rounds;
   uint32_t timeout_s;
-  const char *csv_path; /* May be null. */
-  const char *only;     /* Null, or contenders' names with commas between. */
-  char *const *filters; /* Null-terminated. */
+  const char *csv_path;       /* May be null. */
+  const char *plot_directory; /* Likewise. */
+  const char *only;           /* Null, or contenders' names with commas between. */
+  char *const *filters;       /* Null-terminated. */
 } options;
 
 /* Exits with a message if the command line is unusable. */

@@ -86,9 +86,14 @@ static void stop(const process *running) {
   waitid(P_PID, (id_t)running->id, &change, WSTOPPED | WEXITED | WNOWAIT);
 }
 
-bool process_take_turn(process *running, double *figure) {
+void process_begin_turn(const process *running) {
+  char line[NUMBER_SIZE];
+  const int length = snprintf(line, sizeof line, "@%" PRIu32 "\n", running->owner->threshold);
   kill(running->id, SIGCONT);
-  send(running->channel, "\n", 1, MSG_NOSIGNAL);
+  send(running->channel, line, (size_t)length, MSG_NOSIGNAL);
+}
+
+bool process_end_turn(process *running, double *figure) {
   char line[NUMBER_SIZE];
   if (receive(running, line, sizeof line)) {
     char *end;

@@ -18,8 +18,9 @@ typedef struct process {
 /* `wrapper` is null, or a null-terminated command to run the contender under. */
 process process_start(entry *owner, const char *const *wrapper, uint32_t timeout_s);
 
-/* If it returns false, the process has been ended and the reason printed. */
-bool process_take_turn(process *running, double *figure);
+/* A turn has the entry's threshold. If its end returns false, the process has been ended and the reason printed. */
+void process_begin_turn(const process *running);
+bool process_end_turn(process *running, double *figure);
 
 /* Lets it exit, and notes its peak memory. Does nothing if it has already ended. */
 void process_finish(process *running);

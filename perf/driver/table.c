@@ -1,16 +1,14 @@
 #include "perf/driver/table.h"
 
 #include <inttypes.h>
-#include <sched.h>
 #include <stdio.h>
 
 #include "perf/driver/statistics.h"
 
-enum { LABEL_WIDTH = 14, FIGURE_WIDTH = 10, RATIO_WIDTH = 14, MAX_BASELINES = 2 };
+enum { LABEL_WIDTH = 18, FIGURE_WIDTH = 10, RATIO_WIDTH = 14, MAX_BASELINES = 2 };
 
 void table_print_setting(void) {
-  cpu_set_t cpus;
-  if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) printf("CPUs: %d\n", CPU_COUNT(&cpus));
+  printf("CPUs: %" PRIu32 "\n", machine_cpus());
   printf("Build: %s\nContenders:", contender_build);
   for (const contender *each = contenders; each->name != NULL; each++) {
     if (each->program == NULL) continue;
@@ -35,7 +33,7 @@ static void print_heading(const contest *result, const char *const *baselines) {
   if (result->entries[0].size != WHOLE_INPUT) printf(", size %" PRIu64, result->entries[0].size);
   printf(")\n  %*s %*s  spread %*s peak MiB", LABEL_WIDTH, "", FIGURE_WIDTH, "median", FIGURE_WIDTH, "best");
   for (size_t i = 0; i < MAX_BASELINES && baselines[i] != NULL; i++) {
-    char heading[RATIO_WIDTH + 1];
+    char heading[sizeof "vs " + LABEL_SIZE];
     snprintf(heading, sizeof heading, "vs %s", baselines[i]);
     printf(" %*s", RATIO_WIDTH, heading);
   }
@@ -56,6 +54,7 @@ static void print_row(const contest *result, const entry *row, const char *const
       printf(" %*s", RATIO_WIDTH, "-");
     }
   }
+  if (row->is_tuned) printf("  threshold %" PRIu32, row->threshold);
   const char *separator = "  ";
   for (const verdict *given = judged->each; given < judged->each + judged->count; given++) {
     if (given->subject != row) continue;

@@ -8,6 +8,7 @@
  *   SPAWN(name, &record, arguments...)   The arguments may be evaluated later, from copies of the local variables.
  *   WAIT_FOR_SCOPE()                     Comes once, before the first sync. Peers wait here, for all the spawns.
  *   SYNC(name, &record)                  Gives the result. filch waits here, for this one spawn.
+ *   FORK_JOIN(...)                       Optional: see fork_join.h.
  *   WANTS_TASKS()                        Whether more parallelism is wanted now.
  *   run_tasks(function, context)         Calls the function in a place where it may spawn.
  *

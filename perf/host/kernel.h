@@ -13,6 +13,7 @@ extern "C" {
 typedef struct kernel_job {
   uint64_t size; /* Each kernel says what it counts. */
   uint32_t workers;
+  uint32_t threshold;  /* For this turn, in the kernel's own terms. With 0, every task is spawned. */
   const void *variant; /* As registered. */
 } kernel_job;
 

@@ -1,5 +1,6 @@
 /* A contender's process: it takes one turn for each line that it reads, and prints that turn's figure. It also runs
- * without the driver, as under a profiler: `seq 5 | contender-filch fib 32 1`. */
+ * without the driver, as under a profiler: `seq 5 | contender-filch fib 32 1`. A line `@N` sets that turn's threshold.
+ */
 #include <stdio.h>
 
 #include "adapter.h"
@@ -8,7 +9,7 @@
 #include "perf/host/kernel.h"
 #include "perf/host/timing.h"
 
-enum { WARM_UP_ITERATIONS = 32, WARM_UP_ITERATION_US = 500 };
+enum { WARM_UP_ITERATIONS = 32, WARM_UP_ITERATION_US = 500, LINE_SIZE = 64 };
 
 static void keep_busy(size_t begin, size_t end, void *context) {
   (void)context;
@@ -31,12 +32,14 @@ int main(int argc, char **argv) {
   if (chosen == NULL) errx(EXIT_FAILURE, "no kernel is named %s", argv[1]);
   const uint64_t size = parse_count("SIZE", argv[2], UINT32_MAX);
   const uint32_t workers = (uint32_t)parse_count("WORKERS", argv[3], UINT16_MAX);
-  const kernel_job job = {size, workers, chosen->variant};
+  kernel_job job = {size, workers, 0, chosen->variant};
 
   if (chosen->prepare != NULL) chosen->prepare(&job);
   if (!chosen->cold) adapter_start(job.workers);
-  for (int input = getchar(); input != EOF; input = getchar()) {
-    if (input == '\n') take_turn(chosen, &job);
+  char line[LINE_SIZE];
+  while (fgets(line, sizeof line, stdin) != NULL) {
+    job.threshold = line[0] == '@' ? (uint32_t)strtoul(line + 1, NULL, 10) : 0;
+    take_turn(chosen, &job);
   }
   return EXIT_SUCCESS;
 }

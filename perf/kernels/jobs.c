@@ -2,12 +2,12 @@
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdatomic.h>
-#include <stdio.h>
 
 #include "adapter.h"
 #include "perf/host/check.h"
 #include "perf/host/kernel.h"
 #include "perf/host/timing.h"
+#include "perf/support/process_status.h"
 
 enum { MOST_WORKERS = 256, MOST_PRODUCERS = 4, POLL_US = 100, IDLE_US = 2000 };
 
@@ -55,14 +55,7 @@ static double ns_per_job(const kernel_job *job) {
 /* Unlike getrusage, this does not count what the process held before its exec. */
 static double peak_resident_mib(const kernel_job *job) {
   (void)ns_per_job(job);
-  FILE *const status = fopen("/proc/self/status", "re");
-  if (status == NULL) err(EXIT_FAILURE, "cannot open /proc/self/status");
-  char line[256];
-  char kib[32] = "";
-  while (fgets(line, sizeof line, status) != NULL && sscanf(line, "VmHWM: %31s", kib) != 1) continue;
-  fclose(status);
-  if (kib[0] == '\0') errx(EXIT_FAILURE, "/proc/self/status lacks VmHWM");
-  return strtod(kib, NULL) / 1024;
+  return (double)process_status("VmHWM") / 1024;
 }
 
 static _Atomic uint64_t started_ns;

@@ -1,31 +1,20 @@
-/* Counts the ways to place n queens, with a task for every safe square. The size is n. */
+/* Counts the ways to place n queens, with a task for every safe square. The size is n. The threshold is the
+ * number of last rows that are filled serially. */
 #include "adapter.h"
 #include "perf/host/check.h"
 #include "perf/host/kernel.h"
 #include "perf/host/timing.h"
-
-enum { MAX_QUEENS = 16 };
-
-typedef struct queen {
-  const struct queen *above;
-  int32_t column;
-} queen;
+#include "perf/support/queens.h"
 
 static int32_t board_size;
-static uint64_t expected;
-
-static bool is_safe(const queen *above, int32_t column) {
-  for (int32_t distance = 1; above != NULL; above = above->above, distance++) {
-    if (above->column == column || abs(above->column - column) == distance) return false;
-  }
-  return true;
-}
+static int32_t first_serial_row;
+static queens_census expected;
 
 static uint64_t count_completions(const queen *above, int32_t row);
 TASK(uint64_t, count_completions, const queen *, int32_t);
 
 static uint64_t count_completions(const queen *above, int32_t row) {
-  if (row == board_size) return 1;
+  if (row >= first_serial_row) return serial_queens(above, row, board_size);
   TASK_SCOPE();
   queen choices[MAX_QUEENS];
   TASK_RECORD(count_completions) records[MAX_QUEENS];
@@ -44,33 +33,22 @@ static uint64_t count_completions(const queen *above, int32_t row) {
   return total;
 }
 
-/* Another method, for the check: each mask has a bit for a column. */
-static uint64_t count_by_masks(uint32_t unused, uint32_t rising, uint32_t falling) {
-  if (unused == 0) return 1;
-  uint64_t total = 0;
-  for (uint32_t safe = unused & ~(rising | falling); safe != 0; safe &= safe - 1) {
-    const uint32_t column = safe & -safe;
-    total += count_by_masks(unused ^ column, (rising | column) << 1, (falling | column) >> 1);
-  }
-  return total;
-}
-
 static void prepare(const kernel_job *job) {
   if (job->size > MAX_QUEENS) errx(EXIT_FAILURE, "the board takes at most %d queens", MAX_QUEENS);
   board_size = (int32_t)job->size;
-  expected = count_by_masks((UINT32_C(1) << board_size) - 1, 0, 0);
+  expected = count_queens_by_masks(board_size);
 }
 
 static void check_count(void *context) {
   (void)context;
-  check_equal("the number of solutions", count_completions(NULL, 0), expected);
+  check_equal("the number of solutions", count_completions(NULL, 0), expected.solutions);
 }
 
 static void call(void *context) { run_tasks(check_count, context); }
 
-static double elapsed_ms(const kernel_job *job) {
-  (void)job;
-  return to_ms(time_repeated(call, NULL));
+static double ns_per_square(const kernel_job *job) {
+  first_serial_row = board_size - (int32_t)job->threshold;
+  return time_repeated(call, NULL) / (double)expected.safe_squares;
 }
 
-REGISTER_KERNELS { register_kernel("nqueens", prepare, elapsed_ms, NULL); }
+REGISTER_KERNELS { register_kernel("nqueens", prepare, ns_per_square, NULL); }

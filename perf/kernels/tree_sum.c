@@ -1,14 +1,11 @@
-/* Sums a balanced binary tree, with a task for every node that has two children. The size is the number of nodes. */
+/* Sums a balanced binary tree, with a task for every node that has two children. The size is the number of nodes.
+ * The threshold is the depth from which the sum is serial. */
 #include "adapter.h"
 #include "perf/host/check.h"
+#include "perf/host/fork_join.h"
 #include "perf/host/kernel.h"
 #include "perf/host/timing.h"
-
-typedef struct tree_node {
-  const struct tree_node *left; /* Null only in a leaf. */
-  const struct tree_node *right;
-  uint64_t value;
-} tree_node;
+#include "perf/support/serial_leaves.h"
 
 /* Every contender walks the nodes in the order in which they lie in memory. */
 #ifdef SPAWNS_RUN_FIRST
@@ -28,12 +25,18 @@ TASK(uint64_t, sum, const tree_node *);
 static uint64_t sum(const tree_node *node) {
   if (node->left == NULL) return node->value;
   if (node->right == NULL) return node->value + sum(node->left);
-  TASK_SCOPE();
-  TASK_RECORD(sum) spawned;
-  SPAWN(sum, &spawned, node->SPAWNED_CHILD);
-  const uint64_t called = sum(node->CALLED_CHILD);
-  WAIT_FOR_SCOPE();
-  return node->value + called + SYNC(sum, &spawned);
+  FORK_JOIN(uint64_t, sum, spawned, (node->SPAWNED_CHILD), called, (node->CALLED_CHILD));
+  return node->value + called + spawned;
+}
+
+/* Apart from sum, which would otherwise pay for the count of levels. */
+static uint64_t sum_levels(const tree_node *node, uint32_t levels);
+TASK(uint64_t, sum_levels, const tree_node *, uint32_t);
+
+static uint64_t sum_levels(const tree_node *node, uint32_t levels) {
+  if (levels == 0 || node->right == NULL) return serial_tree_sum(node);
+  FORK_JOIN(uint64_t, sum_levels, spawned, (node->SPAWNED_CHILD, levels - 1), called, (node->CALLED_CHILD, levels - 1));
+  return node->value + called + spawned;
 }
 
 /* Links nodes[first, first + count) in preorder, and numbers them from first + 1. */
@@ -52,12 +55,15 @@ static void prepare(const kernel_job *job) {
 }
 
 static void check_sum(void *context) {
-  (void)context;
-  check_equal("the sum", sum(root), expected);
+  const uint32_t levels = *(const uint32_t *)context;
+  check_equal("the sum", levels == 0 ? sum(root) : sum_levels(root, levels), expected);
 }
 
 static void call(void *context) { run_tasks(check_sum, context); }
 
-static double ns_per_node(const kernel_job *job) { return time_repeated(call, NULL) / (double)job->size; }
+static double ns_per_node(const kernel_job *job) {
+  uint32_t levels = job->threshold;
+  return time_repeated(call, &levels) / (double)job->size;
+}
 
 REGISTER_KERNELS { register_kernel("tree-sum", prepare, ns_per_node, NULL); }

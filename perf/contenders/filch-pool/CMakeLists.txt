@@ -1,1 +1,1 @@
-add_contender(filch-pool VERSION ${filch_VERSION} SOURCES adapter.c ${pool_kernels} LIBRARIES filch::filch)
+add_contender(filch-pool VERSION ${filch_VERSION} SOURCES adapter.c sleepers.c ${pool_kernels} LIBRARIES filch::fiber)

@@ -13,3 +13,8 @@ add_contender(
   VERSION ${TBB_VERSION}
   SOURCES adapter.cpp ${task_kernels} ${loop_kernels} ${algorithm_kernels}
   LIBRARIES PkgConfig::TBB)
+
+# oneTBB's headers take most of the build's time. Tools that read the compile commands would miss the compiled header.
+if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  target_precompile_headers(contender-onetbb PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/adapter.h>)
+endif()

@@ -10,10 +10,13 @@
 using tbb::global_control;
 
 tbb::task_arena *wide_arena;
+tbb::task_group_context *shared_context;
 
 void adapter_start(uint32_t workers) {
   static const global_control parallelism(global_control::max_allowed_parallelism, workers);
   static const global_control stack_size(global_control::thread_stack_size, CONTENDER_STACK_SIZE);
+  static tbb::task_group_context context;
+  shared_context = &context;
   if (static_cast<int>(workers) > tbb::info::default_concurrency()) {
     static tbb::task_arena arena(static_cast<int>(workers));
     wide_arena = &arena;

@@ -1,9 +1,10 @@
-/* oneTBB: a task_group for tasks, and parallel_for for loops. */
+/* oneTBB: parallel_invoke for two tasks, a task_group for more, and parallel_for for loops. */
 #ifndef FILCH_PERF_CONTENDERS_ONETBB_ADAPTER_H
 #define FILCH_PERF_CONTENDERS_ONETBB_ADAPTER_H
 
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/parallel_sort.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
@@ -17,6 +18,18 @@
 #define WAIT_FOR_SCOPE() task_scope.wait()
 #define SYNC(name, record) (*(record))
 #define WANTS_TASKS() true
+
+/* Without one to share, each parallel_invoke makes a context, which adds half to its cost. A task_group keeps its own,
+ * since sharing one slows it on several threads. */
+extern tbb::task_group_context *shared_context;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are declarators and argument lists. */
+#define FORK_JOIN(type, name, spawned, spawned_arguments, called, called_arguments)                        \
+  type spawned;                                                                                            \
+  type called;                                                                                             \
+  tbb::parallel_invoke([&] { spawned = name spawned_arguments; }, [&] { called = name called_arguments; }, \
+                       *shared_context)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Null unless there are more workers than cores, which the implicit arena has no room for. */
 extern tbb::task_arena *wide_arena;

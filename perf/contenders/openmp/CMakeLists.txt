@@ -1,14 +1,21 @@
-find_package(OpenMP COMPONENTS C)
-if(NOT OpenMP_C_FOUND)
-  add_missing_contender(openmp libomp-dev)
-  return()
-endif()
+function(add_openmp_contender name compiler packages)
+  execute_process(COMMAND ${${compiler}_compiler} -fopenmp -fsyntax-only -I${filch_SOURCE_DIR}
+                          ${CMAKE_CURRENT_SOURCE_DIR}/adapter.c RESULT_VARIABLE failure OUTPUT_QUIET ERROR_QUIET)
+  if(failure)
+    add_missing_contender(${name} "${packages}")
+    add_missing_contender(${name}-passive "${packages}")
+    return()
+  endif()
+  # The runtime reads these as it loads. libomp does not take its threads' stack size from a limit as large as ours.
+  add_contender(
+    ${name}
+    COMPILER ${compiler}
+    SOURCES adapter.c ${task_kernels} ${loop_kernels}
+    OPTIONS -fopenmp
+    ENVIRONMENT OMP_PROC_BIND=spread OMP_PLACES=cores OMP_STACKSIZE=256M)
+  # What the manuals advise when the cores are shared, or idle time matters.
+  add_contender_variant(${name}-passive ${name} OMP_WAIT_POLICY=passive OMP_STACKSIZE=256M)
+endfunction()
 
-# The runtime reads these as it loads. libomp does not take its threads' stack size from a limit as large as ours.
-list(GET OpenMP_C_LIB_NAMES 0 library)
-add_contender(
-  openmp
-  VERSION lib${library}
-  SOURCES adapter.c ${task_kernels} ${loop_kernels}
-  LIBRARIES OpenMP::OpenMP_C
-  ENVIRONMENT OMP_PROC_BIND=spread OMP_PLACES=cores OMP_STACKSIZE=256M)
+add_openmp_contender(libgomp gcc gcc)
+add_openmp_contender(libomp clang "clang and libomp-dev")

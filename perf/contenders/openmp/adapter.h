@@ -1,4 +1,4 @@
-/* The compiler's own OpenMP: libgomp under gcc, and libomp under clang. */
+/* OpenMP, with each compiler's own runtime: libgomp under gcc, and libomp under clang. */
 #ifndef FILCH_PERF_CONTENDERS_OPENMP_ADAPTER_H
 #define FILCH_PERF_CONTENDERS_OPENMP_ADAPTER_H
 

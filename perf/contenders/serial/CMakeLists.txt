@@ -1,4 +1,3 @@
 add_contender(serial SOURCES adapter.c ${task_kernels} ${loop_kernels} ${algorithm_kernels})
-
-add_contender(real-calls SOURCES adapter.c ${task_kernels})
-target_compile_definitions(contender-real-calls PRIVATE REAL_CALLS)
+add_contender(real-calls SOURCES adapter.c ${spawn_kernels} ${kernel_directory}/chain.c OPTIONS -DREAL_CALLS)
+add_contender(real-calls-clang COMPILER clang SOURCES adapter.c ${spawn_kernels} OPTIONS -DREAL_CALLS)
