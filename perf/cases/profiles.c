@@ -13,7 +13,7 @@ const bench_case profile_cases[] = {
         .title = "tasks of about 10 us, with FILCH_PROFILE and without",
         .kernel = "task-size",
         .unit = "ns/task",
-        .size = 6000,
+        .size = 8500,
         .entries = {"filch/1", "filch-profiled/1", "filch/2", "filch-profiled/2"},
         .targets = {{"filch-profiled/1", WITHIN_TIMES, 1.05, {"filch/1"}},
                     {"filch-profiled/2", WITHIN_TIMES, 1.05, {"filch/2"}}},

@@ -35,18 +35,18 @@ static const counted_case counted_cases[] = {
      {{"real-calls"},
       {"serial"},
       {"filch/1", 40, 35},
-      {"filch-shared/1", 45},
-      {"filch-pic/1", 45},
-      {"filch-clang/1", 45},
+      {"filch-shared/1", 43},
+      {"filch-pic/1", 43},
+      {"filch-clang/1", 44},
       {"libgomp/1"},
       {"libomp/1"},
       {"onetbb/1"}}},
-    {"Instructions per small loop, with one worker", "loop-counted", 100, 1100, {{"filch/1", 200}}},
+    {"Instructions per small loop, with one worker", "loop-counted", 100, 1100, {{"filch/1", 90}}},
     {"Instructions per loop of 16 chunks, with a second worker that is busy",
      "split-loop-counted",
      100,
      1100,
-     {{"filch/2", 5000}}},
+     {{"filch/2", 2060}}},
 };
 
 typedef struct count {

@@ -4,7 +4,7 @@
 #include "runtime/platform/clock.h"
 #include "runtime/scheduler/self.h"
 
-enum { CALIBRATION_ROUNDS = 9, READS_PER_ROUND = 32, LONG_STRAND_NS = 100000 };
+enum { CALIBRATION_ROUNDS = 9, READS_PER_ROUND = 32, LONG_STRAND_NS = 100000, BASELINE_LIFE_NS = 500000 };
 
 _Thread_local filch_strand filch_this_strand __attribute__((tls_model("initial-exec")));
 static _Thread_local int64_t started_profile __attribute__((tls_model("initial-exec")));
@@ -12,7 +12,7 @@ static _Thread_local int64_t started_profile __attribute__((tls_model("initial-e
 /* Each strand lies between two readings of the clock, and so includes the cost of one. */
 static _Atomic int64_t clock_cost_ns;
 
-/* No strand starts more than LONG_STRAND_NS after this was read. */
+/* No strand starts more than BASELINE_LIFE_NS after this was read. */
 static _Thread_local struct {
   int64_t at_ns;
   filch_thread_usage usage;
@@ -28,9 +28,11 @@ static int64_t renew_baseline(void) {
  * long on any machine. */
 static int64_t without_preemption(int64_t length_ns, int64_t now_ns) {
   if (length_ns < LONG_STRAND_NS) return length_ns;
-  const filch_thread_usage usage = filch_clock_usage();
-  if (usage.blocks != baseline.usage.blocks) return length_ns;
-  const int64_t lost_ns = (now_ns - baseline.at_ns) - (usage.cpu_ns - baseline.usage.cpu_ns);
+  const filch_thread_usage before = baseline.usage;
+  const int64_t passed_ns = now_ns - baseline.at_ns;
+  (void)renew_baseline();
+  if (baseline.usage.blocks != before.blocks) return length_ns;
+  const int64_t lost_ns = passed_ns - (baseline.usage.cpu_ns - before.cpu_ns);
   return length_ns - filch_later(lost_ns, 0);
 }
 
@@ -111,7 +113,7 @@ bool filch_observe_pause(void) {
 void filch_observe_resume(void) {
   filch_this_strand.is_paused = false;
   const int64_t now_ns = filch_clock_ns();
-  filch_this_strand.since_ns = now_ns - baseline.at_ns < LONG_STRAND_NS ? now_ns : renew_baseline();
+  filch_this_strand.since_ns = now_ns - baseline.at_ns < BASELINE_LIFE_NS ? now_ns : renew_baseline();
 }
 
 /* ---- Frames ---- */

@@ -4,7 +4,7 @@
 #include <filch/filch.h>
 #include <stdlib.h>
 
-static filch_pool *pool;
+filch_pool *pool;
 
 static void check(filch_status status) {
   if (status != FILCH_OK) errx(EXIT_FAILURE, "%s", filch_status_string(status));

@@ -1,6 +1,7 @@
 /* Fibers that sleep. The size is their number. */
 #include <filch/fiber.h>
 
+#include "adapter.h"
 #include "perf/host/check.h"
 #include "perf/host/kernel.h"
 #include "perf/host/timing.h"
@@ -16,23 +17,15 @@ static int sleep_once(void *nanoseconds) {
   return 0;
 }
 
-static filch_pool *own_pool(const kernel_job *job) {
-  static filch_pool *pool;
-  if (pool == NULL)
-    check_equal("a status", filch_pool_create(&(filch_pool_config){.workers = job->workers}, &pool), FILCH_OK);
-  return pool;
-}
-
 static void start_all(const kernel_job *job, const int64_t *nanoseconds) {
   begun = slept = 0;
   for (uint64_t i = 0; i < job->size; i++) {
-    check_equal("a status", filch_fiber_start(own_pool(job), sleep_once, (void *)nanoseconds, NULL), FILCH_OK);
+    check_equal("a status", filch_fiber_start(pool, sleep_once, (void *)nanoseconds, NULL), FILCH_OK);
   }
 }
 
 static double elapsed_ms(const kernel_job *job) {
   static const int64_t length_ns = SHORT_SLEEP_MS * NS_PER_MS;
-  filch_pool *const pool = own_pool(job);
   const uint64_t start = wall_ns();
   start_all(job, &length_ns);
   check_equal("a status", filch_pool_wait(pool), FILCH_OK);
@@ -52,7 +45,6 @@ static void put_all_to_sleep(const kernel_job *job) {
 static uint64_t resident_kib(void) { return process_status("VmRSS") + process_status("VmPTE"); }
 
 static double kb_each(const kernel_job *job) {
-  (void)own_pool(job);
   const uint64_t before = resident_kib();
   put_all_to_sleep(job);
   return (double)(resident_kib() - before) * 1.024 / (double)job->size;
@@ -66,7 +58,7 @@ static double idle_cpu_ms(const kernel_job *job) {
 }
 
 REGISTER_KERNELS {
-  register_cold_kernel("sleepers", elapsed_ms);
-  register_cold_kernel("fibers-memory", kb_each);
-  register_cold_kernel("fibers-idle", idle_cpu_ms);
+  register_kernel("sleepers", NULL, elapsed_ms, NULL);
+  register_kernel("fibers-memory", NULL, kb_each, NULL);
+  register_kernel("fibers-idle", NULL, idle_cpu_ms, NULL);
 }
