@@ -55,6 +55,10 @@ filch_deque_result filch_deque_finish_pop(filch_raw_deque *deque);
 /* If nothing is public, publishes some entries, or seals the deque if it has none. Returns whether that is news. */
 bool filch_deque_replenish(filch_raw_deque *deque);
 
+/* Leaves an empty deque as if its last entry had just been stolen, so that pushes are fast. Returns whether that is
+ * news. */
+bool filch_deque_open(filch_raw_deque *deque);
+
 /* Publishes every entry, so that the next push is news. Returns whether this is news too. Solo mode ignores it. */
 bool filch_deque_seal(filch_raw_deque *deque);
 

@@ -166,6 +166,8 @@ bool filch_deque_replenish(filch_raw_deque *deque) {
   return settle(deque, AFTER_POP);
 }
 
+bool filch_deque_open(filch_raw_deque *deque) { return settle(deque, AFTER_PUSH); }
+
 bool filch_deque_seal(filch_raw_deque *deque) {
   return deque->mode != FILCH_DEQUE_SOLO && state_of(deque) != FILCH_DEQUE_SEALED && settle(deque, TO_SEAL);
 }

@@ -8,6 +8,7 @@
 #include "runtime/platform/clock.h"
 #include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/observer.h"
+#include "runtime/scheduler/task.h"
 
 enum {
   ALIGNED_INDICES = 16, /* Cuts at multiples of this spare vectorised bodies their remainder loops. */
@@ -129,7 +130,7 @@ static void walk(walker *self, size_t begin, size_t end, void *accumulator, char
                   .end = end};
     if (self->has_thieves) filch_detail_spawn(&right.head, run_stolen_part);
     walk(self, begin, right.begin, accumulator, spares);
-    const bool is_ours = !self->has_thieves || filch_detail_sync(&right.head);
+    const bool is_ours = !self->has_thieves || filch_sync_or_take_back(&right.head);
     if (spares != NULL) {
       merge_part(self, &right, accumulator, spares);
       return;

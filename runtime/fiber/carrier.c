@@ -136,6 +136,7 @@ static bool resume(filch_fiber *fiber) {
   running = NULL;
   exchange_views(home, &fiber->view);
   if (filch_pool_is_inherited(fiber->host->pool)) return false;
+  filch_self_seal(home); /* The next fiber's first spawn must record its own floating-point mode. */
   if (start_ns != 0) filch_trace_job((uintptr_t)fiber->runner.entry.job, start_ns);
   if (!fiber->has_ended) return true;
   filch_flow_discard(&fiber->flow);

@@ -59,7 +59,7 @@ __attribute__((noinline)) static bool search(filch_member *self, const filch_wai
   const bool was_observed = filch_is_observed();
   if (was_observed) filch_observe_activity(FILCH_SEARCHING);
   /* The loot's first spawn must be announced, and would not be from a deque that older entries have left open. */
-  if (filch_deque_seal(&self->deque)) filch_announce(runtime, filch_own_scope(self));
+  filch_self_seal(self);
   for (;;) {
     /* While the CPUs are busy, one more thread at work only adds steals. Jobs in an inbox are not made to wait. */
     if (!is_joiner && runtime->has_caller_seat && is_crowded(runtime)) filch_cpu_yield();

@@ -19,9 +19,13 @@ void filch_self_reset_cursor(void) {
   filch_cursor_trip(&filch_detail_cursor_v1);
 }
 
+void filch_self_seal(filch_member *self) {
+  if (filch_deque_seal(&self->deque)) filch_announce(self->runtime, filch_own_scope(self));
+}
+
 void filch_self_go_fenced(filch_member *self) {
   self->deque.mode = FILCH_DEQUE_FENCED;
-  if (filch_deque_seal(&self->deque)) filch_announce(self->runtime, filch_own_scope(self));
+  filch_self_seal(self);
 }
 
 void filch_self_refresh_mode(filch_member *self) {

@@ -32,7 +32,8 @@ static inline bool filch_spawns_inherit_float_mode(const filch_member *self) {
  */
 void filch_self_switch(filch_member *member, uint32_t serial_depth);
 
-/* Sends the attached member's next spawn down the slow path. */
+/* These send the attached member's next spawn down the slow path. The first does not, in a runtime of one worker. */
+void filch_self_seal(filch_member *self);
 void filch_self_go_fenced(filch_member *self);
 
 /* Takes up the runtime's mode. A profile needs to see every spawn, and a fenced deque shows it them. */

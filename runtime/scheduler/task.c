@@ -1,5 +1,5 @@
 /* The slow paths of spawn and sync. */
-#include <filch/task.h>
+#include "runtime/scheduler/task.h"
 
 #include "deque/tsan.h"
 #include "runtime/scheduler/default_runtime.h"
@@ -78,11 +78,23 @@ static void wait_for_thief(filch_member *self, const filch_detail_record *record
   FILCH_TSAN_ACQUIRE(record);
 }
 
-bool filch_detail_finish_pop(void *run) {
+bool filch_take_back(void *run) {
   filch_detail_record *const record = record_of(run);
   filch_member *const self = filch_self.member;
   if (pass_on_news(self, filch_deque_finish_pop(&self->deque))) return true;
   wait_for_thief(self, record);
+  return false;
+}
+
+/* Left sealed, the deque would publish the task's first spawn and take it back slowly too, and so on all the way down
+ * the recursion. Running the task here lets it be open meanwhile, and still be sealed for the next outermost spawn. */
+bool filch_detail_finish_pop(void *run) {
+  if (!filch_take_back(run)) return false;
+  filch_member *const self = filch_self.member;
+  if (self->deque.mode != FILCH_DEQUE_SPLIT || filch_deque_size(&self->deque) != 0) return true;
+  if (filch_deque_open(&self->deque)) filch_announce(self->runtime, filch_own_scope(self));
+  run_early(record_of(run));
+  if (filch_self.member == self) filch_self_seal(self); /* Unless the task forked, and this is the child. */
   return false;
 }
 

@@ -51,16 +51,19 @@ FILCH_DETAIL_INLINE void filch_detail_spawn(filch_detail_record *record, filch_d
 }
 
 /* True if the caller is to run the task now; false if it has been run. */
-FILCH_DETAIL_INLINE bool filch_detail_sync(filch_detail_record *record) {
+FILCH_DETAIL_INLINE bool filch_detail_sync_by(filch_detail_record *record, bool (*finish_pop)(void *run)) {
   const int64_t end = record->end;
 #ifdef __clang_analyzer__ /* It cannot know that no bottom equals the mark. */
   if (end == FILCH_DETAIL_RAN_EARLY) return false;
 #endif
   if (FILCH_DETAIL_LIKELY(end == FILCH_DETAIL_LOAD_RELAXED(&filch_detail_cursor_v1.bottom))) {
-    return FILCH_DETAIL_LIKELY(filch_detail_cursor_pop(&filch_detail_cursor_v1, end)) ||
-           filch_detail_finish_pop(&record->run);
+    return FILCH_DETAIL_LIKELY(filch_detail_cursor_pop(&filch_detail_cursor_v1, end)) || finish_pop(&record->run);
   }
   return end != FILCH_DETAIL_RAN_EARLY && filch_detail_sync_out_of_turn(&record->run);
+}
+
+FILCH_DETAIL_INLINE bool filch_detail_sync(filch_detail_record *record) {
+  return filch_detail_sync_by(record, filch_detail_finish_pop);
 }
 
 FILCH_DETAIL_INLINE bool filch_detail_has_demand(void) {
