@@ -112,6 +112,7 @@ static filch_status admit_with_ticket(submission *self, filch_deadline deadline)
   const filch_status status = attempt_or_block(self, deadline);
   if (status != FILCH_OK) free(ticket);
   filch_resume_work(was_working);
+  self->entry.ticket = NULL;
   return status; /* NOLINT(clang-analyzer-unix.Malloc): an accepted job's ticket has been copied to the queue. */
 }
 

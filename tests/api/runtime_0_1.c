@@ -12,7 +12,7 @@ static void expect(bool holds, int line) {
 #define OK(call) EXPECT((call) == FILCH_OK)
 
 _Static_assert(FILCH_MAX_WORKERS >= 4096 && FILCH_MAX_CALLERS >= 1024 && FILCH_POOL_BUCKETS == 40, "limits");
-_Static_assert(FILCH_MIN_STACK_SIZE <= 65536 && FILCH_MAX_STACK_SIZE >= UINT64_C(64) << 30, "stack sizes");
+_Static_assert(FILCH_MIN_STACK_SIZE <= 65536 && FILCH_MAX_STACK_SIZE >> 30 >= 64, "stack sizes");
 _Static_assert(FILCH_PIN_AUTO == 0 && FILCH_PIN_ON == 1 && FILCH_PIN_OFF == 2, "pinnings");
 _Static_assert(FILCH_FULL_BLOCK == 0 && FILCH_FULL_REJECT == 1 && FILCH_FULL_CALLER_RUNS == 2 &&
                    FILCH_FULL_DISCARD == 3 && FILCH_FULL_DISCARD_OLDEST == 4,
@@ -182,7 +182,9 @@ static void groups(void) {
   EXPECT(filch_group_is_cancelled(&group) && filch_group_wait(&group, NULL) == FILCH_CANCELLED && skipped == 1);
 }
 
-static void before(void *argument, void *counter) { increment(argument != NULL ? counter : NULL); }
+static void before(void *argument, void *counter) {
+  if (argument != NULL) increment(counter);
+}
 static void after(void *argument, int error, void *counter) { before(error >= 0 ? argument : NULL, counter); }
 
 static void completed(filch_status outcome, int error, void *counter) {

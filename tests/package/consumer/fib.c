@@ -1,6 +1,7 @@
 #include <filch/filch.h>
 
-#if defined(_GNU_SOURCE) || defined(FILCH_DETAIL_LIBRARY)
+/* clang-tidy borrows another file's flags. */
+#if (defined(_GNU_SOURCE) || defined(FILCH_DETAIL_LIBRARY)) && !defined(__clang_analyzer__)
 #error "filch's own definitions have reached its user"
 #endif
 
