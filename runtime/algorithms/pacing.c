@@ -6,7 +6,7 @@ enum {
   CHUNK_TICKS = 16384, /* A few microseconds: long enough to hide a chunk's cost, and short beside a wake-up. */
   GROWTH = 8,          /* A quick chunk says little about the indices far beyond it. */
   PIECE_TICKS = 4096,  /* A loop is cut into one piece for each of these that it takes: less is not worth stealing. */
-  BRIEF_LENGTH = 16384,
+  BRIEF_LENGTH = 65536,
   LONG_LENGTH = 262144, /* From here on, a loop's past says too little about any one part of it. */
   FIRST_PIECES = 128,
   MOST_PIECES = 255,

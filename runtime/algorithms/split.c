@@ -11,8 +11,9 @@
 #include "runtime/scheduler/task.h"
 
 enum {
-  ALIGNED_INDICES = 16, /* Cuts at multiples of this spare vectorised bodies their remainder loops. */
-  STEEP_LENGTH = 1024   /* From here down to the first index, cuts take an eighth: as fast as chunks can grow back. */
+  ALIGNED_INDICES = 16,  /* Cuts at multiples of this spare vectorised bodies their remainder loops. */
+  CLOCKED_LENGTH = 4096, /* This many indices hide a reading of the clock. */
+  STEEP_LENGTH = 1024    /* From here down to the first index, cuts take an eighth: as fast as chunks can grow back. */
 };
 
 /* One thread's way through the range that it began with, or stole. */
@@ -147,8 +148,15 @@ static void walk_by_time(walker *self, filch_split *split) {
   if (plan.is_brief) {
     /* The first few indices still go alone. If they have turned heavy, thieves have time to take all the others. */
     self->pacer.allowance = length < 256 ? 1 : 8;
+    const uint64_t began = length >= CLOCKED_LENGTH ? filch_clock_ticks() : 0;
     walk(self, split->begin, split->end, NULL, NULL);
-    if (atomic_load_explicit(&self->is_robbed, memory_order_relaxed)) filch_forget_loop(&plan);
+    if (!atomic_load_explicit(&self->is_robbed, memory_order_relaxed)) return;
+    /* One late steal is no sign that the loop has grown, and starting afresh would cost it more than the steal did. */
+    if (began != 0) {
+      filch_remember_loop(&plan, filch_clock_ticks() - began);
+    } else {
+      filch_forget_loop(&plan);
+    }
     return;
   }
   self->head_start = plan.head_start;
