@@ -11,7 +11,9 @@ enum {
   FILCH_POLL_NS = 100,             /* Between an eager thief's sweeps. */
   FILCH_WORTHWHILE_NS = 3500,      /* Stolen work that is shorter than this cost its owner more than it saved. */
   FILCH_RIPE_NS = 1500,            /* A cautious thief takes only an entry that has waited this long. */
-  FILCH_MOST_CAUTION_NS = 16000    /* Between the most cautious thief's sweeps. */
+  FILCH_MOST_CAUTION_NS = 16000,   /* Between the most cautious thief's sweeps. */
+  FILCH_LOSSES_TO_NAP = 64,        /* After so many in a row, an idle worker waits for its next sweep off its CPU, */
+  FILCH_NAP_NS = 50000             /* for this long. */
 };
 
 #endif

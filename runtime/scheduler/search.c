@@ -14,6 +14,14 @@
 /* Each piece of work that a joiner helps with puts the scheduler's frames on its stack. This bounds their total. */
 enum { MOST_NESTED_SCOPES = 2048 };
 
+/* Beside a run of tiny loops, spinning wastes a CPU, and halves the owner's speed if they share a core. The worker
+ * still counts as a searcher, so the owner pays for no wake-up. */
+static void nap_if_futile(filch_member *self, const filch_wait *wait, const filch_caution *caution, int64_t now_ns) {
+  if (wait->subject != NULL || caution->losses < FILCH_LOSSES_TO_NAP || !self->runtime->has_caller_seat) return;
+  (void)filch_futex_wait(&self->wake_count, atomic_load_explicit(&self->wake_count, memory_order_relaxed),
+                         now_ns + FILCH_NAP_NS);
+}
+
 /* Sweeps until it has loot, the wait is over, or all has been quiet for `spin_ns`. */
 static bool spin(filch_member *self, const filch_wait *wait, filch_caution *caution, int64_t spin_ns,
                  filch_loot *loot) {
@@ -34,6 +42,7 @@ static bool spin(filch_member *self, const filch_wait *wait, filch_caution *caut
     activity = report.activity;
     /* Having troubled an owner, even a cautious thief comes back for the answer; but not twice running. */
     awaits_answer = report.has_asked && !awaits_answer;
+    if (report.lost_entry && !awaits_answer) nap_if_futile(self, wait, caution, now_ns);
     now_ns = filch_wait_pause_until(wait, now_ns + FILCH_POLL_NS + (awaits_answer ? 0 : caution->delay_ns));
   }
   return false;
@@ -70,6 +79,7 @@ __attribute__((noinline)) static bool search(filch_member *self, const filch_wai
     } else {
       filch_searcher_park(self, wait);
       spin_ns = spin_time(runtime);
+      caution->losses = 0;
     }
   }
   if (!is_joiner) filch_searcher_end(self, wait);
