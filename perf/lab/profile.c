@@ -52,7 +52,7 @@ static void read_bounds(json_object *root, profile *result, const char **problem
 
 static site read_site(json_object *object, size_t buckets, const char **problem) {
   site result = {.name = read_text(object, "name", problem)};
-  result.kind = read_text(object, "kind", problem);
+  result.kind = text_folded(read_text(object, "kind", problem));
   result.count = read_number(object, "count", problem);
   result.self_ns = read_number(object, "self_ns", problem);
   size_t length = 0;

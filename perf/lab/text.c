@@ -38,6 +38,8 @@ const char *text_printable(const char *raw) {
 
 const char *text_trimmed(const char *raw) { return keep(g_strstrip(g_strdup(raw))); }
 
+const char *text_folded(const char *raw) { return keep(g_strstrip(g_ascii_strdown(raw, -1))); }
+
 const char *text_shell_word(const char *raw) {
   const size_t plain = strspn(raw, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=@_");
   return plain > 0 && raw[plain] == '\0' ? g_intern_string(raw) : keep(g_shell_quote(raw));

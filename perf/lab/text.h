@@ -18,6 +18,9 @@ const char *text_printable(const char *raw);
 /* Without the spaces at either end. */
 const char *text_trimmed(const char *raw);
 
+/* Trimmed, and in lower case. */
+const char *text_folded(const char *raw);
+
 /* As one word for a shell, quoted only if need be. */
 const char *text_shell_word(const char *raw);
 
