@@ -24,7 +24,7 @@ FILCH_DETAIL_BEGIN_C
 #define FILCH_VOID_TASK(...) FILCH_DETAIL_TASK(FILCH_DETAIL_VOID, void, FILCH_DETAIL_FIRST(__VA_ARGS__, ~), __VA_ARGS__)
 
 /** The type of a task's record. The caller owns it, and keeps it in place from the spawn until the sync. */
-#define filch_task(name) struct FILCH_DETAIL_PASTE(filch_record_of_, name)
+#define filch_task(name) FILCH_DETAIL_STORAGE(struct FILCH_DETAIL_PASTE(filch_record_of_, name))
 
 /* These call through a comma, so that a compiler reports a wrong argument without retracing FILCH_TASK's expansion. */
 

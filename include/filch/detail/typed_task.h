@@ -21,16 +21,29 @@ struct filch_detail_value {
   using type = std::decay_t<Type>;
   static_assert(std::is_trivially_copyable_v<type>, "a task's arguments and result must be trivially copyable");
 };
+/* What users hold as a record. Bytes need no default constructor; and the layout is in the type's name, so that the
+ * linker does not merge two files' templates over static tasks that share a name. */
+template <typename Record, size_t size, size_t alignment>
+struct filch_detail_storage {
+  alignas(alignment) unsigned char filch_bytes[size];
+};
+template <typename Record>
+using filch_detail_storage_for = filch_detail_storage<Record, sizeof(Record), alignof(Record)>;
 }
+#define FILCH_DETAIL_STORAGE(record_type) filch_detail_storage_for<record_type>
+#define FILCH_DETAIL_UNWRAP(record_type, storage) static_cast<record_type *>(static_cast<void *>(storage))
 #define FILCH_DETAIL_WRITABLE(pointer) const_cast<void *>(static_cast<const void *>(pointer))
 #define FILCH_DETAIL_VALUE(value_type) filch_detail_value<value_type>::type
 #define FILCH_DETAIL_ASSERT_TYPE(function, type, message) \
-  static_assert(std::is_convertible_v<decltype(&function), type>, message)
+  static_assert(std::is_convertible_v<decltype(&function), std::add_pointer_t<type>>, message)
 #else
+#define FILCH_DETAIL_STORAGE(record_type) record_type
+#define FILCH_DETAIL_UNWRAP(record_type, storage) (storage)
 #define FILCH_DETAIL_WRITABLE(pointer) ((void *)(pointer))
 #define FILCH_DETAIL_VALUE(type) __typeof__(((void)0, *(__typeof__(type) *)0))
+/* Not the pointers' types: to gcc, the attributes const and noreturn are qualifiers of the function's. */
 #define FILCH_DETAIL_ASSERT_TYPE(function, type, message) \
-  _Static_assert(__builtin_types_compatible_p(__typeof__(&function), type), message)
+  _Static_assert(__builtin_types_compatible_p(__typeof__(*function), type), message)
 #endif
 
 #define FILCH_DETAIL_PASTE_NOW(left, right) left##right
@@ -88,37 +101,40 @@ struct filch_detail_value {
                            FILCH_DETAIL_EACH(, FILCH_DETAIL_NEXT_PARAMETER, FILCH_DETAIL_NEXT_PARAMETER, __VA_ARGS__))
 
 /* The last argument is the parameter list, each with its leading comma. */
-#define FILCH_DETAIL_DEFINE_TASK(kind, type, name, fields, save, arguments, saved, types, ...)            \
-  struct filch_record_of_##name {                                                                         \
-    filch_detail_record filch_head;                                                                       \
-    fields kind##_FIELD(type)                                                                             \
-  };                                                                                                      \
-  static inline __attribute__((unused)) const char *filch_run_of_##name(filch_detail_record *filch_head)  \
-      FILCH_DETAIL_NOEXCEPT {                                                                             \
-    struct filch_record_of_##name *const filch_record =                                                   \
-        FILCH_DETAIL_CAST(struct filch_record_of_##name *, FILCH_DETAIL_CAST(uintptr_t, filch_head));     \
-    (void)filch_record;                                                                                   \
-    kind##_KEEP(type, name saved) return #name;                                                           \
-  }                                                                                                       \
-  FILCH_DETAIL_INLINE void filch_spawn_of_##name(FILCH_DETAIL_SITE_PARAMETER bool filch_condition,        \
-                                                 struct filch_record_of_##name *filch_record __VA_ARGS__) \
-      FILCH_DETAIL_NOEXCEPT {                                                                             \
-    FILCH_DETAIL_CHECK_SPAWN                                                                              \
-    if (FILCH_DETAIL_PARALLEL && filch_condition) {                                                       \
-      save filch_detail_spawn(&filch_record->filch_head, filch_run_of_##name);                            \
-    } else {                                                                                              \
-      kind##_KEEP(type, name arguments) filch_record->filch_head.end = FILCH_DETAIL_RAN_EARLY;            \
-    }                                                                                                     \
-  }                                                                                                       \
-  FILCH_DETAIL_INLINE type filch_sync_of_##name(                                                          \
-      FILCH_DETAIL_SITE_PARAMETER struct filch_record_of_##name *filch_record) FILCH_DETAIL_NOEXCEPT {    \
-    FILCH_DETAIL_CHECK_SYNC                                                                               \
-    if (FILCH_DETAIL_PARALLEL && filch_detail_sync(&filch_record->filch_head)) {                          \
-      kind##_RETURN(name saved)                                                                           \
-    }                                                                                                     \
-    kind##_KEPT                                                                                           \
-  }                                                                                                       \
-  FILCH_DETAIL_ASSERT_TYPE(name, type(*) types, "the types listed for the task " #name " are not those of its function")
+#define FILCH_DETAIL_DEFINE_TASK(kind, type, name, fields, save, arguments, saved, types, ...)                       \
+  struct filch_record_of_##name {                                                                                    \
+    filch_detail_record filch_head;                                                                                  \
+    fields kind##_FIELD(type)                                                                                        \
+  };                                                                                                                 \
+  static inline __attribute__((unused)) const char *filch_run_of_##name(filch_detail_record *filch_head)             \
+      FILCH_DETAIL_NOEXCEPT {                                                                                        \
+    struct filch_record_of_##name *const filch_record =                                                              \
+        FILCH_DETAIL_CAST(struct filch_record_of_##name *, FILCH_DETAIL_CAST(uintptr_t, filch_head));                \
+    (void)filch_record;                                                                                              \
+    kind##_KEEP(type, name saved) return #name;                                                                      \
+  }                                                                                                                  \
+  FILCH_DETAIL_INLINE void filch_spawn_of_##name(                                                                    \
+      FILCH_DETAIL_SITE_PARAMETER bool filch_condition,                                                              \
+      FILCH_DETAIL_STORAGE(struct filch_record_of_##name) * filch_storage __VA_ARGS__) FILCH_DETAIL_NOEXCEPT {       \
+    struct filch_record_of_##name *filch_record = FILCH_DETAIL_UNWRAP(struct filch_record_of_##name, filch_storage); \
+    FILCH_DETAIL_CHECK_SPAWN                                                                                         \
+    if (FILCH_DETAIL_PARALLEL && filch_condition) {                                                                  \
+      save filch_detail_spawn(&filch_record->filch_head, filch_run_of_##name);                                       \
+    } else {                                                                                                         \
+      kind##_KEEP(type, name arguments) filch_record->filch_head.end = FILCH_DETAIL_RAN_EARLY;                       \
+    }                                                                                                                \
+  }                                                                                                                  \
+  FILCH_DETAIL_INLINE type filch_sync_of_##name(                                                                     \
+      FILCH_DETAIL_SITE_PARAMETER FILCH_DETAIL_STORAGE(struct filch_record_of_##name) * filch_storage)               \
+      FILCH_DETAIL_NOEXCEPT {                                                                                        \
+    struct filch_record_of_##name *filch_record = FILCH_DETAIL_UNWRAP(struct filch_record_of_##name, filch_storage); \
+    FILCH_DETAIL_CHECK_SYNC                                                                                          \
+    if (FILCH_DETAIL_PARALLEL && filch_detail_sync(&filch_record->filch_head)) {                                     \
+      kind##_RETURN(name saved)                                                                                      \
+    }                                                                                                                \
+    kind##_KEPT                                                                                                      \
+  }                                                                                                                  \
+  FILCH_DETAIL_ASSERT_TYPE(name, type types, "the types listed for the task " #name " are not those of its function")
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

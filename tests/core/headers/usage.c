@@ -9,7 +9,7 @@ typedef struct point {
   double x, y;
 } point;
 
-static int answer(void) { return 42; }
+__attribute__((const)) static int answer(void) { return 42; }
 static void clear(point *target) { target->x = target->y = 0; }
 static point shift(const point from, int (*distance)(void)) {
   point to = {from.x + distance(), from.y};
