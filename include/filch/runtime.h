@@ -38,7 +38,7 @@ typedef struct filch_runtime_config {
   size_t cpu_count;      /**< The length of `cpus`. */
   filch_pinning pinning; /**< Default: FILCH_PIN_AUTO. */
   int fenced;            /**< If non-zero, never call `membarrier`, at the price of fences in each spawn. */
-  size_t stack_size;     /**< Bytes, committed lazily. Default: 64 MiB, or `ulimit -s` if that is larger. */
+  size_t stack_size;     /**< Bytes, committed lazily. Default: 64 MiB, or a larger `ulimit -s`, up to 1 GiB. */
   filch_worker_hook on_worker_start; /**< Runs before the thread takes any work. */
   filch_worker_hook on_worker_stop;  /**< Runs before the thread ends. */
   void *hook_context;                /**< Passed to both hooks. */
@@ -53,7 +53,8 @@ static inline filch_status filch_runtime_create(const filch_runtime_config *conf
   return filch_runtime_create_sized(config, sizeof *config, runtime);
 }
 
-/** Calls the function on this thread, which joins the runtime as a worker meanwhile. Calls may nest and overlap. */
+/** Calls the function on this thread, which joins the runtime as a worker meanwhile. Calls may nest and overlap.
+ * A spawn is synced on the same side of this call as it was made. */
 FILCH_DETAIL_API filch_status filch_runtime_run(filch_runtime *runtime, filch_function function, void *context);
 
 /** Joins the threads and frees the runtime; or, while any thread is inside it, returns FILCH_IN_USE. Accepts null. */

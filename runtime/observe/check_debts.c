@@ -17,8 +17,9 @@ struct filch_detail_debt {
   uint64_t number;
   uint64_t fork_generation;
   const char *site;
-  uintptr_t address; /* Of the user's record or group. */
-  void *stand_in;    /* Null for a group. */
+  uintptr_t address;          /* Of the user's record or group. */
+  void *stand_in;             /* Null for a group. */
+  const filch_member *member; /* Whose deque a spawn went to, if any. */
   filch_detail_debt *next_in_bucket;
   _Atomic bool is_forgiven; /* Another thread has waited for the group. */
 };
@@ -106,6 +107,8 @@ void filch_detail_check_return(const filch_detail_stretch *stretch) {
   own()->open_stretches--;
   const filch_detail_debt *const debt = newest_debt();
   if (debt != NULL && debt->number >= stretch->mark) stop_for(debt);
+  /* Only now, since a thread's first spawn joins the default runtime. */
+  if (stretch->record != NULL && stretch->repaid == NULL) own()->newest->member = filch_self.member;
   if (stretch->repaid != NULL) free(stretch->repaid->stand_in);
   free(stretch->repaid);
 }
@@ -138,6 +141,9 @@ filch_detail_stretch filch_detail_check_sync(const char *site, filch_detail_reco
   if (debt->debtor != own()) FILCH_STOP("sync from another thread: %s, of the spawn of %s", site, debt->site);
   if (debt->address != (uintptr_t)record) FILCH_STOP("moved record: %s, of the spawn of %s", site, debt->site);
   if (debt->fork_generation != filch_fork_generation()) FILCH_STOP("sync of a spawn from before a fork: %s", site);
+  if (debt->member != NULL && debt->member != filch_self.member) {
+    FILCH_STOP("sync in another runtime: %s, of the spawn of %s", site, debt->site);
+  }
   check_stack(site);
   atomic_store_explicit(&record->run, NULL, memory_order_relaxed);
   strike_out(debt);
@@ -173,4 +179,9 @@ void filch_detail_check_group_wait(const void *group) {
   } else {
     atomic_store_explicit(&debt->is_forgiven, true, memory_order_release); /* Pairs with newest_debt. */
   }
+}
+
+void filch_check_forget_groups(void) {
+  atomic_store_explicit(&groups_lock.word, 0, memory_order_relaxed);
+  for (size_t i = 0; i < GROUP_BUCKETS; i++) groups[i] = NULL;
 }

@@ -18,4 +18,8 @@ typedef struct filch_debts {
 /* For code that switches stacks, in the checked build. Returns the former value; null is the thread's own. */
 filch_debts *filch_check_use_debts(filch_debts *debts);
 
+/* For the child of a fork, where the holder of a lock did not come along. */
+void filch_check_forget_groups(void);
+void filch_check_unlock_futures(void);
+
 #endif

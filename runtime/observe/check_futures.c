@@ -1,6 +1,7 @@
 /* The checked build's memory of released futures. */
 #include <filch/detail/check.h>
 
+#include "runtime/observe/check_debts.h"
 #include "runtime/observe/check_report.h"
 #include "runtime/platform/lock.h"
 
@@ -36,3 +37,5 @@ void *filch_detail_check_future_release(const char *site, void *future) {
   filch_lock_release(&lock);
   return forgotten;
 }
+
+void filch_check_unlock_futures(void) { atomic_store_explicit(&lock.word, 0, memory_order_relaxed); }

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/observe/check_debts.h"
 #include "runtime/observe/profile.h"
 #include "runtime/observe/threshold.h"
 #include "runtime/observe/trace.h"
@@ -159,4 +160,6 @@ void filch_observe_fork_in_child(void) {
   is_forked_child = true;
   filch_ledgers_forget_after_fork();
   filch_thresholds_after_fork();
+  FILCH_DETAIL_IF_CHECKED(filch_check_forget_groups());
+  FILCH_DETAIL_IF_CHECKED(filch_check_unlock_futures());
 }

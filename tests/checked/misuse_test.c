@@ -167,6 +167,18 @@ static void sync_elsewhere(void) {
 
 Test(checked, a_sync_from_another_thread) { expect_stop(sync_elsewhere, "another thread", "twice"); }
 
+static void sync_in_callback(void *task) { (void)sync_it(task); }
+
+static void sync_in_another_runtime(void) {
+  filch_runtime *runtime = NULL;
+  filch_runtime_create(&(filch_runtime_config){.workers = 2}, &runtime);
+  filch_task(twice) task;
+  filch_spawn(twice, &task, 1);
+  filch_runtime_run(runtime, sync_in_callback, &task);
+}
+
+Test(checked, a_sync_in_another_runtime) { expect_stop(sync_in_another_runtime, "another runtime", "twice"); }
+
 static void sync_a_copy(void) {
   filch_task(twice) task;
   filch_spawn(twice, &task, 1);
