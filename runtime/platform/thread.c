@@ -172,6 +172,20 @@ static void return_to_seat(filch_thread *thread, const sigset_t *blocked) {
   filch_shield_lower(shield);
 }
 
+/* A write that failed on this thread has been told so by its result, and its signal has been pending since. */
+static void discard_signals_of_failed_writes(void) {
+  const filch_shield shield = filch_shield_raise();
+  sigset_t stale;
+  sigemptyset(&stale);
+  sigaddset(&stale, SIGPIPE);
+  sigaddset(&stale, SIGXFSZ);
+  while (sigtimedwait(&stale, NULL, &(struct timespec){0}) > 0) {
+  }
+  filch_shield_lower(shield);
+}
+
+bool filch_thread_has_host_masks(void) { return this_thread() != NULL && !this_thread()->follows_seat; }
+
 void filch_thread_call_with_host_masks(void (*function)(void *context), void *context) {
   filch_thread *thread = this_thread();
   if (thread == NULL || !stop_following_seat(thread)) {
@@ -180,6 +194,7 @@ void filch_thread_call_with_host_masks(void (*function)(void *context), void *co
   }
   sigset_t blocked;
   pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+  discard_signals_of_failed_writes();
   filch_host_apply(&thread->host);
   function(context);
   /* If the function forked, the child keeps the host's masks. */

@@ -37,4 +37,7 @@ void filch_thread_disown_after_fork(void);
 /* Calls the function with those masks, so that processes and threads which it starts inherit them. */
 void filch_thread_call_with_host_masks(void (*function)(void *context), void *context);
 
+/* Whether the calling thread is one of ours, and inside such a call. */
+bool filch_thread_has_host_masks(void);
+
 #endif

@@ -58,6 +58,23 @@ Test(signal, one_that_is_blocked_after_the_start_reaches_sigwait) {
   cr_assert(passes_in_child(wait_for_signals, NULL));
 }
 
+static void write_to_closed_pipe(void *unused) {
+  int ends[2];
+  REQUIRE(pipe(ends) == 0 && close(ends[0]) == 0);
+  REQUIRE(write(ends[1], "", 1) == -1 && errno == EPIPE && close(ends[1]) == 0);
+  filch_call_with_host_masks(require_results, unused);
+}
+
+static void break_pipes_on_workers(void *unused) {
+  REQUIRE(signal(SIGPIPE, SIG_DFL) != SIG_ERR);
+  run_stolen_each_way(write_to_closed_pipe, unused);
+}
+
+Test(signal, a_broken_pipe_does_not_kill_a_later_call_with_the_hosts_masks) {
+  use_default_workers("2");
+  cr_assert(passes_in_child(break_pipes_on_workers, NULL));
+}
+
 /* ---- Interrupted sleep ---- */
 
 static _Atomic uint32_t handled;
