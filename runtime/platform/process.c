@@ -21,8 +21,9 @@ static const filch_process_hooks *installed_hooks(void) {
   return atomic_load_explicit(&first_hooks, memory_order_acquire); /* Pairs with filch_process_install_hooks(). */
 }
 
-static void on_thread_exit(void *unused) {
-  (void)unused;
+/* Destructors run in rounds. Sitting out the first lets the application's own still use the library. */
+static void on_thread_exit(void *value) {
+  if (value == &exit_key && pthread_setspecific(exit_key, &key_state) == 0) return;
   installed_hooks()->thread_exit();
 }
 

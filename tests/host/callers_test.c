@@ -36,14 +36,16 @@ Test(callers, hundreds_of_short_lived_threads_leave_nothing_behind) {
 static pthread_key_t keys[2];
 static _Atomic uint32_t destructions;
 
-static void destroy_with_work(void *unused) {
-  require_results(unused);
+/* The second key's comes back in the next round, which is after the library's. */
+static void destroy_with_work(void *value) {
+  require_results(NULL);
+  if (value == &keys[1] && pthread_setspecific(keys[1], &destructions) == 0) return;
   atomic_fetch_add_explicit(&destructions, 1, memory_order_relaxed);
 }
 
 static void arm_destructors(void *unused) {
   (void)unused;
-  for (size_t i = 0; i < 2; i++) pthread_setspecific(keys[i], keys);
+  for (size_t i = 0; i < 2; i++) pthread_setspecific(keys[i], &keys[i]);
 }
 
 static void *end_with_destructors(void *works_first) {
@@ -115,3 +117,22 @@ static void finish_beside(void *(*long_work)(void *)) {
 
 Test(callers, short_work_finishes_during_anothers_long_loop) { finish_beside(run_long_loop); }
 Test(callers, short_work_finishes_during_anothers_long_tasks) { finish_beside(run_long_tasks); }
+
+static void use_library_at_thread_end(void *unused) {
+  REQUIRE(filch_slot() < filch_slot_count());
+  require_parallel_results(unused);
+}
+
+static void *set_key_and_work(void *key) {
+  REQUIRE(pthread_setspecific(*(pthread_key_t *)key, key) == 0);
+  require_results(NULL);
+  return NULL;
+}
+
+Test(callers, a_thread_keeps_its_slot_through_its_own_destructors) {
+  use_default_workers("2");
+  require_results(NULL);
+  pthread_key_t key;
+  cr_assert_eq(pthread_key_create(&key, use_library_at_thread_end), 0);
+  cr_assert_eq(pthread_join(start_thread(set_key_and_work, &key), NULL), 0);
+}
