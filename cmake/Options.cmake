@@ -9,7 +9,8 @@ endfunction()
 # Library code is position-independent even when static, so that it can be linked into a plugin.
 function(filch_library_options target)
   filch_compile_options(${target})
-  target_compile_definitions(${target} PRIVATE FILCH_DETAIL_LIBRARY)
+  target_compile_definitions(${target} PRIVATE
+    FILCH_DETAIL_LIBRARY $<$<NOT:$<BOOL:${BUILD_SHARED_LIBS}>>:FILCH_DETAIL_STATIC>)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 endfunction()
 

@@ -18,7 +18,7 @@ static bool guard(char *start) {
 
 static bool map(const filch_slab *shape, char **start) {
   const size_t size = shape->count * shape->stride;
-  *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  *start = mmap(NULL, size, filch_stack_protection(), MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (*start == MAP_FAILED) return false;
   madvise(*start, size, MADV_NOHUGEPAGE); /* Or the first touch could commit megabytes. */
   size_t guarded = 0;

@@ -8,6 +8,7 @@ add_library(filch_platform OBJECT
   clock.c
   cpu.c
   describe.c
+  ending.c
   futex.c
   heavy_fence.c
   host.c
@@ -22,7 +23,7 @@ add_library(filch_platform OBJECT
   thread.c
   topology.c)
 filch_library_options(filch_platform)
-target_link_libraries(filch_platform PUBLIC PkgConfig::FILCH_HWLOC Threads::Threads)
+target_link_libraries(filch_platform PUBLIC PkgConfig::FILCH_HWLOC Threads::Threads ${CMAKE_DL_LIBS})
 
 # Elsewhere the floating-point mode goes through <fenv.h>.
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")

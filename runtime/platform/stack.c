@@ -12,37 +12,48 @@
  * holds libc's thread descriptor and spare thread-local storage, and what sanitizers insist on. */
 enum { GUARD_SIZE = 256 * 1024, MARGIN = 256 * 1024 };
 
-static int add_module_storage(struct dl_phdr_info *module, size_t module_size, void *total) {
+typedef struct stack_needs {
+  size_t libc_share; /* libc carves static thread-local storage out of the stack. */
+  bool holds_code;   /* GNU C's nested functions put trampolines there. */
+} stack_needs;
+
+static int add_module_needs(struct dl_phdr_info *module, size_t module_size, void *total) {
   (void)module_size;
+  stack_needs *const needs = total;
   for (size_t i = 0; i < module->dlpi_phnum; i++) {
-    if (module->dlpi_phdr[i].p_type != PT_TLS) continue;
-    *(size_t *)total += module->dlpi_phdr[i].p_memsz + 2 * module->dlpi_phdr[i].p_align;
+    const ElfW(Phdr) *const header = &module->dlpi_phdr[i];
+    if (header->p_type == PT_TLS) needs->libc_share += header->p_memsz + 2 * header->p_align;
+    if (header->p_type == PT_GNU_STACK && (header->p_flags & PF_X)) needs->holds_code = true;
   }
   return 0;
 }
 
-/* libc carves static thread-local storage out of the stack. Its size is fixed when the program starts, and remembering
- * it keeps the child of a fork away from the loader's lock. */
-static size_t libc_share(void) {
-  static atomic_size_t remembered;
-  size_t share = atomic_load_explicit(&remembered, memory_order_relaxed);
-  if (share != 0) return share;
-  share = MARGIN;
-  dl_iterate_phdr(add_module_storage, &share);
-  atomic_store_explicit(&remembered, share, memory_order_relaxed);
-  return share;
+/* Remembering them keeps the child of a fork away from the loader's lock. */
+static stack_needs needs_of_process(void) {
+  static atomic_size_t libc_share;
+  static atomic_bool holds_code;
+  stack_needs needs = {.libc_share = atomic_load_explicit(&libc_share, memory_order_acquire)}; /* Pairs with below. */
+  needs.holds_code = atomic_load_explicit(&holds_code, memory_order_relaxed);
+  if (needs.libc_share != 0) return needs;
+  needs.libc_share = MARGIN;
+  dl_iterate_phdr(add_module_needs, &needs);
+  atomic_store_explicit(&holds_code, needs.holds_code, memory_order_relaxed);
+  atomic_store_explicit(&libc_share, needs.libc_share, memory_order_release); /* Pairs with the first load. */
+  return needs;
 }
+
+int filch_stack_protection(void) { return PROT_READ | PROT_WRITE | (needs_of_process().holds_code ? PROT_EXEC : 0); }
 
 bool filch_stack_map(filch_stack *stack, size_t usable) {
   if (usable > SIZE_MAX / 2) return false;
-  const size_t size = (usable + libc_share() + GUARD_SIZE - 1) / GUARD_SIZE * GUARD_SIZE;
+  const size_t size = (usable + needs_of_process().libc_share + GUARD_SIZE - 1) / GUARD_SIZE * GUARD_SIZE;
   char *guard =
       mmap(NULL, GUARD_SIZE + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (guard == MAP_FAILED) return false;
   *stack = (filch_stack){.lowest = guard + GUARD_SIZE, .size = size};
   /* Or the first touch could commit megabytes. It fails, harmlessly, on a kernel without huge pages. */
   madvise(stack->lowest, size, MADV_NOHUGEPAGE);
-  if (mprotect(stack->lowest, size, PROT_READ | PROT_WRITE) == 0) return true;
+  if (mprotect(stack->lowest, size, filch_stack_protection()) == 0) return true;
   filch_stack_unmap(stack);
   return false;
 }

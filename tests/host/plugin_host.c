@@ -1,5 +1,6 @@
 /* Loads, uses and unloads the plugin that it is given, again and again. */
 #include <dlfcn.h>
+#include <signal.h>
 
 #include "tests/host/footprint.h"
 #include "tests/support/environment.h"
@@ -39,9 +40,32 @@ static void load_use_and_unload(const char *path, bool user_outlives_it) {
   AWAIT(count_worker_threads() == 0);
 }
 
+static void *last_plugin;
+
+/* Code that threads still run must stay mapped. */
+static void unload_last_plugin(void) {
+  void *(*filch_code)(void) = NULL;
+  *(void **)&filch_code = dlsym(last_plugin, "plugin_find_filch");
+  REQUIRE(filch_code != NULL);
+  void *const code = filch_code();
+  REQUIRE(dlclose(last_plugin) == 0 && count_worker_threads() == 2);
+  Dl_info unused;
+  REQUIRE(dladdr(code, &unused) != 0);
+}
+
+/* A blocked signal has the library leave its workers running. */
+static int unload_during_exit(const char *path) {
+  REQUIRE(atexit(unload_last_plugin) == 0);
+  last_plugin = dlopen(path, RTLD_NOW);
+  sigset_t signals;
+  sigfillset(&signals);
+  return last_plugin == NULL || pthread_sigmask(SIG_BLOCK, &signals, NULL) != 0;
+}
+
 int main(int count, char **arguments) {
   enum { WARM_UP = 10, ROUNDS = 100 };
   REQUIRE(count == 3);
+  if (strcmp(arguments[2], "unloaded_in_exit") == 0) return unload_during_exit(arguments[1]);
   const bool user_outlives_it = strcmp(arguments[2], "outlived") == 0;
   use_default_workers("3");
   set_variable("FILCH_PIN", "on");

@@ -6,7 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Each module that links the archive keeps its copy to itself. Exported, the halves of two copies would be mixed. */
+#ifdef FILCH_DETAIL_STATIC
+#define FILCH_DETAIL_API __attribute__((visibility("hidden")))
+#else
 #define FILCH_DETAIL_API __attribute__((visibility("default")))
+#endif
 #ifdef FILCH_DETAIL_LIBRARY /* Cold for a caller, but still to be compiled for speed. */
 #define FILCH_DETAIL_COLD
 #else

@@ -9,7 +9,7 @@ endif()
 enable_language(CXX)
 add_test(NAME core_headers_cxx COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${CMAKE_CXX_COMPILER} c++ c++17 c++20)
 
-foreach(name usage exceptions records)
+foreach(name usage exceptions records scratch)
   add_executable(core_${name}_cxx ${name}.cpp)
   filch_compile_options(core_${name}_cxx)
   target_link_libraries(core_${name}_cxx PRIVATE ${core})

@@ -10,7 +10,7 @@ bool namesake_works();
 
 namespace {
 
-struct alignas(64) length {
+struct alignas(16) length {
   explicit length(int whole_metres) : metres(whole_metres) {}
   const int metres;
 };

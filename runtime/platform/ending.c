@@ -1,0 +1,54 @@
+#include "runtime/platform/ending.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the ABI's names. A sanitizer's atexit would outlive an unloaded module. */
+extern __attribute__((visibility("hidden"))) void *__dso_handle;
+int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
+__attribute__((weak)) int __cxa_thread_atexit(void (*destructor)(void *), void *object, void *module);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static bool have_destructors_begun, must_spare_threads;
+
+/* A thread's end destroys its thread_local objects, and by then the static ones that those use would be gone. */
+static bool has_cxx_runtime(void) { return __cxa_thread_atexit != NULL; }
+
+/* A handler runs with its signal blocked, and may have interrupted this thread under a lock that workers need. */
+static bool may_be_in_signal_handler(void) {
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+  for (int number = 1; number <= SIGRTMAX; number++) {
+    if (sigismember(&blocked, number) == 1) return true;
+  }
+  return false;
+}
+
+/* A later exit handler may still call dlclose. The program itself has no name, and is never unloaded. */
+static bool keep_module_loaded(void) {
+  Dl_info unused;
+  struct link_map *module = NULL;
+  if (dladdr1(&must_spare_threads, &unused, (void **)&module, RTLD_DL_LINKMAP) == 0) return false;
+  return module->l_name[0] == '\0' || dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+}
+
+/* exit runs a module's handlers before its destructors, and dlclose after those that have no priority. */
+static void on_exit_or_unload(void *unused) {
+  (void)unused;
+  if (have_destructors_begun) return;
+  must_spare_threads = (has_cxx_runtime() || may_be_in_signal_handler()) && keep_module_loaded();
+}
+
+__attribute__((destructor)) static void note_destructors(void) { have_destructors_begun = true; }
+
+void filch_ending_watch(void) {
+  static atomic_flag is_watched = ATOMIC_FLAG_INIT;
+  if (atomic_flag_test_and_set_explicit(&is_watched, memory_order_relaxed)) return;
+  (void)__cxa_atexit(on_exit_or_unload, NULL, &__dso_handle);
+}
+
+bool filch_ending_must_spare_threads(void) { return must_spare_threads; }
