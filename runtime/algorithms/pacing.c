@@ -9,7 +9,7 @@ enum {
   BRIEF_LENGTH = 65536,
   LONG_LENGTH = 262144, /* From here on, a loop's past says too little about any one part of it. */
   FIRST_PIECES = 128,
-  MOST_PIECES = 255,
+  MOST_PIECES = 255,  /* It is cut as FIRST_PIECES is. The rest counts the quick calls before it is trusted again. */
   SMALL_CHUNK = 4,    /* Indices that have proved trivial may always go this many at a time. */
   LARGE_CHUNK = 4096, /* This many hide a chunk's cost however trivial they are. */
   REMEMBERED_LOOPS = 64
@@ -41,16 +41,19 @@ filch_loop_plan filch_plan_loop(uintptr_t identity, size_t length) {
   return (filch_loop_plan){.largest = min_size(max_size(share + share / 4, SMALL_CHUNK), most),
                            .head_start = pieces < FIRST_PIECES / 4 ? share / 8 : 0,
                            .is_brief = is_brief,
+                           .least_pieces = (uint8_t)(pieces > FIRST_PIECES ? pieces - 1 : 1),
                            .key = key};
 }
 
 void filch_remember_loop(const filch_loop_plan *plan, uint64_t ticks) {
   const uint64_t affordable = ticks / PIECE_TICKS;
-  const uint64_t pieces = affordable < MOST_PIECES ? max_size((size_t)affordable, 1) : MOST_PIECES;
+  const uint64_t pieces = affordable < MOST_PIECES ? max_size((size_t)affordable, plan->least_pieces) : MOST_PIECES;
   *memory_of(plan->key) = (memory){.tag = tag_of(plan->key), .pieces = (uint8_t)pieces};
 }
 
 void filch_forget_loop(const filch_loop_plan *plan) { memory_of(plan->key)->pieces = 0; }
+
+void filch_distrust_loop(const filch_loop_plan *plan) { filch_remember_loop(plan, UINT64_MAX); }
 
 void filch_pacer_retime(filch_pacer *pacer, size_t largest) {
   const uint64_t now = filch_clock_ticks();

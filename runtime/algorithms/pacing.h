@@ -15,6 +15,7 @@ typedef struct filch_loop_plan {
   size_t largest;
   size_t head_start; /* The caller keeps this many indices over half, since a thief starts late. */
   bool is_brief;     /* Last time it took less than a steal does, so even the clock is too dear until a thief comes. */
+  uint8_t least_pieces; /* For the next call, however quick this one is. */
   uint16_t key;
 } filch_loop_plan;
 
@@ -22,6 +23,9 @@ typedef struct filch_loop_plan {
 filch_loop_plan filch_plan_loop(uintptr_t identity, size_t length);
 void filch_remember_loop(const filch_loop_plan *plan, uint64_t ticks);
 void filch_forget_loop(const filch_loop_plan *plan);
+
+/* It has kept a worker idle, so its next hundred or so calls get small chunks, even if they are quick. */
+void filch_distrust_loop(const filch_loop_plan *plan);
 
 /* One thread's part in it. */
 typedef struct filch_pacer {

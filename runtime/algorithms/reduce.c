@@ -32,7 +32,9 @@ filch_status filch_parallel_reduce(size_t begin, size_t end, size_t grain, void 
                                    filch_fold fold, filch_merge merge, void *context) {
   if (accumulator == NULL || fold == NULL || merge == NULL) return FILCH_NULL_ARGUMENT;
   if (begin >= end) return FILCH_OK;
-  const size_t count = 1 + filch_split_height(end - begin);
+  filch_split split = {.begin = begin, .end = end, .largest = grain, .identity = (uintptr_t)fold, .context = context};
+  if (grain == FILCH_AUTO_GRAIN) choose_chunks(&split, size);
+  const size_t count = 1 + filch_split_height(&split, end - begin);
   _Alignas(64) char on_stack[STACK_BYTES];
   const bool fits = size <= 64 && count * size <= sizeof on_stack;
   char *const accumulators = fits ? on_stack : filch_allocate_accumulators(count, size);
@@ -45,13 +47,7 @@ filch_status filch_parallel_reduce(size_t begin, size_t end, size_t grain, void 
                                  .result = accumulator,
                                  .identity = accumulators,
                                  .spares = accumulators + size};
-  filch_split split = {.begin = begin,
-                       .end = end,
-                       .largest = grain,
-                       .identity = (uintptr_t)fold,
-                       .context = context,
-                       .folding = &folding};
-  if (grain == FILCH_AUTO_GRAIN) choose_chunks(&split, size);
+  split.folding = &folding;
   filch_split_run(&split);
   if (!fits) free(accumulators);
   return FILCH_OK;

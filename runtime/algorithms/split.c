@@ -8,6 +8,7 @@
 #include "runtime/platform/clock.h"
 #include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/observer.h"
+#include "runtime/scheduler/state.h"
 #include "runtime/scheduler/task.h"
 
 enum {
@@ -86,7 +87,7 @@ static void walk_stolen_part(part *stolen) {
     return;
   }
   const size_t size = split.folding->size;
-  char *const accumulators = filch_allocate_accumulators(1 + filch_split_height(self.end - self.begin), size);
+  char *const accumulators = filch_allocate_accumulators(1 + filch_split_height(&split, self.end - self.begin), size);
   stolen->accumulators = accumulators;
   if (accumulators == NULL) return;
   memcpy(accumulators, split.folding->identity, size);
@@ -141,29 +142,36 @@ static void walk(walker *self, size_t begin, size_t end, void *accumulator, char
   }
 }
 
+static void walk_briefly(walker *self, const filch_loop_plan *plan) {
+  const size_t length = self->end - self->begin;
+  /* The first few indices still go alone. If they have turned heavy, thieves have time to take all the others. */
+  self->pacer.allowance = length < 256 ? 1 : 8;
+  const uint64_t began = length >= CLOCKED_LENGTH ? filch_clock_ticks() : 0;
+  walk(self, self->begin, self->end, NULL, NULL);
+  if (!atomic_load_explicit(&self->is_robbed, memory_order_relaxed)) return;
+  /* One late steal is no sign that the loop has grown, and starting afresh would cost it more than the steal did. */
+  if (began != 0) {
+    filch_remember_loop(plan, filch_clock_ticks() - began);
+  } else {
+    filch_forget_loop(plan);
+  }
+}
+
 static void walk_by_time(walker *self, filch_split *split) {
-  const size_t length = split->end - split->begin;
-  const filch_loop_plan plan = filch_plan_loop(split->identity, length);
+  const filch_loop_plan plan = filch_plan_loop(split->identity, split->end - split->begin);
   split->largest = plan.largest;
   if (plan.is_brief) {
-    /* The first few indices still go alone. If they have turned heavy, thieves have time to take all the others. */
-    self->pacer.allowance = length < 256 ? 1 : 8;
-    const uint64_t began = length >= CLOCKED_LENGTH ? filch_clock_ticks() : 0;
+    walk_briefly(self, &plan);
+  } else {
+    self->head_start = plan.head_start;
+    start_timing(self);
+    const uint64_t start = self->pacer.since;
     walk(self, split->begin, split->end, NULL, NULL);
-    if (!atomic_load_explicit(&self->is_robbed, memory_order_relaxed)) return;
-    /* One late steal is no sign that the loop has grown, and starting afresh would cost it more than the steal did. */
-    if (began != 0) {
-      filch_remember_loop(&plan, filch_clock_ticks() - began);
-    } else {
-      filch_forget_loop(&plan);
-    }
-    return;
+    filch_remember_loop(&plan, filch_clock_ticks() - start);
   }
-  self->head_start = plan.head_start;
-  start_timing(self);
-  const uint64_t start = self->pacer.since;
-  walk(self, split->begin, split->end, NULL, NULL);
-  filch_remember_loop(&plan, filch_clock_ticks() - start);
+  /* The loop's spawns set a worker searching, so it has waited out a long chunk. That shows without a clock. */
+  if (filch_self.member != NULL && filch_searchers_have_given_up(filch_self.member->runtime))
+    filch_distrust_loop(&plan);
 }
 
 static void walk_from_start(filch_split *split, bool has_thieves) {

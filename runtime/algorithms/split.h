@@ -47,8 +47,12 @@ static inline filch_split filch_split_for(size_t begin, size_t end, size_t grain
                        .context = context};
 }
 
-/* A bound on how many times a range of this length is halved. */
-static inline size_t filch_split_height(size_t length) { return (size_t)(64 - __builtin_clzll(length)); }
+static inline size_t filch_most_halvings(size_t chunks) { return (size_t)(64 - __builtin_clzll(chunks)); }
+
+/* A bound on how many times a part of this length is halved. */
+static inline size_t filch_split_height(const filch_split *split, size_t length) {
+  return filch_most_halvings(split->chunking == FILCH_CHUNK_BY_GRAIN ? (length - 1) / split->largest + 1 : length);
+}
 
 static inline uintptr_t filch_split_function(const filch_split *split) {
   return (intptr_t)split->identity < 0 ? ~split->identity : split->identity;

@@ -45,8 +45,8 @@ static filch_branch whole_loop(profiled_loop *loop) {
   const filch_branch merges = filch_junction_take(&loop->merges);
   const int64_t longest_ns = merges.end.ns - loop->start.ns;
   const int64_t typical_ns = merges.work_ns / (int64_t)merge_count;
-  whole.end.ns +=
-      longest_ns + (typical_ns < longest_ns ? typical_ns : longest_ns) * ((int64_t)filch_split_height(merge_count) - 1);
+  whole.end.ns += longest_ns +
+                  (typical_ns < longest_ns ? typical_ns : longest_ns) * ((int64_t)filch_most_halvings(merge_count) - 1);
   whole.work_ns += merges.work_ns;
   return whole;
 }

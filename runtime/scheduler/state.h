@@ -50,6 +50,12 @@ static inline uint32_t filch_caller_places(const filch_runtime *runtime) {
   return atomic_load_explicit(&runtime->caller_places, memory_order_seq_cst);
 }
 
+/* Only a hint: workers sleep, and none looks for work. */
+static inline bool filch_searchers_have_given_up(const filch_runtime *runtime) {
+  return atomic_load_explicit(&runtime->parked_count, memory_order_relaxed) != 0 &&
+         atomic_load_explicit(&runtime->searchers, memory_order_relaxed) == 0;
+}
+
 /* Members are numbered for iteration: the workers, and then the callers. */
 static inline uint32_t filch_member_count(const filch_runtime *runtime) {
   return runtime->worker_places + filch_caller_places(runtime);

@@ -7,10 +7,12 @@
 
 static atomic_bool is_memory_gone;
 static atomic_int refusals, calls;
+static atomic_size_t last_request;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap fixes these names. */
 void *__real_aligned_alloc(size_t alignment, size_t size);
 void *__wrap_aligned_alloc(size_t alignment, size_t size) {
+  last_request = size;
   if (!is_memory_gone) return __real_aligned_alloc(alignment, size);
   refusals++;
   return NULL;
@@ -57,4 +59,18 @@ static void check_starved_thieves(void *unused) {
 
 Test(short_of_memory, a_reduce_whose_thieves_get_no_memory_gives_the_same_bits) {
   run_on_each_shape(2, check_starved_thieves, NULL);
+}
+
+static void reduce_two_long_chunks(void *unused) {
+  (void)unused;
+  float sums[1024] = {0};
+  is_memory_gone = true;
+  cr_assert_eq(filch_parallel_reduce(0, SIZE_MAX, SIZE_MAX / 2 + 1, sums, sizeof sums, count_fold, merge_floats, NULL),
+               FILCH_NO_MEMORY);
+  is_memory_gone = false;
+  cr_assert_leq(last_request, 4 * sizeof sums);
+}
+
+Test(short_of_memory, a_reduce_asks_for_accumulators_by_its_chunks_and_not_its_indices) {
+  run_on_workers(1, reduce_two_long_chunks, NULL);
 }

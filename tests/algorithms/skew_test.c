@@ -5,6 +5,8 @@
 #include "tests/algorithms/loop_kinds.h"
 #include "tests/support/latch.h"
 #include "tests/support/runtimes.h"
+#include "tests/support/stealing.h"
+#include "tests/support/threads.h"
 
 typedef struct skew {
   size_t length, heavy_begin, heavy_end;
@@ -41,6 +43,44 @@ static void check_skews(void *unused) {
 }
 
 Test(skew, the_heavy_part_is_shared_wherever_it_lies) { run_on_each_shape(2, check_skews, NULL); }
+
+/* ---- A loop that is heavy in one call of a few, and only in a part that its owner reaches at once ---- */
+
+enum { LENGTH = 1000 };
+
+typedef struct call {
+  size_t heavy_index;
+  atomic_size_t begun, widest;
+  bool has_outlasted;
+} call;
+
+static void outlast_the_worker(size_t begin, size_t end, void *context) {
+  call *const c = context;
+  c->begun += end - begin;
+  if (end - begin > c->widest) c->widest = end - begin;
+  if (c->heavy_index < begin || c->heavy_index >= end || filch_worker_index() != 0) return;
+  AWAIT(c->begun == LENGTH && workers_rest() && count_sleepers(NULL) == 1);
+  c->has_outlasted = true;
+}
+
+static size_t widest_chunk_of_cheap_call(void) {
+  call cheap = {.heavy_index = SIZE_MAX};
+  filch_parallel_for(0, LENGTH, FILCH_AUTO_GRAIN, outlast_the_worker, &cheap);
+  return cheap.widest;
+}
+
+static void alternate(void *unused) {
+  (void)unused;
+  for (size_t round = 0; round < 6;) {
+    for (size_t i = 0; i < 10000 && widest_chunk_of_cheap_call() < LENGTH / 3; i++) continue;
+    call heavy = {.heavy_index = round % 2 == 0 ? 300 : 900};
+    filch_parallel_for(0, LENGTH, FILCH_AUTO_GRAIN, outlast_the_worker, &heavy);
+    round += heavy.has_outlasted;
+    for (size_t i = 0; i < 100 && heavy.has_outlasted; i++) cr_assert_leq(widest_chunk_of_cheap_call(), 10);
+  }
+}
+
+Test(skew, a_loop_that_kept_a_worker_idle_is_cut_finely_for_a_while) { run_on_workers(2, alternate, NULL); }
 
 static void count_chunk(size_t begin, size_t end, void *count) {
   (void)begin, (void)end;
