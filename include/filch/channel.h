@@ -10,7 +10,8 @@
 
 FILCH_DETAIL_BEGIN_C
 
-/** Items leave in the order in which they came, and are copied bytewise. */
+/** Items leave in the order in which they came, and are copied bytewise. A forked child must not use one that it
+ * inherited. */
 typedef struct filch_channel filch_channel;
 
 /** Makes room for `capacity` items of `item_size` bytes. On failure `*channel` is null. */
@@ -20,11 +21,11 @@ FILCH_DETAIL_API filch_status filch_channel_create(size_t capacity, size_t item_
  * item is still the caller's. */
 FILCH_DETAIL_API filch_status filch_channel_put(filch_channel *channel, const void *item, filch_deadline deadline);
 
-/** The same, but it returns FILCH_REJECTED rather than wait. */
+/** The same, but it returns FILCH_REJECTED rather than wait, and an interrupted fiber may use it. */
 FILCH_DETAIL_API filch_status filch_channel_try_put(filch_channel *channel, const void *item);
 
 /** Waits for an item, and copies it out. Or it returns FILCH_CLOSED, once the channel is closed and empty;
- * FILCH_TIMED_OUT; or FILCH_INTERRUPTED. With a deadline of 0 it never waits. */
+ * FILCH_TIMED_OUT; or FILCH_INTERRUPTED. With a deadline of 0 it never waits, and an interrupted fiber gets items. */
 FILCH_DETAIL_API filch_status filch_channel_get(filch_channel *channel, void *item, filch_deadline deadline);
 
 /** Refuses further items, also those of waiting senders. Receivers still get the items that it holds. */

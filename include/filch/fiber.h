@@ -4,8 +4,8 @@
  * The waits here, those of a channel, and filch_future_wait() suspend a fiber and free its worker. Any other blocking
  * call holds the worker. On an ordinary thread they all simply block. A fiber that has started stays on its worker.
  *
- * After filch_future_cancel() or filch_pool_shutdown_now(), a fiber's waits return FILCH_INTERRUPTED. Only its first
- * wait for a future does, so that it can still wait for the work that it started.
+ * After filch_future_cancel() or filch_pool_shutdown_now(), the waits on a fiber's own stack return FILCH_INTERRUPTED.
+ * Only its first wait for a future does, so that it can still wait for the work that it started.
  */
 #ifndef FILCH_FIBER_H
 #define FILCH_FIBER_H

@@ -3,7 +3,8 @@
  *
  * Every accepted job ends exactly once: it runs, or it is discarded or cancelled and its clean-up runs. A job that is
  * refused, with any status but FILCH_OK, is still the caller's, and nothing is called for it. A job sees its
- * submitter's filch_context_get() and floating-point mode. Its spawns and loops use its pool's workers.
+ * submitter's filch_context_get() and floating-point mode. Its spawns and loops use its pool's workers, or the
+ * submitter's runtime if the submitter runs it.
  *
  * Any thread may call these functions, and no callback runs under a lock. In the child of a fork, an inherited pool
  * gives FILCH_FORKED.
@@ -84,7 +85,7 @@ typedef enum filch_priority {
 typedef struct filch_job_options {
   filch_priority priority; /**< Jobs of one priority start in the order in which they were accepted. */
   int never_wait;          /**< If non-zero, return FILCH_REJECTED rather than block or run the job on the caller. */
-  filch_deadline deadline; /**< Stop waiting for room at this time, with FILCH_TIMED_OUT. Default: never. */
+  filch_deadline deadline; /**< Stop waiting for room at this time, with FILCH_TIMED_OUT. Here 0 means never. */
   filch_function clean_up; /**< Gets the job's argument in the job's stead, if that is discarded or cancelled. */
 } filch_job_options;
 
@@ -117,7 +118,7 @@ typedef int (*filch_map_receiver)(size_t index, filch_status outcome, int error,
  *
  * Returns FILCH_OK, or the first other outcome; a failed item does not stop the others. It ends early with
  * FILCH_CANCELLED if `receive` asks, or with the status of a refused submit. Every item that was accepted is received,
- * and nothing still runs on return. */
+ * and nothing still runs on return. `receive` must not destroy the pool. */
 FILCH_DETAIL_API filch_status filch_pool_map(filch_pool *pool, filch_job job, void *items, size_t count,
                                              size_t item_size, filch_map_receiver receive, void *context);
 
@@ -153,14 +154,14 @@ typedef struct filch_pool_stats {
   size_t active;      /**< Jobs that have left the queue and not ended. Waiting parents and callers' jobs count. */
   size_t queued;      /**< Jobs in the queue. */
   size_t peak_queued; /**< The most that there have been. */
-  size_t blocked;     /**< Submitters that are waiting for room. */
+  size_t blocked;     /**< Submitters that are waiting for room, or for a fiber to end. */
 
   uint64_t submitted;  /**< Jobs accepted. */
   uint64_t completed;  /**< Jobs that returned 0. This and the next three may rise just after the future is ready. */
   uint64_t failed;     /**< Jobs that returned an error. */
   uint64_t discarded;  /**< Jobs dropped by a discard policy. */
   uint64_t cancelled;  /**< Jobs dropped by filch_future_cancel() or filch_pool_shutdown_now(). */
-  uint64_t rejected;   /**< Submits that returned FILCH_REJECTED or FILCH_TIMED_OUT. */
+  uint64_t rejected;   /**< Submits that returned FILCH_REJECTED, FILCH_TIMED_OUT or FILCH_TOO_MANY_FIBERS. */
   uint64_t caller_ran; /**< Jobs that their submitter ran, because the queue was full. */
   uint64_t overflowed; /**< Jobs that the pool's own jobs queued beyond the bound. */
 

@@ -6,12 +6,16 @@
 #include "runtime/fiber/stock.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
+#include "runtime/pool/future.h"
 #include "runtime/scheduler/mail.h"
 
 /* Only its home resumes a fiber, so one may be made ready before it has left its stack. */
 enum { AWAKE, NOTIFIED, SUSPENDED, BLOCKED };
 
 static _Thread_local filch_fiber *running __attribute__((tls_model("initial-exec")));
+
+/* A job is running in place on a fiber's stack, or a fiber's job on another's. Neither could be resumed as itself. */
+static _Thread_local bool is_stack_shared __attribute__((tls_model("initial-exec")));
 
 filch_fiber *filch_current_fiber(void) {
   return running != NULL && !filch_pool_is_inherited(running->host->pool) ? running : NULL;
@@ -25,6 +29,12 @@ static filch_carrier *carrier_of(const filch_fiber *fiber) {
   return &fiber->host->carriers[home_of(fiber)->worker_index];
 }
 
+void filch_carrier_ring(filch_carrier *carrier) {
+  /* Pairs with the end of resting. */
+  if (atomic_exchange_explicit(&carrier->bell, NOTIFIED, memory_order_release) == BLOCKED)
+    filch_futex_wake(&carrier->bell, 1);
+}
+
 static void make_ready(filch_fiber *fiber) {
   filch_member *const home = home_of(fiber);
   filch_carrier *const carrier = carrier_of(fiber);
@@ -33,6 +43,7 @@ static void make_ready(filch_fiber *fiber) {
   while (!atomic_compare_exchange_weak_explicit(&carrier->ready, &fiber->next, fiber, memory_order_seq_cst,
                                                 memory_order_relaxed)) {
   }
+  filch_carrier_ring(carrier);
   filch_mail_post(home, &carrier->offer);
 }
 
@@ -56,10 +67,31 @@ static void run_job(void) {
 
 /* The deque and a group's lane are the thread's, and work only as stacks. Spawns that have all been stolen are no
  * obstacle: they have left the deque, and their scopes are the fiber's own. */
-static bool can_suspend(const filch_fiber *self) {
-  const filch_member *const home = home_of(self);
-  return filch_attached_member() == home && filch_deque_size(&home->deque) == 0 && filch_group_self.group == NULL &&
-         filch_group_self.nesting == 0;
+static bool can_switch(const filch_member *worker) {
+  return !is_stack_shared && filch_attached_member() == worker && filch_deque_size(&worker->deque) == 0 &&
+         filch_group_self.group == NULL && filch_group_self.nesting == 0 && !filch_thread_has_host_masks();
+}
+
+static bool can_suspend(const filch_fiber *self) { return can_switch(home_of(self)); }
+
+filch_stance filch_fiber_stance(const filch_pool *pool) {
+  if (running != NULL) return can_suspend(running) ? FILCH_SUSPENDS : FILCH_HOLDS_THREAD;
+  const filch_member *const self = filch_self.member;
+  return self != NULL && self->runtime == pool->runtime && can_switch(self) ? FILCH_LENDS_THREAD : FILCH_HOLDS_THREAD;
+}
+
+/* A fiber's job then never suspends, but can be interrupted. Its waiter is inside the pool, and so keeps that alive. */
+void filch_fiber_run_in_place(filch_runner *runner) {
+  filch_fiber *const fiber = runner->entry.future != NULL ? runner->entry.future->fiber : NULL;
+  filch_fiber *const outer = running;
+  const bool was_shared = is_stack_shared;
+  is_stack_shared = was_shared || outer != NULL || fiber != NULL;
+  running = fiber;
+  if (fiber != NULL) fiber->has_begun = true;
+  filch_runner_see_through(runner);
+  running = outer;
+  is_stack_shared = was_shared;
+  if (fiber != NULL && !filch_pool_is_inherited(fiber->host->pool)) filch_stock_return(fiber);
 }
 
 static void suspend(filch_fiber *self) {
@@ -175,4 +207,15 @@ void filch_carrier_serve(filch_offer *offer) {
     oldest = fiber->next;
     if (!resume(fiber)) return;
   }
+}
+
+/* The offer may stay in the worker's mail, where it will find nothing to do. */
+void filch_carrier_serve_and_rest(filch_carrier *carrier) {
+  filch_carrier_serve(&carrier->offer);
+  uint32_t bell = AWAKE;
+  if (atomic_compare_exchange_strong_explicit(&carrier->bell, &bell, BLOCKED, memory_order_relaxed,
+                                              memory_order_relaxed)) {
+    (void)filch_futex_wait(&carrier->bell, BLOCKED, FILCH_NEVER_NS);
+  }
+  (void)atomic_exchange_explicit(&carrier->bell, AWAKE, memory_order_acquire); /* Pairs with ringing. */
 }

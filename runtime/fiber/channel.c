@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/fiber/state.h"
 #include "runtime/fiber/waiter.h"
 
 struct filch_channel {
@@ -29,6 +30,12 @@ static char *item_at(filch_channel *channel, size_t position) {
   return channel->items + position % channel->capacity * channel->item_size;
 }
 
+/* Or a fiber whose channel is never empty, or never full, would not learn of its cancellation. */
+static filch_status check_interruption(filch_deadline deadline) {
+  const filch_fiber *const self = filch_current_fiber();
+  return deadline != 0 && self != NULL && filch_fiber_is_interrupted(self) ? FILCH_INTERRUPTED : FILCH_OK;
+}
+
 /* Under the lock. */
 static filch_status wait_in(filch_channel *channel, filch_line *line, filch_deadline deadline) {
   channel->waiting++;
@@ -41,7 +48,7 @@ filch_status filch_channel_put(filch_channel *channel, const void *item, filch_d
   if (channel == NULL || item == NULL) return FILCH_NULL_ARGUMENT;
   FILCH_TSAN_RELEASE(channel);
   filch_lock_acquire(&channel->lock);
-  filch_status status = FILCH_OK;
+  filch_status status = check_interruption(deadline);
   while (status == FILCH_OK && !channel->is_closed && channel->count == channel->capacity) {
     status = wait_in(channel, &channel->senders, deadline);
   }
@@ -64,7 +71,7 @@ filch_status filch_channel_get(filch_channel *channel, void *item, filch_deadlin
   if (channel == NULL || item == NULL) return FILCH_NULL_ARGUMENT;
   FILCH_TSAN_RELEASE(channel);
   filch_lock_acquire(&channel->lock);
-  filch_status status = FILCH_OK;
+  filch_status status = check_interruption(deadline);
   while (status == FILCH_OK && channel->count == 0) {
     status = channel->is_closed ? FILCH_CLOSED : wait_in(channel, &channel->receivers, deadline);
   }

@@ -30,6 +30,7 @@ static void end(filch_fiber *fiber, filch_future *future) {
   filch_lock_acquire(&future->lock);
   future->fiber = NULL;
   filch_lock_release(&future->lock);
+  fiber->has_returned = true;
   filch_stock_count_out(fiber->host);
   if (!fiber->has_begun) filch_stock_return(fiber);
 }
@@ -46,6 +47,20 @@ static filch_status await(filch_future *future, filch_deadline deadline) {
   filch_lock_release(&future->lock);
   self->was_interrupted_at_future |= status == FILCH_INTERRUPTED;
   return status;
+}
+
+static void lend_thread(filch_future *future, filch_runner *runner) {
+  filch_member *const worker = filch_self.member;
+  filch_fiber_host *const host = host_of(future->pool);
+  const bool was_working = filch_pause_work();
+  filch_self_seal(worker); /* As before any work that a worker finds. */
+  if (runner != NULL) filch_fiber_begin(future->fiber, runner);
+  filch_lock_acquire(&future->lock);
+  if (!filch_future_is_ready(future)) {
+    filch_line_wait_serving(&future->fibers_waiting, &future->lock, &host->carriers[worker->worker_index]);
+  }
+  filch_lock_release(&future->lock);
+  filch_resume_work(was_working);
 }
 
 static void cancel(filch_fiber *fiber) {
@@ -77,7 +92,10 @@ static void close_runtime(filch_pool *pool) {
 
 static const filch_fiber_hooks hooks = {.begin = filch_fiber_begin,
                                         .end = end,
+                                        .run_in_place = filch_fiber_run_in_place,
                                         .is_on_fiber = is_on_fiber,
+                                        .stance = filch_fiber_stance,
+                                        .lend_thread = lend_thread,
                                         .await = await,
                                         .cancel = cancel,
                                         .needs_this_thread = needs_this_thread,
@@ -131,6 +149,29 @@ filch_status filch_fiber_configure_sized(filch_pool *pool, const filch_fiber_con
   return filch_stack_size_is_valid(own.stack_size) ? install_host(pool, &own) : FILCH_BAD_STACK_SIZE;
 }
 
+static void count_blocked(filch_pool *pool, bool is_arriving) {
+  filch_lock_acquire(&pool->queue.head_lock);
+  pool->blocked = is_arriving ? pool->blocked + 1 : pool->blocked - 1;
+  filch_lock_release(&pool->queue.head_lock);
+}
+
+/* The snapshot counts a start that meets the limit as it does a submit that meets a full queue. */
+static filch_status take_fiber(filch_fiber_host *host, bool may_wait, filch_deadline deadline, filch_fiber **fiber) {
+  filch_pool *const pool = host->pool;
+  filch_status status = filch_stock_take(host, false, deadline, fiber);
+  if (status == FILCH_TOO_MANY_FIBERS && may_wait) {
+    count_blocked(pool, true);
+    status = filch_stock_take(host, true, deadline, fiber);
+    count_blocked(pool, false);
+  }
+  if (status == FILCH_TOO_MANY_FIBERS || status == FILCH_TIMED_OUT) {
+    filch_lock_acquire(&pool->queue.tail_lock);
+    pool->rejected++;
+    filch_lock_release(&pool->queue.tail_lock);
+  }
+  return status;
+}
+
 static filch_status start(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
                           filch_future **future) {
   filch_status status = install_host(pool, &(filch_fiber_config){0});
@@ -143,7 +184,7 @@ static filch_status start(filch_pool *pool, filch_job job, void *argument, const
   /* A plain job that waited would hold a worker which the live fibers need. */
   const bool may_wait = policy == FILCH_FULL_BLOCK && (is_on_fiber() || !filch_works_for(pool));
   filch_fiber *fiber = NULL;
-  status = filch_stock_take(host, may_wait, options->deadline != 0 ? options->deadline : FILCH_NO_DEADLINE, &fiber);
+  status = take_fiber(host, may_wait, options->deadline != 0 ? options->deadline : FILCH_NO_DEADLINE, &fiber);
   if (status != FILCH_OK) return status;
   status = filch_pool_admit(pool, job, argument, options, policy, fiber, future);
   if (status == FILCH_OK) return FILCH_OK;

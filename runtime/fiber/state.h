@@ -13,6 +13,7 @@
 typedef struct filch_carrier {
   alignas(FILCH_CACHE_LINE) filch_offer offer; /* It is in the worker's mail whenever a fiber is ready. */
   _Atomic(filch_fiber *) ready;                /* Newest first. Anyone adds, and the worker takes all. */
+  _Atomic uint32_t bell;                       /* A futex, for a worker that a plain job has lent. See carrier.c. */
   filch_flow flow;
 } filch_carrier;
 
@@ -51,7 +52,7 @@ struct filch_fiber {
   filch_timer timer;
 
   /* Its home's alone. */
-  bool has_begun, has_ended, was_interrupted_at_future;
+  bool has_begun, has_returned, has_ended, was_interrupted_at_future;
   filch_flow flow;
   filch_thread_view view; /* Its own while it is suspended, and its worker's while it runs. */
   filch_scope root_scope;
@@ -61,7 +62,9 @@ struct filch_fiber {
 /* The fiber whose stack this is, or null. Also null in the child of a fork, where nothing could resume it. */
 filch_fiber *filch_current_fiber(void);
 
+/* Never in its future's callbacks, which are not the ones that were cancelled. */
 static inline bool filch_fiber_is_interrupted(const filch_fiber *fiber) {
+  if (fiber->has_returned) return false;
   /* Pairs with cancelling, which a notification follows. */
   return atomic_load_explicit(&fiber->is_cancelled, memory_order_acquire) || filch_pool_should_stop(fiber->host->pool);
 }
@@ -77,5 +80,13 @@ void filch_fiber_begin(filch_fiber *fiber, filch_runner *runner);
 
 /* A carrier's `help`. */
 void filch_carrier_serve(filch_offer *offer);
+
+/* On its worker's own stack: runs the fibers that are ready, and sleeps until the carrier is rung or another is. */
+void filch_carrier_serve_and_rest(filch_carrier *carrier);
+void filch_carrier_ring(filch_carrier *carrier);
+
+/* Hooks of the pool's. See fiber_hooks.h. */
+filch_stance filch_fiber_stance(const filch_pool *pool);
+void filch_fiber_run_in_place(filch_runner *runner);
 
 #endif

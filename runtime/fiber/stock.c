@@ -92,7 +92,7 @@ filch_status filch_stock_take(filch_fiber_host *host, bool may_wait, filch_deadl
   if (taken != NULL) {
     host->spare = taken->next;
     host->spare_count--;
-    taken->has_begun = taken->has_ended = taken->was_interrupted_at_future = false;
+    taken->has_begun = taken->has_returned = taken->has_ended = taken->was_interrupted_at_future = false;
     atomic_store_explicit(&taken->is_cancelled, false, memory_order_relaxed);
     atomic_store_explicit(&taken->home, NULL, memory_order_relaxed);
   }
@@ -125,12 +125,11 @@ static void trim(void *argument) {
   }
 }
 
-/* A single batch is not worth a timer. */
 void filch_stock_return(filch_fiber *fiber) {
   filch_fiber_host *const host = fiber->host;
   filch_lock_acquire(&host->lock);
   shelve(host, fiber);
-  if (host->spare_count == host->made && host->batches->older != NULL) {
+  if (host->spare_count == host->made) {
     filch_reactor_clear(&host->reactor, &host->trim_timer);
     host->trim_timer = (filch_timer){.ring = trim, .argument = host};
     filch_reactor_set(&host->reactor, &host->trim_timer, filch_deadline_after(TRIM_AFTER_NS));

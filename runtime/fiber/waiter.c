@@ -6,6 +6,7 @@
 typedef struct filch_waiter {
   _Atomic uint32_t is_called; /* A futex, for a thread. It is set as the waiter is taken from the line. */
   filch_fiber *fiber;
+  filch_carrier *carrier; /* If the thread runs its fibers meanwhile. */
   struct filch_waiter *previous, *next;
 } filch_waiter;
 
@@ -24,6 +25,8 @@ static filch_status doze(filch_waiter *self, filch_deadline deadline, bool is_in
     if (deadline != FILCH_NO_DEADLINE && filch_clock_ns() >= deadline) return FILCH_TIMED_OUT;
     if (self->fiber != NULL) {
       filch_fiber_park(self->fiber, deadline);
+    } else if (self->carrier != NULL) {
+      filch_carrier_serve_and_rest(self->carrier);
     } else {
       (void)filch_futex_wait(&self->is_called, 0, deadline);
     }
@@ -31,8 +34,9 @@ static filch_status doze(filch_waiter *self, filch_deadline deadline, bool is_in
   return FILCH_OK;
 }
 
-filch_status filch_line_wait(filch_line *line, filch_lock *lock, filch_deadline deadline, bool is_interruptible) {
-  filch_waiter self = {.fiber = filch_current_fiber(), .previous = line->last};
+static filch_status wait_in_line(filch_line *line, filch_lock *lock, filch_deadline deadline, bool is_interruptible,
+                                 filch_carrier *carrier) {
+  filch_waiter self = {.fiber = filch_current_fiber(), .carrier = carrier, .previous = line->last};
   *(line->last != NULL ? &line->last->next : &line->first) = &self;
   line->last = &self;
   filch_lock_release(lock);
@@ -44,6 +48,14 @@ filch_status filch_line_wait(filch_line *line, filch_lock *lock, filch_deadline 
   return is_called(&self) ? FILCH_OK : status; /* NOLINT(clang-analyzer-core.StackAddressEscape): it has left. */
 }
 
+filch_status filch_line_wait(filch_line *line, filch_lock *lock, filch_deadline deadline, bool is_interruptible) {
+  return wait_in_line(line, lock, deadline, is_interruptible, NULL);
+}
+
+void filch_line_wait_serving(filch_line *line, filch_lock *lock, filch_carrier *carrier) {
+  (void)wait_in_line(line, lock, FILCH_NO_DEADLINE, false, carrier);
+}
+
 void filch_line_call_first(filch_line *line) {
   filch_waiter *const waiter = line->first;
   if (waiter == NULL) return;
@@ -51,6 +63,8 @@ void filch_line_call_first(filch_line *line) {
   atomic_store_explicit(&waiter->is_called, 1, memory_order_relaxed);
   if (waiter->fiber != NULL) {
     filch_fiber_notify(waiter->fiber);
+  } else if (waiter->carrier != NULL) {
+    filch_carrier_ring(waiter->carrier);
   } else {
     filch_futex_wake(&waiter->is_called, 1);
   }

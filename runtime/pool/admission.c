@@ -66,7 +66,7 @@ static filch_status shed(const submission *self) {
   filch_runner_enlist(&runner, is_run ? FILCH_OK : FILCH_DISCARDED);
   filch_lock_release(&pool->queue.head_lock);
   advertise(pool);
-  filch_runner_see_through(&runner);
+  filch_runner_see_through_here(&runner);
   return FILCH_OK;
 }
 

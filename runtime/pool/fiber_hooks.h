@@ -12,13 +12,26 @@ typedef struct filch_line {
   struct filch_waiter *first, *last;
 } filch_line;
 
+/* What becomes of a thread while the code on it waits for one of a pool's futures. */
+typedef enum filch_stance {
+  FILCH_HOLDS_THREAD,
+  FILCH_SUSPENDS,    /* It is a fiber that can give way. */
+  FILCH_LENDS_THREAD /* It is a plain job on one of that pool's workers, whose fibers can run meanwhile. */
+} filch_stance;
+
 typedef struct filch_fiber_hooks {
   /* On a worker: takes the job over from the runner, which it leaves unlisted. */
   void (*begin)(filch_fiber *fiber, struct filch_runner *runner);
   /* The job has been run or dropped, and its future is about to be ready. */
   void (*end)(filch_fiber *fiber, filch_future *future);
 
+  /* filch_runner_see_through() for a job that is to run on the stack at hand, whoever's that is. */
+  void (*run_in_place)(struct filch_runner *runner);
+
   bool (*is_on_fiber)(void);
+  filch_stance (*stance)(const filch_pool *pool);
+  /* Runs the worker's fibers until this fiber's future is ready. It is begun first, if a runner has its job. */
+  void (*lend_thread)(filch_future *future, struct filch_runner *runner);
   /* In place of blocking, on a fiber. FILCH_OK once the future is ready. */
   filch_status (*await)(filch_future *future, filch_deadline deadline);
 

@@ -80,20 +80,19 @@ filch_status filch_future_poll(const filch_future *future, int *error) {
   return future->outcome;
 }
 
-/* Ends the job on this thread, by running it or by cancelling it. False if it is not in the queue. */
-static bool end_out_of_turn(filch_future *future, filch_status fate) {
-  filch_runner runner = {.pool = future->pool};
+/* Gives the job to a new runner, out of turn. False if it is not in the queue. */
+static bool pluck(filch_future *future, filch_status fate, filch_runner *runner) {
+  *runner = (filch_runner){.pool = future->pool};
   bool is_taken = false;
   filch_lock_acquire(&future->lock);
   if (!filch_future_is_ready(future)) {
     FILCH_RACE_POINT("future: about to pluck");
-    filch_lock_acquire(&runner.pool->queue.head_lock);
-    is_taken = filch_queue_pluck(&runner.pool->queue, future, &runner.entry);
-    if (is_taken) filch_runner_enlist(&runner, fate);
-    filch_pool_release_head(runner.pool);
+    filch_lock_acquire(&runner->pool->queue.head_lock);
+    is_taken = filch_queue_pluck(&runner->pool->queue, future, &runner->entry);
+    if (is_taken) filch_runner_enlist(runner, fate);
+    filch_pool_release_head(runner->pool);
   }
   filch_lock_release(&future->lock);
-  if (is_taken) filch_runner_see_through(&runner);
   return is_taken;
 }
 
@@ -125,16 +124,26 @@ filch_status filch_future_wait_until(filch_future *future, filch_deadline deadli
   return status;
 }
 
-static bool is_fiber_of_this_thread(filch_future *future) {
+/* For one of the pool's own jobs, which may hold the worker that the awaited one needs. False if it does for good. */
+static bool make_way_for(filch_future *future) {
+  const filch_stance stance = filch_fibers() != NULL ? filch_fibers()->stance(future->pool) : FILCH_HOLDS_THREAD;
+  if (stance == FILCH_SUSPENDS) return true;
+  filch_runner runner;
+  const bool is_taken = pluck(future, FILCH_OK, &runner);
   filch_lock_acquire(&future->lock);
-  const bool is_stuck = future->fiber != NULL && filch_fibers()->needs_this_thread(future->fiber);
+  const bool is_fiber = future->fiber != NULL;
+  const bool needs_this_thread = is_fiber && filch_fibers()->needs_this_thread(future->fiber);
   filch_lock_release(&future->lock);
-  return is_stuck;
+  if (is_fiber && stance == FILCH_LENDS_THREAD) {
+    filch_fibers()->lend_thread(future, is_taken ? &runner : NULL);
+    return true;
+  }
+  if (is_taken) filch_runner_see_through_here(&runner);
+  return !needs_this_thread;
 }
 
 filch_status filch_future_wait(filch_future *future, int *error) {
-  if (filch_future_poll(future, error) == FILCH_PENDING && filch_works_for(future->pool) && !filch_is_on_fiber() &&
-      !end_out_of_turn(future, FILCH_OK) && is_fiber_of_this_thread(future)) {
+  if (filch_future_poll(future, error) == FILCH_PENDING && filch_works_for(future->pool) && !make_way_for(future)) {
     return FILCH_WOULD_DEADLOCK;
   }
   return filch_future_wait_until(future, FILCH_NO_DEADLINE, error);
@@ -155,8 +164,10 @@ filch_status filch_future_cancel(filch_future *future) {
   const filch_status status = filch_future_poll(future, NULL);
   if (is_unusable(status)) return status;
   if (status != FILCH_PENDING) return FILCH_TOO_LATE;
-  if (end_out_of_turn(future, FILCH_CANCELLED)) return FILCH_OK;
-  return interrupt(future) ? FILCH_PENDING : FILCH_TOO_LATE;
+  filch_runner runner;
+  if (!pluck(future, FILCH_CANCELLED, &runner)) return interrupt(future) ? FILCH_PENDING : FILCH_TOO_LATE;
+  filch_runner_see_through(&runner);
+  return FILCH_OK;
 }
 
 /* FILCH_TOO_LATE if the future is ready. */

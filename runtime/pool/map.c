@@ -58,8 +58,10 @@ filch_status filch_pool_map(filch_pool *pool, filch_job job, void *items, size_t
   self.window = calloc(self.width, sizeof(filch_future *));
   if (self.window == NULL) return FILCH_NO_MEMORY;
 
-  /* One of the pool's own jobs may not block, and need not pass the bound. */
-  const filch_full_policy policy = filch_works_for(pool) ? FILCH_FULL_CALLER_RUNS : FILCH_FULL_BLOCK;
+  /* One of the pool's own jobs may not block, and need not pass the bound. A fiber does, by the window at most,
+   * since its stack is too small for plain jobs. */
+  const filch_full_policy policy =
+      filch_works_for(pool) && !filch_is_on_fiber() ? FILCH_FULL_CALLER_RUNS : FILCH_FULL_BLOCK;
   filch_pool_begin_visit(pool);
   while (self.submitted < count && self.early_end == FILCH_OK) {
     if (should_receive(&self)) {

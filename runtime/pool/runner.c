@@ -169,6 +169,14 @@ void filch_runner_see_through(filch_runner *runner) {
   filch_pool_release_head(runner->pool);
 }
 
+void filch_runner_see_through_here(filch_runner *runner) {
+  if (runner->outcome == FILCH_OK && filch_fibers() != NULL) {
+    filch_fibers()->run_in_place(runner);
+  } else {
+    filch_runner_see_through(runner);
+  }
+}
+
 void filch_pool_release_head(filch_pool *pool) {
   _Atomic uint32_t *const room = filch_queue_removed(&pool->queue) >= pool->call_at ? filch_call_first(pool) : NULL;
   _Atomic uint32_t *idleness = NULL;

@@ -29,6 +29,9 @@ void filch_runner_dismiss(filch_runner *runner);
 /* Performs, counts and dismisses. This may be the last touch of the pool. */
 void filch_runner_see_through(filch_runner *runner);
 
+/* The same, from inside other user code, of which the job is no part. */
+void filch_runner_see_through_here(filch_runner *runner);
+
 /* Releases the head lock, and wakes whoever was waiting for the room or the idleness that has come about. */
 void filch_pool_release_head(filch_pool *pool);
 

@@ -119,17 +119,21 @@ __attribute__((cold)) static void staff(filch_member *place) {
   atomic_fetch_sub_explicit(&runtime->starts_under_way, 1, memory_order_release); /* Pairs with closing and retiring. */
 }
 
-static void ensure_searcher(filch_runtime *runtime) {
+/* `excused` may be null. A failed start would wake it after all, so none is tried again on its behalf. */
+static void ensure_searcher_but(filch_runtime *runtime, filch_member *excused) {
   if (!lacks_searcher(runtime)) return;
   FILCH_RACE_POINT("wake: searcher lacking");
   filch_lock_acquire(&runtime->lock);
   filch_member *worker = NULL;
   filch_member *place = NULL;
   if (lacks_searcher(runtime)) {
-    if (runtime->parked != NULL) {
+    filch_member **const link =
+        excused != NULL && runtime->parked == excused ? &excused->next_parked : &runtime->parked;
+    const bool may_start = excused == NULL || !atomic_load_explicit(&runtime->has_start_failed, memory_order_relaxed);
+    if (*link != NULL) {
       filch_seating_make_room(runtime);
-      worker = unpark(runtime, &runtime->parked);
-    } else if (runtime->unstaffed != NULL) {
+      worker = unpark(runtime, link);
+    } else if (runtime->unstaffed != NULL && may_start) {
       place = unpark(runtime, &runtime->unstaffed);
       atomic_fetch_add_explicit(&runtime->starts_under_way, 1, memory_order_relaxed);
     }
@@ -137,6 +141,14 @@ static void ensure_searcher(filch_runtime *runtime) {
   filch_lock_release(&runtime->lock);
   if (worker != NULL) rouse(worker);
   if (place != NULL) staff(place);
+}
+
+static void ensure_searcher(filch_runtime *runtime) { ensure_searcher_but(runtime, NULL); }
+
+/* A suspended fiber leaves its group's offer with an idle worker. That one does not take it, since the tasks would keep
+ * the fiber from running; so it passes on the announcement that it may have absorbed. */
+static void pass_on_own_offers(filch_member *worker) {
+  if (!filch_board_is_empty(&worker->board)) ensure_searcher_but(worker->runtime, worker);
 }
 
 bool filch_searcher_begin(filch_runtime *runtime) {
@@ -148,6 +160,7 @@ void filch_searcher_end(filch_member *worker, const filch_wait *wait) {
   filch_runtime *const runtime = worker->runtime;
   if (atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst) != 1) return;
   if (runtime->has_caller_seat || (lacks_searcher(runtime) && survey(worker, wait) != QUIET)) ensure_searcher(runtime);
+  pass_on_own_offers(worker);
 }
 
 /* Under the lock. */
@@ -208,6 +221,7 @@ void filch_searcher_park(filch_member *worker, const filch_wait *wait) {
   filch_lock_release(&runtime->lock);
   FILCH_RACE_POINT("park: declared");
   if (was_last && survey(worker, wait) != QUIET) ensure_searcher(runtime);
+  if (was_last) pass_on_own_offers(worker);
   if (runtime->retire_after_ns != 0) doze_until_retirement(worker, wait);
   doze_while(worker, is_parked, wait, FILCH_NEVER_NS);
 }

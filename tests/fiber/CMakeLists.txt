@@ -1,5 +1,5 @@
 # Plain programs, so that they also run under the sanitizers.
-set(fiber_sources channel_cases.c fork_join_cases.c main.c pool_cases.c stress_cases.c wait_cases.c)
+set(fiber_sources channel_cases.c fork_join_cases.c main.c mixed_cases.c pool_cases.c stress_cases.c wait_cases.c)
 add_executable(fiber_cases ${fiber_sources})
 filch_compile_options(fiber_cases)
 target_link_libraries(fiber_cases PRIVATE filch::fiber m)

@@ -2,6 +2,7 @@
 #include "tests/fiber/fixture.h"
 #include "tests/support/fib.h"
 #include "tests/support/stealing.h"
+#include "tests/support/threads.h"
 
 static void nap(void) { OK(filch_fiber_sleep(20000)); }
 
@@ -82,4 +83,36 @@ CASE(a_fiber_with_a_queued_spawn_holds_its_worker_but_can_be_cancelled) {
   CHECK(filch_future_cancel(holder) == FILCH_PENDING);
   CHECK(finish(holder) == FILCH_INTERRUPTED && finish(next) == 0);
   OK(filch_pool_destroy(pool));
+}
+
+typedef struct open_group {
+  filch_group group;
+  filch_channel *results;
+  latch is_open, has_spawned;
+} open_group;
+
+static int put_from_task(void *channel) { return put_one(*(void **)channel); }
+
+/* The nap makes its own worker the last to sleep, and so the first to be woken. */
+static int await_result_of_group(void *argument) {
+  open_group *const own = argument;
+  filch_group_init(&own->group);
+  OK(filch_fiber_sleep(5000000));
+  latch_open(&own->is_open);
+  CHECK(get_one(own->results) == 0);
+  latch_wait(&own->has_spawned);
+  return (int)filch_group_wait(&own->group, NULL);
+}
+
+CASE(a_task_added_to_a_suspended_fibers_group_finds_a_worker) {
+  filch_pool *const pool = pool_of(2);
+  open_group own = {.results = channel_of(1), .is_open = LATCH_CLOSED, .has_spawned = LATCH_CLOSED};
+  filch_future *const maker = start(pool, await_result_of_group, &own);
+  latch_wait(&own.is_open);
+  AWAIT(workers_rest());
+  filch_group_spawn(&own.group, put_from_task, (void *)&own.results, sizeof(void *));
+  latch_open(&own.has_spawned);
+  CHECK(finish(maker) == 0);
+  OK(filch_pool_destroy(pool));
+  OK(filch_channel_destroy(own.results));
 }

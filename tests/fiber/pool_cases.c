@@ -40,6 +40,9 @@ CASE(the_limit_holds_starters_back) {
 
   filch_future *const held_back = start(other, start_another, pool);
   let_all_suspend(other);
+  filch_pool_stats stats;
+  OK(filch_pool_snapshot(pool, &stats));
+  CHECK(stats.rejected == 3 && stats.blocked == 1);
   CHECK(filch_future_poll(held_back, NULL) == FILCH_PENDING && put_one(gate) == 0);
   CHECK(finish(first) == 0 && finish(held_back) == 0);
 
@@ -96,19 +99,6 @@ CASE(a_failure_without_a_future_goes_to_the_handler) {
   CHECK(total == 7);
 }
 
-static int await_future(void *future) { return (int)filch_future_wait(future, NULL); }
-
-CASE(a_plain_job_does_not_wait_for_a_fiber_of_its_own_worker) {
-  filch_pool *const pool = pool_of(1);
-  filch_future *const sleeper = start(pool, sleep_forever, NULL);
-  filch_future *waiter = NULL;
-  OK(filch_pool_submit(pool, await_future, sleeper, &waiter));
-  CHECK(finish(waiter) == FILCH_WOULD_DEADLOCK);
-  OK(filch_pool_shutdown_now(pool));
-  CHECK(finish(sleeper) == FILCH_INTERRUPTED);
-  OK(filch_pool_destroy(pool));
-}
-
 static int wait_twice(void *future) {
   CHECK(filch_future_wait(future, NULL) == FILCH_INTERRUPTED && filch_fiber_yield() == FILCH_INTERRUPTED);
   CHECK(filch_future_cancel(future) == FILCH_PENDING);
@@ -122,6 +112,40 @@ CASE(a_cancelled_fiber_can_still_wait_for_its_child) {
   CHECK(filch_future_cancel(parent) == FILCH_PENDING);
   CHECK(finish(parent) == FILCH_INTERRUPTED);
   OK(filch_pool_destroy(pool));
+}
+
+static void report_by_channel(filch_status outcome, int error, void *channel) {
+  CHECK(outcome == FILCH_FAILED);
+  OK(filch_channel_put(channel, &error, FOREVER));
+}
+
+CASE(a_cancelled_fibers_callbacks_are_not_interrupted) {
+  filch_pool *const pool = pool_of(1);
+  filch_channel *const results = channel_of(1);
+  filch_future *const sleeper = start(pool, sleep_forever, NULL);
+  for (int i = 0; i < 2; i++) OK(filch_future_on_completion(sleeper, report_by_channel, results));
+  let_all_suspend(pool);
+  CHECK(filch_future_cancel(sleeper) == FILCH_PENDING && finish(sleeper) == FILCH_INTERRUPTED);
+  CHECK(get_one(results) == 0 && get_one(results) == 0);
+  OK(filch_pool_destroy(pool));
+  OK(filch_channel_destroy(results));
+}
+
+static int use_ready_channel_after_cancel(void *channel) {
+  CHECK(put_one(channel) == 0 && sleep_forever(NULL) == FILCH_INTERRUPTED);
+  CHECK(put_one(channel) == FILCH_INTERRUPTED && get_one(channel) == FILCH_INTERRUPTED);
+  OK(filch_channel_try_put(channel, &(int){1}));
+  return (int)filch_channel_get(channel, &(int){0}, 0);
+}
+
+CASE(a_cancelled_fiber_is_told_by_a_channel_that_is_ready) {
+  filch_pool *const pool = pool_of(1);
+  filch_channel *const channel = channel_of(4);
+  filch_future *const user = start(pool, use_ready_channel_after_cancel, channel);
+  let_all_suspend(pool);
+  CHECK(filch_future_cancel(user) == FILCH_PENDING && finish(user) == 0);
+  OK(filch_pool_destroy(pool));
+  OK(filch_channel_destroy(channel));
 }
 
 static int report_home_and_sleep(void *homes) {

@@ -1,0 +1,163 @@
+/* Fibers and plain jobs that wait for each other. */
+#include "tests/fiber/fixture.h"
+#include "tests/support/fib.h"
+#include "tests/support/latch.h"
+
+static filch_future *submit(filch_pool *pool, filch_job job, void *argument) {
+  filch_future *future = NULL;
+  OK(filch_pool_submit(pool, job, argument, &future));
+  return future;
+}
+
+/* ---- A plain job lends its thread ---- */
+
+static int nap_and_spawn(void *unused) {
+  OK(filch_fiber_sleep(20000));
+  return !fib_works() || do_nothing(unused);
+}
+
+static int start_and_await(void *pool) {
+  filch_task(fib) queued;
+  filch_future *children[4];
+  for (size_t i = 0; i < 4; i++) children[i] = start(pool, nap_and_spawn, NULL);
+  for (size_t i = 0; i < 4; i++) CHECK(finish(children[i]) == 0);
+  filch_spawn(fib, &queued, 15);
+  return filch_sync(fib, &queued) != 610;
+}
+
+CASE(plain_jobs_may_fill_the_workers_and_wait_for_fibers) {
+  for (size_t workers = 1; workers <= 3; workers++) {
+    filch_pool *const pool = pool_of(workers);
+    filch_future *parents[20];
+    for (size_t i = 0; i < 20; i++) parents[i] = submit(pool, start_and_await, pool);
+    for (size_t i = 0; i < 20; i++) CHECK(finish(parents[i]) == 0);
+    OK(filch_pool_destroy(pool));
+  }
+}
+
+typedef struct errand {
+  filch_pool *pool;
+  filch_future *awaited;
+  latch has_begun;
+} errand;
+
+static int await_errand(void *argument) {
+  errand *const own = argument;
+  latch_open(&own->has_begun);
+  return finish(own->awaited);
+}
+
+CASE(a_plain_job_may_wait_for_a_fiber_of_its_own_worker) {
+  filch_pool *const pool = pool_of(1);
+  filch_channel *const channel = channel_of(1);
+  errand own = {pool, start(pool, get_one, channel), LATCH_CLOSED};
+  filch_future *const waiter = submit(pool, await_errand, &own);
+  latch_wait(&own.has_begun);
+  CHECK(put_one(channel) == 0 && finish(waiter) == 0);
+  OK(filch_pool_destroy(pool));
+  OK(filch_channel_destroy(channel));
+}
+
+/* ---- A wait that holds its thread ---- */
+
+static filch_job held_job;
+
+static int call_held_job(void *args) { return held_job(*(void **)args); }
+
+static int in_group_task(void *argument) {
+  filch_group group;
+  filch_group_init(&group);
+  filch_group_spawn(&group, call_held_job, &argument, sizeof argument);
+  int error = 0;
+  (void)filch_group_wait(&group, &error);
+  return error;
+}
+
+static int submit_and_await(void *pool) { return finish(submit(pool, nap_and_spawn, NULL)); }
+
+CASE(a_fiber_that_cannot_suspend_runs_what_it_waits_for) {
+  filch_pool *const pool = pool_of(1);
+  held_job = submit_and_await;
+  CHECK(finish(start(pool, in_group_task, pool)) == 0);
+  held_job = start_and_await;
+  CHECK(finish(start(pool, in_group_task, pool)) == 0);
+  OK(filch_pool_destroy(pool));
+}
+
+static int announce_and_sleep(void *has_begun) {
+  latch_open(has_begun);
+  return sleep_forever(NULL);
+}
+
+static int start_sleeper_and_await(void *argument) {
+  errand *const own = argument;
+  return finish(start(own->pool, announce_and_sleep, &own->has_begun));
+}
+
+CASE(a_fiber_that_its_waiter_runs_can_be_interrupted) {
+  held_job = start_sleeper_and_await;
+  const filch_job waiters[] = {start_sleeper_and_await, in_group_task};
+  for (size_t i = 0; i < 2; i++) {
+    errand own = {pool_of(1), NULL, LATCH_CLOSED};
+    filch_future *const waiter = submit(own.pool, waiters[i], &own);
+    latch_wait(&own.has_begun);
+    OK(filch_pool_shutdown_now(own.pool));
+    CHECK(finish(waiter) == FILCH_INTERRUPTED);
+    OK(filch_pool_destroy(own.pool));
+  }
+}
+
+static int try_to_await(void *future) { return (int)filch_future_wait(future, NULL); }
+
+CASE(a_wait_that_holds_the_awaited_fibers_worker_is_refused) {
+  filch_pool *const pool = pool_of(1);
+  filch_future *const sleeper = start(pool, sleep_forever, NULL);
+  held_job = try_to_await;
+  CHECK(finish(submit(pool, in_group_task, sleeper)) == FILCH_WOULD_DEADLOCK);
+  CHECK(finish(start(pool, in_group_task, sleeper)) == FILCH_WOULD_DEADLOCK);
+  OK(filch_pool_shutdown_now(pool));
+  CHECK(finish(sleeper) == FILCH_INTERRUPTED);
+  OK(filch_pool_destroy(pool));
+}
+
+static void start_and_yield(void *argument) {
+  errand *const own = argument;
+  own->awaited = start(own->pool, do_nothing, NULL);
+  OK(filch_fiber_yield());
+  CHECK(filch_future_wait_until(own->awaited, filch_deadline_after(2000000), NULL) == FILCH_TIMED_OUT);
+}
+
+static int wait_with_host_masks(void *argument) {
+  filch_call_with_host_masks(start_and_yield, argument);
+  return finish(((errand *)argument)->awaited);
+}
+
+CASE(no_other_fiber_runs_with_the_masks_that_one_has_borrowed) {
+  errand own = {pool_of(1), NULL, LATCH_CLOSED};
+  CHECK(finish(start(own.pool, wait_with_host_masks, &own)) == 0);
+  OK(filch_pool_destroy(own.pool));
+}
+
+/* ---- A fiber's map ---- */
+
+static int use_large_frame(void *item) {
+  volatile char frame[4 * FILCH_MIN_STACK_SIZE];
+  for (size_t i = sizeof frame; i > 0; i -= 1024) frame[i - 1] = 1;
+  *(char *)item = frame[1023];
+  return 0;
+}
+
+static int map_many(void *pool) {
+  char items[20] = {0};
+  OK(filch_pool_map(pool, use_large_frame, items, sizeof items, 1, NULL, NULL));
+  for (size_t i = 0; i < sizeof items; i++) CHECK(items[i] == 1);
+  return 0;
+}
+
+CASE(a_map_runs_no_item_on_its_fibers_stack) {
+  filch_pool *pool = NULL;
+  OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = 2}, &pool));
+  OK(filch_fiber_configure(pool, &(filch_fiber_config){.stack_size = (size_t)2 * FILCH_MIN_STACK_SIZE}));
+  CHECK(finish(start(pool, map_many, pool)) == 0);
+  OK(filch_pool_destroy(pool));
+}
