@@ -185,12 +185,14 @@ SEPARATE bool spawn_profiled(filch_group_state *group, filch_group_task task, fi
                              const void *args, size_t size) {
   if (!filch_pause_work()) return false;
   filch_box *const box = filch_box_pack(group, task, cleanup, args, size, filch_strand_fork());
-  if (box != NULL) {
-    spawn_in_lane(group, filch_box_run_profiled, filch_box_skip, &box, sizeof(filch_box *),
+  const bool has_box = box != NULL;
+  if (has_box) { /* The lane gets a copy and not a pointer, so that large arguments still count towards filling it. */
+    spawn_in_lane(group, filch_box_run_profiled, filch_box_skip_profiled, box, filch_box_size(box),
                   filch_group_own_lane(group));
   }
+  free(box);
   filch_observe_resume();
-  return box != NULL;
+  return has_box;
 }
 
 SEPARATE void spawn_with_checks(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
@@ -198,14 +200,14 @@ SEPARATE void spawn_with_checks(filch_group_state *group, filch_group_task task,
   const bool lacks_args = args == NULL && size > 0;
   if (task == NULL || lacks_args) settle(group, FILCH_NULL_ARGUMENT, 0);
   if (lacks_args || (cleanup == NULL && outcome_of(group) != 0)) return;
-  if (group->maker == NULL && spawn_profiled(group, task, cleanup, args, size)) return;
+  if (filch_is_profiling() && spawn_profiled(group, task, cleanup, args, size)) return;
   spawn_in_lane(group, task, cleanup, args, size, filch_group_own_lane(group));
 }
 
 static inline void spawn(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
                          size_t size) {
-  if (FILCH_DETAIL_LIKELY(task != NULL && args != NULL && group->maker == &filch_group_self &&
-                          outcome_of(group) == 0)) {
+  if (FILCH_DETAIL_LIKELY(task != NULL && args != NULL && group->maker == &filch_group_self && outcome_of(group) == 0 &&
+                          !filch_is_profiling())) {
     spawn_in_lane(group, task, cleanup, args, size, &group->lane);
   } else {
     spawn_with_checks(group, task, cleanup, args, size);
@@ -236,8 +238,6 @@ void filch_group_init(filch_group *group) {
   state->plain_mode = is_inherited ? state->offer.float_mode : ~(filch_float_mode)0;
   state->maker = &filch_group_self;
   start_empty(state);
-  if (!filch_is_profiling()) return;
-  state->maker = NULL;
   state->junction = (filch_junction){0};
 }
 
@@ -248,7 +248,7 @@ filch_status filch_group_wait(filch_group *group, int *error) {
   FILCH_DETAIL_IF_CHECKED(filch_detail_check_group_wait(group));
   const bool was_working = filch_pause_work();
   filch_group_join(state);
-  if (was_working && state->maker == NULL) filch_strand_join(filch_junction_take(&state->junction));
+  if (was_working) filch_strand_join(filch_junction_take(&state->junction));
   filch_resume_work(was_working);
   start_empty(state);
   const uint64_t outcome = outcome_of(state);

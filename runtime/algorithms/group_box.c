@@ -11,7 +11,7 @@ struct filch_box {
   filch_group_task task;
   filch_group_cleanup cleanup;
   filch_path start;
-  void *args; /* The bytes, or null if there are none. */
+  size_t args_size;
   alignas(FILCH_ARGS_ALIGNMENT) char bytes[];
 };
 
@@ -25,9 +25,18 @@ filch_box *filch_box_pack(filch_group_state *group, filch_group_task task, filch
   self->task = task;
   self->cleanup = cleanup;
   self->start = start;
-  self->args = size > 0 ? memcpy(self->bytes, args, size) : NULL;
+  self->args_size = size;
+  if (size > 0) memcpy(self->bytes, args, size);
   FILCH_TSAN_RELEASE(self);
   return self;
+}
+
+size_t filch_box_size(const filch_box *box) { return sizeof *box + box->args_size; }
+
+static void *args_in(filch_box *self) { return self->args_size > 0 ? self->bytes : NULL; }
+
+static void clean_up(filch_box *self) {
+  if (self->cleanup != NULL) self->cleanup(args_in(self));
 }
 
 static filch_box *open_box(void *queued_args) {
@@ -43,24 +52,25 @@ static void discard_box(filch_box *self) {
 
 int filch_box_run(void *queued_args) {
   filch_box *const self = open_box(queued_args);
-  const int error = self->task(self->args);
-  discard_box(self);
-  return error;
-}
-
-int filch_box_run_profiled(void *queued_args) {
-  filch_box *const self = open_box(queued_args);
-  const filch_site_key site = {.kind = FILCH_SITE_GROUP, .function = (uintptr_t)self->task};
-  filch_frame frame;
-  filch_frame_begin(&frame, self->start);
-  const int error = self->task(self->args);
-  filch_junction_add(&self->group->junction, filch_frame_end(&frame, site));
+  const int error = self->task(args_in(self));
   discard_box(self);
   return error;
 }
 
 void filch_box_skip(void *queued_args) {
   filch_box *const self = open_box(queued_args);
-  if (self->cleanup != NULL) self->cleanup(self->args);
+  clean_up(self);
   discard_box(self);
 }
+
+int filch_box_run_profiled(void *copy) {
+  filch_box *const self = copy;
+  const filch_site_key site = {.kind = FILCH_SITE_GROUP, .function = (uintptr_t)self->task};
+  filch_frame frame;
+  filch_frame_begin(&frame, self->start);
+  const int error = self->task(args_in(self));
+  filch_junction_add(&self->group->junction, filch_frame_end(&frame, site));
+  return error;
+}
+
+void filch_box_skip_profiled(void *copy) { clean_up(copy); }

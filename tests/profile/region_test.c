@@ -44,6 +44,53 @@ static void straddle(void *unused) {
 
 Test(region, spawns_may_cross_its_ends) { run_on_each_shape(1, straddle, NULL); }
 
+static int one_unit(void *runs) {
+  work_for(1);
+  if (runs != NULL) ++**(int **)runs;
+  return 0;
+}
+
+static void profile_older_group(void *unused) {
+  (void)unused;
+  filch_group group;
+  filch_group_init(&group);
+  cr_assert_eq(filch_profile_start(scratch_path()), FILCH_OK);
+  for (int i = 0; i < 10; i++) {
+    filch_group_spawn(&group, one_unit, NULL, 0);
+    filch_group_spawn(&group, one_unit, &i, 0); /* With a pointer, the maker's spawn may take the quick way. */
+  }
+  cr_assert_eq(filch_group_wait(&group, NULL), FILCH_OK);
+  work_for(2);
+  cr_assert_eq(filch_profile_stop(), FILCH_OK);
+}
+
+Test(region, covers_a_group_that_was_made_before_it) {
+  (void)run_on_workers(2, profile_older_group, NULL);
+  json_object *const profile = read_scratch();
+  cr_assert_eq(units_at(profile, "work_ns"), 22);
+  cr_assert_eq(units_at(profile, "span_ns"), 3);
+  cr_assert_eq(number_at(find_named(profile, "sites", "one_unit"), "count"), 20);
+  json_object_put(profile);
+}
+
+static void queue_large_arguments(void *unused) {
+  (void)unused;
+  int runs = 0;
+  int *const args[65536 / sizeof(int *)] = {&runs};
+  filch_group group;
+  filch_group_init(&group);
+  for (int spawns = 1; spawns <= 64; spawns++) {
+    filch_group_spawn(&group, one_unit, args, sizeof args);
+    cr_assert_leq(spawns - runs, 16);
+  }
+  cr_assert_eq(filch_group_wait(&group, NULL), FILCH_OK);
+  cr_assert_eq(runs, 64);
+}
+
+Test(region, a_group_still_queues_only_a_mebibyte) {
+  json_object_put(profile_on_workers(1, queue_large_arguments, NULL));
+}
+
 static void toggle(void *is_over) {
   for (int i = 0; i < 200; i++) {
     REQUIRE(filch_profile_start("/dev/null") == FILCH_OK && filch_trace_start("/dev/null") == FILCH_OK);
