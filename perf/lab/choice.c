@@ -116,10 +116,12 @@ static void advise_on_parallelism(page *out, const choice *made) {
   }
   const char *const cores = text_count(made->cores, "core");
   const bool is_enough = has_enough_parallelism(made, chosen);
+  const bool is_floor = chosen->graph.splits_on_demand;
+  const char *const shortfall = is_floor ? "which may be short of" : "short of";
   page_advice(out, text("Its parallelism is %s, %s the %" PRIu64 " that %s want; the predicted speed-up there is %s.",
-                        text_ratio(graph_parallelism(&chosen->graph)), is_enough ? "above" : "short of",
-                        SLACK * made->cores, cores, predicted_range(&chosen->graph, made->cores)));
-  if (is_enough) return;
+                        graph_parallelism_text(&chosen->graph), is_enough ? "above" : shortfall, SLACK * made->cores,
+                        cores, predicted_range(&chosen->graph, made->cores)));
+  if (is_enough || is_floor) return;
   const point *const widest = best_by(made, less_parallelism);
   if (has_enough_parallelism(made, widest)) {
     page_advice(out, "The values that leave enough cost more time than they would save.");

@@ -10,6 +10,10 @@ double graph_parallelism(const task_graph *graph) {
   return graph->work_ns > graph->span_ns ? (double)graph->work_ns / fmax((double)graph->span_ns, 1) : 1;
 }
 
+const char *graph_parallelism_text(const task_graph *graph) {
+  return text("%s%s", graph->splits_on_demand ? "at least " : "", text_ratio(graph_parallelism(graph)));
+}
+
 double graph_steal_ns(const task_graph *graph) {
   return graph->steal_ns > 0 ? (double)graph->steal_ns : DEFAULT_STEAL_NS;
 }
@@ -28,7 +32,8 @@ speedup_range predict(const task_graph *graph, uint64_t cores) {
   /* Each worker wakes the next, so those beyond this many would come too late to help. */
   const double useful = fmin((double)cores, fmax(2, sqrt(2 * (work - span) / wakeup)));
   const double longest = (work - span) / useful + burdened_span + wakeup * (useful - 1) / 2;
-  return (speedup_range){.low = work / longest, .high = fmin((double)cores, graph_parallelism(graph))};
+  const double ceiling = graph->splits_on_demand ? INFINITY : graph_parallelism(graph);
+  return (speedup_range){.low = work / longest, .high = fmin((double)cores, ceiling)};
 }
 
 const char *predicted_range(const task_graph *graph, uint64_t cores) {

@@ -14,8 +14,9 @@ typedef struct task_graph {
   uint64_t work_ns;
   uint64_t span_ns;
   uint64_t span_spawns;
-  uint64_t steal_ns;  /* 0 if the profile saw none. */
-  uint64_t wakeup_ns; /* Likewise. */
+  uint64_t steal_ns;     /* 0 if the profile saw none. */
+  uint64_t wakeup_ns;    /* Likewise. */
+  bool splits_on_demand; /* More workers may get more tasks, so the parallelism is only a floor. */
 } task_graph;
 
 typedef struct speedup_range {
@@ -25,6 +26,10 @@ typedef struct speedup_range {
 
 /* At least 1. */
 double graph_parallelism(const task_graph *graph);
+
+/* "5.8", or "at least 5.8". */
+const char *graph_parallelism_text(const task_graph *graph);
+
 double graph_steal_ns(const task_graph *graph);
 double graph_wakeup_ns(const task_graph *graph);
 

@@ -24,6 +24,12 @@ static uint64_t read_number(json_object *object, const char *key, const char **p
   return as_number(json_object_object_get(object, key), key, problem);
 }
 
+static bool read_flag(json_object *object, const char *key, const char **problem) {
+  json_object *const value = json_object_object_get(object, key);
+  if (!json_object_is_type(value, json_type_boolean)) note(problem, key, "true or false");
+  return json_object_get_boolean(value);
+}
+
 static const char *read_text(json_object *object, const char *key, const char **problem) {
   json_object *const value = json_object_object_get(object, key);
   if (json_object_is_type(value, json_type_string)) return g_intern_string(json_object_get_string(value));
@@ -124,6 +130,7 @@ static const char *read_root(json_object *root, profile *result) {
   result->graph.span_spawns = read_number(root, "span_spawns", &problem);
   result->graph.steal_ns = read_number(root, "steal_ns", &problem);
   result->graph.wakeup_ns = read_number(root, "wakeup_ns", &problem);
+  result->graph.splits_on_demand = read_flag(root, "splits_on_demand", &problem);
   result->correction_ns = read_number(root, "correction_ns", &problem);
   read_bounds(root, result, &problem);
   read_sites(root, result, &problem);

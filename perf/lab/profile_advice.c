@@ -32,16 +32,20 @@ static void advise_on_shortage(page *out, const profile *recorded) {
                           "filch_profile_start and filch_profile_stop.",
                           text_percent(outside, (double)recorded->graph.work_ns)));
   }
+  if (recorded->graph.splits_on_demand) return; /* The span may shorten by itself. */
   page_advice(out, "For more parallelism, shorten the span: split the longest serial steps, or lower a threshold.");
+}
+
+static const char *meaning_of_parallelism(const task_graph *graph) {
+  if (graph->splits_on_demand) return "since the program splits its work on demand, and more cores may get more tasks";
+  const uint64_t most_cores = (uint64_t)fmin(ceil(round(10 * graph_parallelism(graph)) / 10), 0x1p63);
+  return text("so more than %s will not help", text_count(most_cores, "core"));
 }
 
 static void advise_on_parallelism(page *out, const profile *recorded, uint64_t cores) {
   const task_graph *const graph = &recorded->graph;
-  const double parallelism = graph_parallelism(graph);
-  const uint64_t most_cores = (uint64_t)fmin(ceil(round(10 * parallelism) / 10), 0x1p63);
-  const uint64_t busy_cores = (uint64_t)(parallelism / SLACK);
-  page_advice(out, text("The parallelism is %s, so more than %s will not help.%s", text_ratio(parallelism),
-                        text_count(most_cores, "core"),
+  const uint64_t busy_cores = (uint64_t)(graph_parallelism(graph) / SLACK);
+  page_advice(out, text("The parallelism is %s, %s.%s", graph_parallelism_text(graph), meaning_of_parallelism(graph),
                         busy_cores < 2 ? "" : text(" It is enough to keep about %" PRIu64 " busy.", busy_cores)));
   if (cores > 1) {
     page_advice(

@@ -160,7 +160,7 @@ void report_profile(page *out, const profile *recorded, uint64_t cores) {
   page_title(out, "Profile of", recorded->program);
   const figure headline[] = {{"work", text_duration((double)graph->work_ns)},
                              {"span", text_duration((double)graph->span_ns)},
-                             {"parallelism", text_ratio(graph_parallelism(graph))},
+                             {"parallelism", graph_parallelism_text(graph)},
                              {"profiled for", text_duration((double)recorded->elapsed_ns)}};
   page_figures(out, headline, G_N_ELEMENTS(headline));
   page_heading(out, "Advice");

@@ -19,6 +19,7 @@ typedef enum column {
   SPAN_SPAWNS,
   STEAL,
   WAKEUP,
+  ON_DEMAND,
   OUTCOME,
   COLUMNS
 } column;
@@ -36,6 +37,7 @@ static const char *const column_names[COLUMNS] = {"filch_sweep_version",
                                                   "span_spawns",
                                                   "steal_ns",
                                                   "wakeup_ns",
+                                                  "splits_on_demand",
                                                   "outcome"};
 
 /* A spreadsheet takes text that starts with one of the first four for a formula, unless the last comes before it. */
@@ -77,7 +79,8 @@ void sweep_file_add_row(GString *csv, const char *command, const measurement *ru
   add_text(csv, given->is_profiled ? "profiled" : "timed");
   add_number(csv, run->failure == NULL && !given->is_profiled, run->time_ns);
   const task_graph *const graph = &run->graph;
-  const uint64_t figures[] = {graph->work_ns, graph->span_ns, graph->span_spawns, graph->steal_ns, graph->wakeup_ns};
+  const uint64_t figures[] = {graph->work_ns,  graph->span_ns,   graph->span_spawns,
+                              graph->steal_ns, graph->wakeup_ns, graph->splits_on_demand};
   for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
     add_number(csv, run->failure == NULL && given->is_profiled, figures[i]);
   }
@@ -196,6 +199,7 @@ static void read_measurement(reader *in) {
     run.graph.span_spawns = read_number(in, SPAN_SPAWNS);
     run.graph.steal_ns = read_number(in, STEAL);
     run.graph.wakeup_ns = read_number(in, WAKEUP);
+    run.graph.splits_on_demand = read_number(in, ON_DEMAND) != 0;
   } else if (run.failure == NULL) {
     run.time_ns = read_number(in, TIME);
     if (run.time_ns == 0) reject(in, "time_ns is 0");

@@ -29,8 +29,8 @@ static void tabulate_values(page *out, const choice *made) {
     for (size_t i = 0; i < line->worker_count; i++) table_add(&rows, time_cell(&each->timings[i]), NULL);
     const double time = choice_time(made, each);
     table_add(&rows, isfinite(time) ? text("+%.1f%%", 100 * (time / choice_time(made, made->fastest) - 1)) : "-",
-              spread_cell(&each->timings[made->column]),
-              each->has_graph ? text_ratio(graph_parallelism(&each->graph)) : "-", NULL);
+              spread_cell(&each->timings[made->column]), each->has_graph ? graph_parallelism_text(&each->graph) : "-",
+              NULL);
   }
   page_table(out, &rows);
   page_note(out, text("Times are medians. \"vs best\" and the spread between quartiles are on %s.",

@@ -7,9 +7,13 @@
 #include "runtime/algorithms/accumulators.h"
 #include "runtime/algorithms/sort_kernel.h"
 #include "runtime/scheduler/default_runtime.h"
+#include "runtime/scheduler/observer.h"
 
 /* In elements. Pieces shrink with the array, since even a few elements are worth sharing if the comparator is slow. */
 enum { SMALLEST_BLOCK = 2, LARGEST_BLOCK = 2048, SMALLEST_MERGE = 8, LARGEST_MERGE = 16384 };
+
+/* A profile is to show how far a sort can scale, and not how far it needed to on this machine. */
+enum { PROFILED_WORKERS = 64 };
 
 enum { STACK_BYTES = 1024 };
 
@@ -108,7 +112,12 @@ static void sort_unless_sorted(void *context) {
 
 static size_t piece_length(size_t count, size_t pieces_per_worker, size_t least, size_t most) {
   if (filch_member_with_thieves() == NULL) return most;
-  const size_t length = count / (pieces_per_worker * filch_worker_count());
+  size_t workers = filch_worker_count();
+  if (filch_is_profiling()) {
+    filch_observe_demand();
+    if (workers < PROFILED_WORKERS) workers = PROFILED_WORKERS;
+  }
+  const size_t length = count / (pieces_per_worker * workers);
   if (length > most) return most;
   return length < least ? least : length;
 }

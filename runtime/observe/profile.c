@@ -34,6 +34,17 @@ bool filch_profile_begin(void) {
 
 /* ---- Gathering ---- */
 
+/* The last profile in which the program split on demand. */
+static _Atomic int64_t demanding_profile_id;
+
+void filch_observe_demand(void) {
+  const int64_t id = atomic_load_explicit(&filch_profile_id, memory_order_relaxed);
+  /* Every worker comes here often, so the line is written only once. */
+  if (id != 0 && id != atomic_load_explicit(&demanding_profile_id, memory_order_relaxed)) {
+    atomic_store_explicit(&demanding_profile_id, id, memory_order_relaxed);
+  }
+}
+
 static bool is_same_site(const filch_site *left, const filch_site *right) {
   return left->key.kind == right->key.kind && left->key.function == right->key.function &&
          strcmp(left->name, right->name) == 0;
@@ -111,6 +122,8 @@ static void write_totals(FILE *file, const summary *all) {
   write_number(file, "span_ns", span_ns);
   write_number(file, "parallelism", all->work_ns / divisor);
   (void)fprintf(file, ".%02" PRId64, all->work_ns % divisor * 100 / divisor); /* Whatever the locale. */
+  const bool is_on_demand = atomic_load_explicit(&demanding_profile_id, memory_order_relaxed) == all->id;
+  (void)fprintf(file, ",\n\"splits_on_demand\": %s", is_on_demand ? "true" : "false");
   write_number(file, "span_spawns", (int64_t)all->longest.spawns);
   write_number(file, "correction_ns", all->correction_ns);
   write_number(file, "steals", (int64_t)all->threads.steals);

@@ -40,6 +40,9 @@ void filch_observe_sync(filch_detail_record *record);
 /* The last act of a runner that returns no name: its task goes by this function's. */
 void filch_observe_name_task(uintptr_t function);
 
+/* The program suits its tasks to the workers that it has, so the profile's parallelism is only a floor. */
+void filch_observe_demand(void);
+
 /* ---- Threads ---- */
 
 typedef enum filch_activity { FILCH_BUSY, FILCH_SEARCHING, FILCH_ASLEEP } filch_activity;

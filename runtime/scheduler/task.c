@@ -132,7 +132,9 @@ bool filch_detail_sync_out_of_turn(void *run) {
 
 bool filch_detail_confirm_demand(void) {
   const filch_member *const self = filch_parallel_member();
-  return self != NULL && filch_deque_wants_entries(&self->deque);
+  if (self == NULL) return false;
+  if (filch_is_profiling()) filch_observe_demand();
+  return filch_deque_wants_entries(&self->deque);
 }
 
 typedef struct joined_call {

@@ -216,3 +216,39 @@ Test(graphs, sizes_fall_in_their_buckets) {
   cr_assert_eq(json_object_get_int64(json_object_array_get_idx(histogram, last)), 2);
   json_object_put(profile);
 }
+
+static bool splits_on_demand(json_object *profile) {
+  const bool is_set = json_object_get_boolean(json_object_object_get(profile, "splits_on_demand"));
+  json_object_put(profile);
+  return is_set;
+}
+
+static void ask_for_demand(void *unused) {
+  (void)unused;
+  (void)filch_wants_tasks();
+}
+
+Test(graphs, only_a_profile_that_saw_demand_says_so) {
+  cr_assert(splits_on_demand(profile_on_workers(1, ask_for_demand, NULL)));
+  cr_assert(splits_on_demand(profile_on_workers(2, ask_for_demand, NULL)));
+  cr_assert_not(splits_on_demand(profile_on_workers(2, join, NULL)));
+}
+
+static int compare_slowly(const void *left, const void *right, void *unused) {
+  (void)unused;
+  work_for(1);
+  return *(const int *)left - *(const int *)right;
+}
+
+static void sort(void *unused) {
+  enum { COUNT = 4096 };
+  int keys[COUNT];
+  for (int i = 0; i < COUNT; i++) keys[i] = (COUNT - 1 - i) * 2531 % COUNT;
+  cr_assert_eq(filch_parallel_sort(keys, COUNT, sizeof *keys, compare_slowly, unused), FILCH_OK);
+}
+
+Test(graphs, a_sort_is_cut_as_if_for_many_workers) {
+  json_object *const profile = profile_on_workers(1, sort, NULL);
+  cr_assert_gt(units_at(profile, "work_ns"), 32 * units_at(profile, "span_ns"));
+  cr_assert(splits_on_demand(profile));
+}
