@@ -65,6 +65,10 @@ static point *point_for(curve *line, uint64_t value) {
 static void collect_points(curve *line, const measurement *runs, const measurement *end) {
   for (const measurement *run = runs; run < end; run++) {
     point *const here = point_for(line, run->given.value);
+    if (run->is_not_applied) {
+      here->has_failed = true;
+      for (size_t i = 0; i < line->worker_count; i++) here->timings[i].has_failed = true;
+    }
     if (run->given.is_profiled) {
       if (run->failure != NULL) continue; /* It may only have been too slow, which is the profiler's doing. */
       here->has_graph = true;

@@ -94,7 +94,7 @@ static const char *read_own_time(const char *output, const char *label, uint64_t
   return NULL;
 }
 
-static const char *read_profile(const char *path, const setting *given, profile *recorded) {
+static const char *read_profile(const char *path, measurement *result, profile *recorded) {
   if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
     return "it wrote no profile; it must use filch, and end by exit or by returning from main";
   }
@@ -102,8 +102,9 @@ static const char *read_profile(const char *path, const setting *given, profile 
   const char *problem = file_read(path, content);
   if (problem == NULL) problem = profile_parse(content, recorded);
   if (problem != NULL) return text("its profile cannot be read: %s", problem);
-  const threshold *const varied = profile_threshold(recorded, given->threshold);
-  if (varied == NULL || varied->value == given->value) return NULL;
+  const threshold *const varied = profile_threshold(recorded, result->given.threshold);
+  result->is_not_applied = varied != NULL && varied->value != result->given.value;
+  if (!result->is_not_applied) return NULL;
   return text("it used the value %" PRIu64 "; does a wrapper set FILCH_THRESHOLDS?", varied->value);
 }
 
@@ -121,7 +122,7 @@ static const char *run_profiled(program *subject, measurement *result, profile *
   if (directory == NULL) return text("there is no place for its profile: %s", error->message);
   g_autofree char *path = g_canonicalize_filename(text("%s/profile.json", directory), NULL); /* It may chdir. */
   const char *failure = run(subject, result, path, output);
-  if (failure == NULL) failure = read_profile(path, &result->given, recorded);
+  if (failure == NULL) failure = read_profile(path, result, recorded);
   remove_directory(directory);
   return failure;
 }

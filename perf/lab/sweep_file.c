@@ -43,6 +43,9 @@ static const char *const column_names[COLUMNS] = {"filch_sweep_version",
 /* A spreadsheet takes text that starts with one of the first four for a formula, unless the last comes before it. */
 static const char guarded_starts[] = "=+-@'";
 
+static const char failed_prefix[] = "failed: ";
+static const char not_applied_prefix[] = "not applied: ";
+
 const char *setting_describe(const setting *given) {
   const char *const workers =
       text("%s%s", text_count(given->workers, "worker"), given->is_profiled ? ", profiled" : "");
@@ -84,7 +87,8 @@ void sweep_file_add_row(GString *csv, const char *command, const measurement *ru
   for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
     add_number(csv, run->failure == NULL && given->is_profiled, figures[i]);
   }
-  add_text(csv, run->failure != NULL ? text("failed: %s", run->failure) : "ok");
+  const char *const prefix = run->is_not_applied ? not_applied_prefix : failed_prefix;
+  add_text(csv, run->failure != NULL ? text("%s%s", prefix, run->failure) : "ok");
   g_string_append_c(csv, '\n');
 }
 
@@ -161,15 +165,22 @@ static void check_layout(reader *in) {
   }
 }
 
-static const char *read_failure(reader *in) {
+/* What follows the prefix, or null if the cell lacks it. */
+static const char *after(const char *prefix, const char *cell) {
+  return g_ascii_strncasecmp(cell, prefix, strlen(prefix)) == 0 ? g_intern_string(cell + strlen(prefix)) : NULL;
+}
+
+static measurement read_outcome(reader *in) {
   const char *const outcome = cell_of(in, OUTCOME);
-  if (g_ascii_strncasecmp(outcome, "failed: ", 8) == 0) return g_intern_string(outcome + 8);
+  const char *const mismatch = after(not_applied_prefix, outcome);
+  const char *const failure = mismatch != NULL ? mismatch : after(failed_prefix, outcome);
+  if (failure != NULL) return (measurement){.failure = failure, .is_not_applied = mismatch != NULL};
   if (outcome[0] == '\0') {
     reject(in, "it has no outcome, as if truncated; delete the row to read the rest");
   } else if (g_ascii_strcasecmp(outcome, "ok") != 0) {
-    reject(in, text("outcome is '%s', but must be 'ok', or 'failed: ' and a reason", outcome));
+    reject(in, text("outcome is '%s', but must be 'ok', or 'failed: ' or 'not applied: ' and a reason", outcome));
   }
-  return NULL;
+  return (measurement){0};
 }
 
 static setting read_setting(reader *in) {
@@ -191,7 +202,7 @@ static setting read_setting(reader *in) {
 
 static void read_measurement(reader *in) {
   check_layout(in);
-  measurement run = {.failure = read_failure(in)};
+  measurement run = read_outcome(in);
   run.given = read_setting(in);
   if (run.failure == NULL && run.given.is_profiled) {
     run.graph.work_ns = read_number(in, WORK);

@@ -18,6 +18,7 @@ typedef struct setting {
 typedef struct measurement {
   setting given;
   const char *failure; /* Null if the run went well, and has a time or a graph. */
+  bool is_not_applied; /* The failure is that the program used another value, so this one's times mean nothing. */
   uint64_t time_ns;
   task_graph graph;
 } measurement;
