@@ -101,7 +101,8 @@ static void apply(options *chosen, const struct option *option, const char *valu
       break;
     case THRESHOLD:
       if (chosen->threshold_count == MAX_THRESHOLDS) quit(EXIT_USAGE, "at most %d thresholds", MAX_THRESHOLDS);
-      if (strpbrk(value, "=,") != NULL) quit(EXIT_USAGE, "--threshold takes one name; give its values with --values");
+      if (strchr(value, '=') != NULL) quit(EXIT_USAGE, "--threshold takes one name; give its values with --values");
+      if (strchr(value, ',') != NULL) quit(EXIT_USAGE, "--threshold takes one name, and a name cannot have a comma");
       chosen->thresholds[chosen->threshold_count++] = value;
       break;
     case VALUES:

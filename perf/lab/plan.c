@@ -75,6 +75,14 @@ static bool is_chosen(const options *chosen, const profile *first, const thresho
   return chosen->threshold_count > 0 ? is_named : profile_threshold(first, declared->name) == declared;
 }
 
+/* FILCH_THRESHOLDS has no way to spell these. */
+static void require_usable_name(const char *name) {
+  if (name[0] != '\0' && strchr(name, ',') == NULL) return;
+  quit(EXIT_FAILURE,
+       "the threshold '%s' cannot be varied, since its name %s; rename it, or choose others with --threshold", name,
+       name[0] == '\0' ? "is empty" : "has a comma");
+}
+
 void plan_fill(plan *runs, const options *chosen, const profile *first) {
   if (first->threshold_count == 0) {
     if (chosen->threshold_count > 0) require_threshold(first, chosen->thresholds[0]);
@@ -85,6 +93,7 @@ void plan_fill(plan *runs, const options *chosen, const profile *first) {
   for (size_t i = 0; i < first->threshold_count; i++) {
     const threshold *const declared = &first->thresholds[i];
     if (!is_chosen(chosen, first, declared)) continue;
+    require_usable_name(declared->name);
     if (++varied_count > MAX_THRESHOLDS) {
       quit(EXIT_USAGE, "the program declares over %d thresholds; choose some with --threshold", MAX_THRESHOLDS);
     }

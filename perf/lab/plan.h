@@ -14,7 +14,7 @@ typedef struct plan {
 /* Has the worker counts, and no settings yet. */
 plan plan_start(const options *chosen);
 
-/* Adds the settings, given a profile of the program. Exits if a chosen threshold is unknown. */
+/* Adds the settings, given a profile of the program. Exits if a chosen threshold is unknown, or cannot be set. */
 void plan_fill(plan *runs, const options *chosen, const profile *first);
 
 /* Exits, with the names that there are, if the program does not declare this one. */

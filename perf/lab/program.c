@@ -102,6 +102,7 @@ static const char *read_profile(const char *path, measurement *result, profile *
   const char *problem = file_read(path, content);
   if (problem == NULL) problem = profile_parse(content, recorded);
   if (problem != NULL) return text("its profile cannot be read: %s", problem);
+  if (result->given.threshold[0] == '\0') return NULL;
   const threshold *const varied = profile_threshold(recorded, result->given.threshold);
   result->is_not_applied = varied != NULL && varied->value != result->given.value;
   if (!result->is_not_applied) return NULL;

@@ -76,6 +76,14 @@ static void read_overrides(void) {
   }
 }
 
+/* The variable's items are split at commas, so an attempt to override such a name arrives in pieces. */
+static void warn_if_split(const char *spelling) {
+  const char *const items = secure_getenv(variable);
+  if (items == NULL || strchr(spelling, ',') == NULL || strcasestr(items, spelling) == NULL) return;
+  filch_warn_of_variable(variable, spelling, strlen(spelling),
+                         "a threshold whose name has a comma cannot be overridden");
+}
+
 size_t filch_threshold(const char *name, size_t default_value) {
   if (name == NULL) return default_value;
   const text own = trimmed(name, strlen(name));
@@ -84,7 +92,10 @@ size_t filch_threshold(const char *name, size_t default_value) {
   read_overrides();
   const filch_named_threshold *const override = find(overrides, own);
   const size_t value = override != NULL ? override->value : default_value;
-  if (find(declared, own) == NULL) add(&declared, own, default_value, value);
+  if (find(declared, own) == NULL) {
+    add(&declared, own, default_value, value);
+    warn_if_split(name);
+  }
   filch_lock_release(&lock);
   filch_shield_lower(shield);
   return value;
