@@ -77,6 +77,11 @@ static double nanoseconds_in(const char *unit) {
   return 0;
 }
 
+/* "1,250" may be a thousand and more, or a little over one. "0,250", "1,25" and "1250,000" can only be decimals. */
+static bool may_group_thousands(const char *number) {
+  return g_regex_match_simple("^\\+?[1-9]\\d{0,2}(,\\d{3}(?![\\deE])|\\.\\d{3}[.,]\\d)", number, G_REGEX_RAW, 0);
+}
+
 static const char *read_own_time(const char *output, const char *label, uint64_t *time_ns) {
   const char *const found = g_strrstr(output, label);
   if (found == NULL) return text("it did not print '%s', which --time-after looks for", label);
@@ -84,6 +89,12 @@ static const char *read_own_time(const char *output, const char *label, uint64_t
   rest += strspn(rest, " \t:=");
   g_autofree char *line = g_strndup(rest, MIN(strcspn(rest, "\r\n"), 64));
   const char *const shown = text("%s", line);
+  if (may_group_thousands(line)) {
+    return text(
+        "after '%s' it printed '%s', which may have a thousands separator; print the time without one, and "
+        "not with three digits after a decimal comma",
+        label, shown);
+  }
   char *unit = NULL;
   const double amount = g_ascii_strtod(g_strdelimit(line, ",", '.'), &unit); /* The program may use a decimal comma. */
   const double nanoseconds = round(amount * nanoseconds_in(g_strstrip(unit)));
