@@ -9,7 +9,8 @@ typedef double (*score)(const choice *made, const point *candidate);
 
 double choice_time(const choice *made, const point *candidate) {
   const timing *const times = &candidate->timings[made->column];
-  return candidate->has_failed || times->runs == 0 ? INFINITY : times->median_ns;
+  const bool counts = !candidate->has_failed && times->runs > 0 && !curve_is_crowded(made->line, made->column);
+  return counts ? times->median_ns : INFINITY;
 }
 
 bool choice_is_near_best(const choice *made, const point *candidate) {
@@ -68,10 +69,10 @@ static score deciding_rule(const choice *made) {
 
 choice choose(const curve *line, uint64_t cores) {
   choice made = {.line = line};
-  for (size_t i = 1; i < line->worker_count; i++) {
+  for (size_t i = 1; i < line->worker_count && !curve_is_crowded(line, i); i++) {
     if ((cores == 0 || line->workers[i] <= cores) && has_times(line, i)) made.column = i;
   }
-  made.cores = cores > 0 ? cores : line->workers[made.column];
+  made.cores = cores > 0 ? cores : MIN(line->workers[made.column], line->usable_cores);
   made.fastest = best_by(&made, choice_time);
   if (made.fastest == NULL) return made;
 
@@ -163,6 +164,10 @@ static void advise_on_doubts(page *out, const choice *made) {
 
 void advise_on_choice(page *out, const choice *made) {
   const curve *const line = made->line;
+  if (curve_is_crowded(line, made->column)) {
+    page_advice(out, "Every run had more workers than cores, so no value is recommended. Use fewer --workers.");
+    return;
+  }
   if (made->fastest == NULL) {
     page_advice(out, "No value ran without a failure, so none is recommended.");
     return;

@@ -11,11 +11,11 @@ typedef struct choice {
   const curve *line;
   uint64_t cores;
   size_t column;        /* The worker count whose times decide. */
-  const point *fastest; /* Null if no value has a time there and no failure; then so is the next. */
+  const point *fastest; /* Null if no value has a sound time there and no failure; then so is the next. */
   const point *recommended;
 } choice;
 
-/* `cores` is the count to recommend for, or 0 for the most workers that were timed. */
+/* `cores` is the count to recommend for, or 0 for the most workers that were timed with a core each. */
 choice choose(const curve *line, uint64_t cores);
 
 double choice_time(const choice *made, const point *candidate);

@@ -104,6 +104,7 @@ GPtrArray *curves_from(const sweep_results *results) {
     curve *const line = g_new0(curve, 1);
     line->threshold = given->threshold;
     line->default_value = given->default_value;
+    line->usable_cores = results->usable_cores;
     g_ptr_array_add(curves, line);
     collect_workers(line, runs + first, runs + end);
     collect_points(line, runs + first, runs + end);

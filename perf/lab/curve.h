@@ -26,9 +26,14 @@ typedef struct curve {
   uint64_t default_value;
   uint64_t workers[MAX_WORKER_COUNTS]; /* Rising. */
   size_t worker_count;
+  uint64_t usable_cores;    /* More workers than this took turns, so their times say nothing of more cores. */
   point points[MAX_VALUES]; /* By rising value. */
   size_t point_count;
 } curve;
+
+static inline bool curve_is_crowded(const curve *line, size_t column) {
+  return line->workers[column] > line->usable_cores;
+}
 
 /* A curve for each threshold that has a timed run, by name. Freeing the array frees them. Exits past a limit. */
 GPtrArray *curves_from(const sweep_results *results);

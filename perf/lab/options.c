@@ -34,7 +34,7 @@ static const char help[] =
     "\n"
     "For both:\n"
     "  --html FILE        also write one self-contained page, with plots by gnuplot\n"
-    "  --cores N          advise for N cores (a sweep's default: the most workers that it timed)\n"
+    "  --cores N          advise for N cores (a sweep's default: the most workers that had a core each)\n"
     "  --help, --version\n"
     "\n"
     "For sweep:\n"

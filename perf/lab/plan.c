@@ -6,20 +6,15 @@
 
 enum { LADDER_LENGTH = 9, SMALLEST_SIZE = 64 };
 
-/* What the library's default runtime would have here. */
-static uint64_t count_cores(void) {
+plan plan_start(const options *chosen) {
   filch_placement placement;
   if (filch_placement_create(&(filch_placement_request){.pinning = FILCH_PIN_OFF}, &placement) != FILCH_OK) {
     quit(EXIT_FAILURE, "cannot count the cores");
   }
-  const uint64_t cores = placement.workers;
+  const uint64_t cores = placement.workers; /* What the library's default runtime would have here. */
+  plan runs = {chosen->workers, .usable_cores = placement.parallelism,
+               .settings = g_array_new(FALSE, FALSE, sizeof(setting))};
   filch_placement_destroy(&placement);
-  return cores;
-}
-
-plan plan_start(const options *chosen) {
-  plan runs = {chosen->workers, .profiled_workers = 1, .settings = g_array_new(FALSE, FALSE, sizeof(setting))};
-  const uint64_t cores = count_cores();
   if (runs.workers.count == 0) {
     for (uint64_t workers = 1; workers < cores; workers *= 2) number_list_add(&runs.workers, workers);
     number_list_add(&runs.workers, cores);

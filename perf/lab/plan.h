@@ -7,6 +7,7 @@
 
 typedef struct plan {
   number_list workers;
+  uint64_t usable_cores;     /* How many threads can run at once. */
   uint64_t profiled_workers; /* Several, so that steals are measured; but a core each, or spans would stretch. */
   GArray *settings;          /* Each once: the timed ones and the profiled ones. */
 } plan;

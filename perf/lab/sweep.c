@@ -68,7 +68,7 @@ static void check_paths(const options *chosen) {
 static void record(session *state, const measurement *run) {
   sweep *const done = state->done;
   g_array_append_vals(done->results.measurements, run, 1);
-  sweep_file_add_row(state->unsaved, done->results.command, run);
+  sweep_file_add_row(state->unsaved, &done->results, run);
   const bool is_first = done->csv_path == NULL;
   if (is_first && run->time_ns == 0) return;
   if (is_first) done->csv_path = csv_path_for(state->chosen);
@@ -141,6 +141,7 @@ void sweep_run(const options *chosen, sweep *done) {
   plan runs = plan_start(chosen);
   session state = {chosen, done, program_start(chosen), .unsaved = g_string_new(NULL)};
   done->results.command = program_command(&state.subject);
+  done->results.usable_cores = runs.usable_cores;
   sweep_file_add_header(state.unsaved);
   if (take_first(&state, &runs)) {
     plan_fill(&runs, chosen, &done->first);

@@ -20,6 +20,7 @@ typedef enum column {
   STEAL,
   WAKEUP,
   ON_DEMAND,
+  USABLE_CORES,
   OUTCOME,
   COLUMNS
 } column;
@@ -38,6 +39,7 @@ static const char *const column_names[COLUMNS] = {"filch_sweep_version",
                                                   "steal_ns",
                                                   "wakeup_ns",
                                                   "splits_on_demand",
+                                                  "usable_cores",
                                                   "outcome"};
 
 /* A spreadsheet takes text that starts with one of the first four for a formula, unless the last comes before it. */
@@ -71,10 +73,10 @@ static void add_number(GString *csv, bool is_known, uint64_t number) {
   if (is_known) g_string_append_printf(csv, "%" PRIu64, number);
 }
 
-void sweep_file_add_row(GString *csv, const char *command, const measurement *run) {
+void sweep_file_add_row(GString *csv, const sweep_results *results, const measurement *run) {
   const setting *const given = &run->given;
   g_string_append_printf(csv, "%d", SWEEP_VERSION);
-  add_text(csv, command);
+  add_text(csv, results->command);
   add_text(csv, given->threshold);
   add_number(csv, given->threshold[0] != '\0', given->default_value);
   add_number(csv, given->threshold[0] != '\0', given->value);
@@ -87,6 +89,7 @@ void sweep_file_add_row(GString *csv, const char *command, const measurement *ru
   for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
     add_number(csv, run->failure == NULL && given->is_profiled, figures[i]);
   }
+  add_number(csv, true, results->usable_cores);
   const char *const prefix = run->is_not_applied ? not_applied_prefix : failed_prefix;
   add_text(csv, run->failure != NULL ? text("%s%s", prefix, run->failure) : "ok");
   g_string_append_c(csv, '\n');
@@ -215,6 +218,9 @@ static void read_measurement(reader *in) {
     run.time_ns = read_number(in, TIME);
     if (run.time_ns == 0) reject(in, "time_ns is 0");
   }
+  const uint64_t cores = read_number(in, USABLE_CORES);
+  if (cores == 0) reject(in, "usable_cores is 0");
+  if (in->results->usable_cores == 0 || cores < in->results->usable_cores) in->results->usable_cores = cores;
   const char *const command = read_text(in, COMMAND);
   if (in->results->command == NULL) in->results->command = command;
   if (g_ascii_strcasecmp(command, in->results->command) != 0) {

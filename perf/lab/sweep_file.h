@@ -25,6 +25,7 @@ typedef struct measurement {
 
 typedef struct sweep_results {
   const char *command;
+  uint64_t usable_cores; /* Of the machine that ran it. */
   GArray *measurements;
 } sweep_results;
 
@@ -32,7 +33,7 @@ typedef struct sweep_results {
 const char *setting_describe(const setting *given);
 
 void sweep_file_add_header(GString *csv);
-void sweep_file_add_row(GString *csv, const char *command, const measurement *run);
+void sweep_file_add_row(GString *csv, const sweep_results *results, const measurement *run);
 
 /* Adds to the measurements, and gives the problem, or null. */
 const char *sweep_file_parse(const GString *content, sweep_results *results);

@@ -130,18 +130,21 @@ static void report_speedup(page *out, const choice *made, const point *chosen, c
   table rows = table_start(5, 0);
   table_add(&rows, "workers", "time", "runs", "measured", "predicted", NULL);
   g_autoptr(GString) measured = g_string_new(NULL);
+  uint64_t most_cores = made->cores;
   for (size_t i = 0; i < line->worker_count; i++) {
     const timing *const times = &chosen->timings[i];
     const bool has_speedup = has_baseline && times->runs > 0 && !times->has_failed;
     const double speedup = has_speedup ? chosen->timings->median_ns / times->median_ns : 0;
-    if (has_speedup) g_string_append_printf(measured, "%" PRIu64 " %g\n", line->workers[i], speedup);
+    const bool has_cores = !curve_is_crowded(line, i);
+    if (has_cores) most_cores = MAX(most_cores, line->workers[i]);
+    if (has_speedup && has_cores) g_string_append_printf(measured, "%" PRIu64 " %g\n", line->workers[i], speedup);
     table_add(&rows, text("%" PRIu64, line->workers[i]), time_cell(times), text("%zu", times->runs),
               has_speedup ? text("%.2f", speedup) : "-",
-              graph != NULL && line->workers[i] > 1 ? predicted_range(graph, line->workers[i]) : "-", NULL);
+              graph != NULL && has_cores && line->workers[i] > 1 ? predicted_range(graph, line->workers[i]) : "-",
+              NULL);
   }
   page_table(out, &rows);
   if (has_baseline) compare_time_with_work(out, chosen);
-  const uint64_t most_cores = MAX(made->cores, line->workers[line->worker_count - 1]);
   if (most_cores > 1 && (has_baseline || graph != NULL)) {
     page_plot(out, plot_speedup(graph, most_cores, has_baseline ? measured->str : NULL),
               text("Speed-up%s. The band is a prediction, from the work and the span.", suffix));
@@ -174,11 +177,21 @@ static void report_failures(page *out, const sweep_results *results) {
   }
 }
 
+static void report_crowding(page *out, const sweep_results *results) {
+  for (size_t i = 0; i < results->measurements->len; i++) {
+    if (g_array_index(results->measurements, measurement, i).given.workers <= results->usable_cores) continue;
+    page_paragraph(out, text("The machine had %s. Times on more workers than that are shown, but decide nothing.",
+                             text_count(results->usable_cores, "usable core")));
+    return;
+  }
+}
+
 void report_sweep(page *out, const sweep_results *results, uint64_t cores) {
   GPtrArray *const curves = curves_from(results);
   page_title(out, "Sweep of", results->command);
   if (curves->len == 0) page_paragraph(out, "No run was timed.");
   if (curves->len > 1) page_paragraph(out, "Each threshold was varied alone, with the others unchanged.");
+  report_crowding(out, results);
   report_failures(out, results);
   for (size_t i = 0; i < curves->len; i++) {
     const curve *const line = curves->pdata[i];

@@ -4,7 +4,7 @@ endif()
 
 function(add_lab_test script)
   add_test(NAME lab.${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:filch-lab> ${ARGN})
-  set_tests_properties(lab.${script} PROPERTIES LABELS lab TIMEOUT 300)
+  set_tests_properties(lab.${script} PROPERTIES LABELS lab TIMEOUT 300 SKIP_RETURN_CODE 77)
 endfunction()
 
 foreach(script arguments failures pages report sweep)

@@ -21,8 +21,12 @@ exits() {
 }
 lab() { exits "$1" "$filch_lab" "${@:2}"; }
 
-# quick_sweep STATUS ARG... has times that are the same on every machine, if the program is `pretend`.
-quick_sweep() { lab "$1" sweep --workers 1,2 --repeats 1 --time-after took "${@:2}"; }
+# quick_sweep STATUS ARG... has times that are the same on every machine, if the program is `pretend`. With one
+# core its two workers would decide nothing, so the script is skipped.
+quick_sweep() {
+  (($(nproc) > 1)) || exit 77
+  lab "$1" sweep --workers 1,2 --repeats 1 --time-after took "${@:2}"
+}
 
 has() { grep -qF -e "$2" "$1" || fail "$1 lacks: $2"; }
 lacks() { [[ $(<"$1") != *"$2"* ]] || fail "$1 has: $2"; }
