@@ -1,5 +1,6 @@
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "perf/lab/files.h"
 #include "perf/lab/options.h"
@@ -53,9 +54,19 @@ static bool run_sweep(const options *chosen) {
   return !done.has_failed && done.stop_signal == 0;
 }
 
+/* With its value forgotten, as in `report --html *.json`, the option takes the name of a file that is wanted. */
+static void check_html_path(const char *path) {
+  file_require_writable(path);
+  struct stat old;
+  if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0) return;
+  g_autoptr(GString) content = g_string_new(NULL);
+  if (file_read(path, content) == NULL && content->str[0] == '<') return;
+  quit(EXIT_USAGE, "--html would overwrite %s, which is not an HTML page", path);
+}
+
 int main(int argc, char **argv) {
   options chosen;
   options_parse(argc, argv, &chosen);
-  if (chosen.html_path != NULL) file_require_writable(chosen.html_path);
+  if (chosen.html_path != NULL) check_html_path(chosen.html_path);
   return (chosen.is_sweep ? run_sweep(&chosen) : run_report(&chosen)) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -48,6 +48,21 @@ static const char *csv_path_for(const options *chosen) {
   return path;
 }
 
+static void require_different(const char *written, const char *other) {
+  if (written == NULL || other == NULL || !file_is_same(written, other)) return;
+  quit(EXIT_USAGE, "%s is given for two purposes, and would be overwritten", written);
+}
+
+/* Any word of the command may name an input, whole or as in --data=FILE. */
+static void require_unused(const char *written, const options *chosen) {
+  require_different(written, chosen->input_path);
+  for (char **word = chosen->operands; *word != NULL; word++) {
+    require_different(written, *word);
+    const char *const sign = strchr(*word, '=');
+    if (sign != NULL) require_different(written, sign + 1);
+  }
+}
+
 static void check_paths(const options *chosen) {
   const char *const input = chosen->input_path;
   if (input != NULL && access(input, R_OK) != 0) quit(EXIT_FAILURE, "cannot read %s: %s", input, g_strerror(errno));
@@ -56,13 +71,9 @@ static void check_paths(const options *chosen) {
   }
   const char *const csv = csv_path_for(chosen);
   file_require_writable(csv);
-  const char *const paths[] = {csv, chosen->html_path, input, chosen->operands[0]};
-  for (size_t written = 0; written < 2; written++) {
-    for (size_t other = written + 1; other < G_N_ELEMENTS(paths); other++) {
-      if (paths[written] == NULL || paths[other] == NULL || !file_is_same(paths[written], paths[other])) continue;
-      quit(EXIT_USAGE, "%s is given for two purposes, and would be overwritten", paths[written]);
-    }
-  }
+  require_different(csv, chosen->html_path);
+  require_unused(csv, chosen);
+  require_unused(chosen->html_path, chosen);
 }
 
 static void record(session *state, const measurement *run) {
