@@ -36,7 +36,16 @@ static bool run_report(const options *chosen) {
   return page_finish(&out);
 }
 
+static void do_nothing(int number) { (void)number; }
+
+/* Ctrl-C also ends a `| tee`, and the next message must not end the lab before it has saved its page. The signal is
+ * caught and not ignored, since the program would inherit that. */
+static void outlive_readers(void) {
+  if (signal(SIGPIPE, do_nothing) == SIG_IGN) signal(SIGPIPE, SIG_IGN);
+}
+
 static bool run_sweep(const options *chosen) {
+  outlive_readers();
   sweep done = {.results.measurements = g_array_new(FALSE, FALSE, sizeof(measurement))};
   sweep_run(chosen, &done);
   if (done.csv_path != NULL) {

@@ -16,6 +16,7 @@ typedef struct session {
   sweep *done;
   program subject;
   GString *unsaved; /* Rows wait here until a run has been timed, so that a failed start leaves an older file alone. */
+  bool has_figures; /* Some run went well. */
   bool cannot_save;
   size_t runs_done;
   size_t runs_planned;
@@ -76,16 +77,21 @@ static void check_paths(const options *chosen) {
   require_unused(chosen->html_path, chosen);
 }
 
-static void record(session *state, const measurement *run) {
+static void save(session *state) {
   sweep *const done = state->done;
-  g_array_append_vals(done->results.measurements, run, 1);
-  sweep_file_add_row(state->unsaved, &done->results, run);
   const bool is_first = done->csv_path == NULL;
-  if (is_first && run->time_ns == 0) return;
   if (is_first) done->csv_path = csv_path_for(state->chosen);
   state->cannot_save = !file_write(done->csv_path, is_first ? "we" : "ae", state->unsaved);
   done->has_failed |= state->cannot_save;
   g_string_truncate(state->unsaved, 0);
+}
+
+static void record(session *state, const measurement *run) {
+  sweep *const done = state->done;
+  g_array_append_vals(done->results.measurements, run, 1);
+  sweep_file_add_row(state->unsaved, &done->results, run);
+  state->has_figures |= run->failure == NULL;
+  if (done->csv_path != NULL || run->time_ns > 0) save(state);
 }
 
 static bool must_stop(const session *state) { return state->subject.watch.stop_signal != 0 || state->cannot_save; }
@@ -160,6 +166,7 @@ void sweep_run(const options *chosen, sweep *done) {
   }
   done->stop_signal = state.subject.watch.stop_signal;
   if (done->stop_signal != 0) {
+    if (done->csv_path == NULL && state.has_figures) save(&state);
     complain("stopped by a signal (%s), after %s", g_strsignal(done->stop_signal), text_count(state.runs_done, "run"));
   }
   if (done->csv_path == NULL) {

@@ -8,7 +8,7 @@
 typedef struct sweep {
   sweep_results results;
   profile first;        /* Of the program as it is. */
-  const char *csv_path; /* Null if no run was timed, and so no file was touched. */
+  const char *csv_path; /* Null if there was nothing to keep, and so no file was touched. */
   bool has_failed;      /* A run, or the file. */
   int stop_signal;      /* 0 unless one cut the sweep short. */
 } sweep;
