@@ -115,7 +115,8 @@ static void report_workers(page *out, const profile *recorded, const char *suffi
     all_ns += worker_ns(each);
   }
   page_table(out, &rows);
-  if (all_ns > 0) page_plot(out, plot_workers(recorded), "What each thread did. Working includes the profiler's time.");
+  if (all_ns > 0)
+    page_plot(out, plot_workers(recorded), "What each thread did. Working leaves out the profiler's time.");
 }
 
 void report_profile_details(page *out, const profile *recorded, const char *suffix) {
