@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { KEPT_BYTES = 1 << 20, BLOCK_BYTES = 1 << 16, LONGEST_QUOTE = 200 };
+enum { KEPT_BYTES = 1 << 20, BLOCK_BYTES = 1 << 16, BYTES_AFTER_LABEL = 256, LONGEST_QUOTE = 200 };
 
 typedef enum ending { RUNNING, EXITED, TIMED_OUT, STOPPED, RESUMED } ending;
 
@@ -38,7 +38,7 @@ static int spawn(const supervisor *watch, const process_request *request, int ou
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
-  if (request->keeps_stdout) {
+  if (request->label != NULL) {
     posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
   } else {
     posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
@@ -54,15 +54,23 @@ static int spawn(const supervisor *watch, const process_request *request, int ou
   return error;
 }
 
+static void drop_oldest(GString *output, const char *label) {
+  const char *const found = label != NULL ? g_strrstr(output->str, label) : NULL;
+  const size_t begin = found != NULL ? MIN((size_t)(found - output->str), KEPT_BYTES) : KEPT_BYTES;
+  const size_t end = found != NULL ? begin + strlen(label) + BYTES_AFTER_LABEL : KEPT_BYTES;
+  if (end < KEPT_BYTES) g_string_erase(output, (gssize)end, (gssize)(KEPT_BYTES - end));
+  g_string_erase(output, 0, (gssize)begin);
+}
+
 /* Gives what read gave. */
-static ssize_t collect(int source, GString *output) {
+static ssize_t collect(int source, GString *output, const char *label) {
   char block[BLOCK_BYTES];
   const ssize_t length = read(source, block, sizeof block);
   for (ssize_t i = 0; i < length; i++) {
     if (block[i] == '\0') block[i] = ' ';
   }
   if (length > 0) g_string_append_len(output, block, length);
-  if (output->len > 2 * (size_t)KEPT_BYTES) g_string_erase(output, 0, KEPT_BYTES);
+  if (output->len > 2 * (size_t)KEPT_BYTES) drop_oldest(output, label);
   return length;
 }
 
@@ -80,7 +88,8 @@ static ending check_signals(supervisor *watch, pid_t id) {
   return change.si_pid == id ? EXITED : RUNNING;
 }
 
-static ending await_end(supervisor *watch, pid_t id, int source, GString *output, int64_t deadline_us) {
+static ending await_end(supervisor *watch, pid_t id, int source, GString *output, const char *label,
+                        int64_t deadline_us) {
   struct pollfd events[] = {{.fd = watch->signals, .events = POLLIN}, {.fd = source, .events = POLLIN}};
   for (;;) {
     const ending state = check_signals(watch, id);
@@ -88,7 +97,7 @@ static ending await_end(supervisor *watch, pid_t id, int source, GString *output
     const int64_t left_us = deadline_us - g_get_monotonic_time();
     if (left_us <= 0) return TIMED_OUT;
     poll(events, G_N_ELEMENTS(events), (int)(left_us / 1000 + 1));
-    if (events[1].revents != 0 && collect(source, output) == 0) events[1].fd = -1;
+    if (events[1].revents != 0 && collect(source, output, label) == 0) events[1].fd = -1;
   }
 }
 
@@ -124,12 +133,13 @@ const char *process_run(supervisor *watch, const process_request *request, GStri
       close(ends[0]);
       return text("it cannot be started: %s", g_strerror(error));
     }
-    state = await_end(watch, id, ends[0], output, start_us + (int64_t)request->timeout_s * G_USEC_PER_SEC);
+    state =
+        await_end(watch, id, ends[0], output, request->label, start_us + (int64_t)request->timeout_s * G_USEC_PER_SEC);
     *elapsed_ns = 1000 * (uint64_t)(g_get_monotonic_time() - start_us);
     kill(-id, SIGKILL);
     kill(id, SIGKILL); /* It may have moved to another group. */
     waitpid(id, &status, 0);
-    for (size_t i = 0; i < KEPT_BYTES / BLOCK_BYTES && collect(ends[0], output) > 0; i++) continue;
+    for (size_t i = 0; i < KEPT_BYTES / BLOCK_BYTES && collect(ends[0], output, request->label) > 0; i++) continue;
     close(ends[0]);
   }
   const char *const failure = explain(state, status, request->timeout_s);

@@ -17,14 +17,15 @@ typedef struct process_request {
   char **words;
   char **environment;
   const char *input_path;
-  bool keeps_stdout; /* stderr is always kept. */
+  const char *label; /* Text to look for, or null. Without it only stderr is kept. */
   uint64_t timeout_s;
 } process_request;
 
 supervisor supervisor_start(void);
 void supervisor_finish(supervisor *watch);
 
-/* Gives the failure, or null. `output` gets at least the last MiB that was kept. A stop signal counts as a failure. */
+/* Gives the failure, or null. A stop signal counts as a failure. `output` gets at least the last MiB that was kept, and
+ * the last label with what closely follows it, however early that came. */
 const char *process_run(supervisor *watch, const process_request *request, GString *output, uint64_t *elapsed_ns);
 
 #endif

@@ -55,7 +55,7 @@ static const char *run(program *subject, measurement *result, const char *profil
   const process_request request = {.words = chosen->operands,
                                    .environment = environment_for(subject, &result->given, profile_path),
                                    .input_path = chosen->input_path != NULL ? chosen->input_path : "/dev/null",
-                                   .keeps_stdout = chosen->time_label != NULL,
+                                   .label = chosen->time_label,
                                    .timeout_s = chosen->timeout_s};
   const char *const failure = process_run(&subject->watch, &request, output, &result->time_ns);
   g_strfreev(request.environment);
