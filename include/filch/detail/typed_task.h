@@ -43,7 +43,7 @@ using filch_detail_storage_for = filch_detail_storage<Record, sizeof(Record), al
 #define FILCH_DETAIL_VALUE(type) __typeof__(((void)0, *(__typeof__(type) *)0))
 /* Not the pointers' types: to gcc, the attributes const and noreturn are qualifiers of the function's. */
 #define FILCH_DETAIL_ASSERT_TYPE(function, type, message) \
-  _Static_assert(__extension__ __builtin_types_compatible_p(__typeof__(*function), type), message)
+  _Static_assert(__extension__ __builtin_types_compatible_p(__typeof__(function), type), message)
 #endif
 
 #define FILCH_DETAIL_PASTE_NOW(left, right) left##right
