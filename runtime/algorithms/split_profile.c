@@ -53,6 +53,7 @@ static filch_branch whole_loop(profiled_loop *loop) {
 
 bool filch_split_run_profiled(const filch_split *split) {
   if (!filch_observe_pause()) return false;
+  if (split->chunking == FILCH_CHUNK_BY_TIME) filch_observe_demand();
   const bool is_named = filch_split_function(split) == split->identity;
   profiled_loop loop = {.split = split,
                         .site = {.kind = FILCH_SITE_LOOP, .function = is_named ? split->identity : 0},

@@ -135,9 +135,13 @@ Test(limits, an_overflow_hits_the_guard) {
 Test(limits, an_idle_pool_gives_its_stacks_pages_back) {
   filch_pool *const pool = pool_of(1);
   filch_channel *const gate = channel_of(1);
-  for (int i = 0; i < 200; i++) OK(filch_fiber_start(pool, get_one, gate, NULL));
   OK(filch_channel_close(gate));
+  CHECK(finish(start(pool, get_one, gate)) == FILCH_CLOSED);
   while (trims == 0) OK(filch_fiber_sleep(10000000));
+  filch_channel *const second_gate = channel_of(1);
+  for (int i = 0; i < 200; i++) OK(filch_fiber_start(pool, get_one, second_gate, NULL));
+  OK(filch_channel_close(second_gate));
+  while (trims < 3) OK(filch_fiber_sleep(10000000));
   cr_assert_eq(finish(start(pool, get_one, gate)), FILCH_CLOSED);
 }
 

@@ -228,7 +228,13 @@ static void ask_for_demand(void *unused) {
   (void)filch_wants_tasks();
 }
 
+static void skip_chunk(size_t begin, size_t end, void *unused) { (void)begin, (void)end, (void)unused; }
+
+static void loop_with_grain(void *grain) { filch_parallel_for(0, 100, *(size_t *)grain, skip_chunk, NULL); }
+
 Test(graphs, only_a_profile_that_saw_demand_says_so) {
+  cr_assert(splits_on_demand(profile_on_workers(2, loop_with_grain, &(size_t){FILCH_AUTO_GRAIN})));
+  cr_assert_not(splits_on_demand(profile_on_workers(2, loop_with_grain, &(size_t){10})));
   cr_assert(splits_on_demand(profile_on_workers(1, ask_for_demand, NULL)));
   cr_assert(splits_on_demand(profile_on_workers(2, ask_for_demand, NULL)));
   cr_assert_not(splits_on_demand(profile_on_workers(2, join, NULL)));
