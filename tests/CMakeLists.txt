@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+include(${filch_SOURCE_DIR}/cmake/Variants.cmake)
 
 # One Criterion executable, as one CTest test. Criterion's own timeouts are unreliable with several jobs, so it runs
 # one case at a time and CTest bounds the whole.
@@ -11,21 +12,6 @@ function(filch_add_test)
   target_link_libraries(${test_NAME}_test PRIVATE ${test_LIBRARIES} PkgConfig::CRITERION Threads::Threads)
   add_test(NAME ${test_NAME} COMMAND ${test_NAME}_test -j1)
   set_tests_properties(${test_NAME} PROPERTIES TIMEOUT 300)
-endfunction()
-
-# Compiles the given layers of the library again, with a definition that its users get too.
-function(filch_library_variant name definition)
-  add_library(${name} OBJECT)
-  filch_library_options(${name})
-  target_compile_definitions(${name} PUBLIC ${definition})
-  foreach(layer IN LISTS ARGN)
-    get_target_property(directory filch_${layer} SOURCE_DIR)
-    get_target_property(sources filch_${layer} SOURCES)
-    foreach(source IN LISTS sources)
-      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory})
-      target_sources(${name} PRIVATE ${source})
-    endforeach()
-  endforeach()
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)

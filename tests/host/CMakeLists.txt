@@ -1,23 +1,11 @@
-# The library in both forms: the one that was built, and the other from the same sources.
-get_target_property(libraries filch LINK_LIBRARIES)
-function(add_other_form name is_shared)
-  set(BUILD_SHARED_LIBS ${is_shared})
-  filch_library_variant(host_objects FILCH_DETAIL_LIBRARY deque platform scheduler observe algorithms)
-  target_link_libraries(host_objects PRIVATE ${libraries})
-  add_library(${name} $<TARGET_OBJECTS:host_objects>)
-endfunction()
+# The library in both forms.
 if(BUILD_SHARED_LIBS)
   add_library(host_shared ALIAS filch)
-  set(other_form host_static)
-  add_other_form(host_static OFF)
+  filch_library_form(host_static STATIC)
 else()
   add_library(host_static ALIAS filch)
-  set(other_form host_shared)
-  add_other_form(host_shared ON)
+  filch_library_form(host_shared SHARED)
 endif()
-set_target_properties(${other_form} PROPERTIES LINKER_LANGUAGE C)
-target_link_libraries(${other_form} PRIVATE ${libraries})
-target_compile_definitions(${other_form} INTERFACE $<$<BOOL:${FILCH_CHECKED}>:FILCH_CHECKED>)
 
 # These two link statically, since --wrap cannot reach into a shared library.
 filch_add_test(NAME host

@@ -9,11 +9,8 @@ add_contender_variant(filch-profiled filch FILCH_PROFILE=/dev/null)
 # The rest differ only in how a spawn is compiled and linked.
 add_contender(filch-clang COMPILER clang SOURCES adapter.c ${spawn_kernels} LIBRARIES filch::filch)
 
-# The library's objects are position-independent already, so this is what BUILD_SHARED_LIBS would link.
-add_library(perf-shared-filch SHARED $<GENEX_EVAL:$<TARGET_PROPERTY:filch,SOURCES>>)
-get_target_property(libraries filch LINK_LIBRARIES)
-target_link_libraries(perf-shared-filch PRIVATE ${libraries})
-set_target_properties(perf-shared-filch PROPERTIES LINKER_LANGUAGE C)
+include(${filch_SOURCE_DIR}/cmake/Variants.cmake)
+filch_library_form(perf-shared-filch SHARED)
 add_contender(filch-shared SOURCES adapter.c ${spawn_kernels} LIBRARIES perf-shared-filch)
 
 # The kernels are in a shared object of their own, since the linker would simplify their code in a program.
