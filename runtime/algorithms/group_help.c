@@ -36,9 +36,9 @@ filch_lane *filch_group_guest_lane(filch_group_state *group) {
 
 /* The lock is what pairs a look with a spawner's posting. */
 static bool has_tasks_for_sure(filch_lane *lane) {
-  filch_lock_acquire(&lane->lock);
+  filch_spinlock_acquire(&lane->lock);
   const bool has_tasks = filch_lane_count(lane) > 0;
-  filch_lock_release(&lane->lock);
+  filch_spinlock_release(&lane->lock);
   return has_tasks;
 }
 

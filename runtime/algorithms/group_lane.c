@@ -39,10 +39,10 @@ static size_t weight_of(const filch_parcel *parcel) { return parcel != NULL ? pa
 
 filch_parcel *filch_parcel_pack(filch_lane *lane, const void *args, size_t size) {
   if (size > PTRDIFF_MAX / 2) return NULL;
-  filch_lock_acquire(&lane->lock);
+  filch_spinlock_acquire(&lane->lock);
   filch_parcel *parcel = lane->spares;
   if (parcel != NULL) lane->spares = parcel->next_spare;
-  filch_lock_release(&lane->lock);
+  filch_spinlock_release(&lane->lock);
 
   if (parcel != NULL) FILCH_TSAN_ACQUIRE(parcel);
   if (parcel == NULL || parcel->capacity < size) {
@@ -60,10 +60,10 @@ filch_parcel *filch_parcel_pack(filch_lane *lane, const void *args, size_t size)
 void filch_parcel_return(filch_parcel *parcel) {
   filch_lane *const lane = parcel->home;
   FILCH_TSAN_RELEASE(parcel);
-  filch_lock_acquire(&lane->lock);
+  filch_spinlock_acquire(&lane->lock);
   parcel->next_spare = lane->spares;
   lane->spares = parcel;
-  filch_lock_release(&lane->lock);
+  filch_spinlock_release(&lane->lock);
 }
 
 /* ---- Under the lock ---- */
@@ -161,7 +161,7 @@ bool filch_lane_push(filch_lane *lane, filch_group_task task, filch_group_cleanu
     size = sizeof parcel;
   }
   const size_t length = length_for(size);
-  filch_lock_acquire(&lane->lock);
+  filch_spinlock_acquire(&lane->lock);
   const bool has_room = make_room(lane, length);
   if (has_room) {
     entry *const queued = entry_at(lane, lane->end);
@@ -175,13 +175,13 @@ bool filch_lane_push(filch_lane *lane, filch_group_task task, filch_group_cleanu
     note_added(lane, 1, weight_of(parcel));
     if (lane->end % CLAIMED_BYTES < length && filch_lane_count(lane) >= MOST_STOLEN) claim_bytes_ahead(lane);
   }
-  filch_lock_release(&lane->lock);
+  filch_spinlock_release(&lane->lock);
   if (!has_room && parcel != NULL) filch_parcel_return(parcel);
   return has_room;
 }
 
 bool filch_lane_pop(filch_lane *lane, filch_held_task *held) {
-  filch_lock_acquire(&lane->lock);
+  filch_spinlock_acquire(&lane->lock);
   const bool has_task = filch_lane_count(lane) > 0;
   if (has_task) {
     lane->end -= lane->newest_length;
@@ -196,18 +196,18 @@ bool filch_lane_pop(filch_lane *lane, filch_held_task *held) {
     }
     note_removed(lane, 1, weight_of(held->parcel));
   }
-  filch_lock_release(&lane->lock);
+  filch_spinlock_release(&lane->lock);
   return has_task;
 }
 
 /* Two thieves may rob each other, so the locks are taken in the order of their addresses. */
 size_t filch_lane_steal(filch_lane *thief, filch_lane *victim) {
   const bool is_thief_first = (uintptr_t)thief < (uintptr_t)victim;
-  filch_lock_acquire(is_thief_first ? &thief->lock : &victim->lock);
-  filch_lock_acquire(is_thief_first ? &victim->lock : &thief->lock);
+  filch_spinlock_acquire(is_thief_first ? &thief->lock : &victim->lock);
+  filch_spinlock_acquire(is_thief_first ? &victim->lock : &thief->lock);
   const size_t count = move_older_half(thief, victim);
-  filch_lock_release(&victim->lock);
-  filch_lock_release(&thief->lock);
+  filch_spinlock_release(&victim->lock);
+  filch_spinlock_release(&thief->lock);
   return count;
 }
 

@@ -8,7 +8,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-#include "runtime/platform/lock.h"
+#include "runtime/platform/spinlock.h"
 
 enum {
   FILCH_ARGS_ALIGNMENT = 64,
@@ -41,7 +41,7 @@ typedef struct filch_held_task {
 } filch_held_task;
 
 struct filch_lane {
-  filch_lock lock;
+  filch_spinlock lock;
   _Atomic bool is_full; /* This and the count may be read without the lock, as hints. */
   bool owns_bytes;
   _Atomic size_t count;

@@ -18,6 +18,7 @@ add_library(filch_platform OBJECT
   process.c
   seating.c
   sites.c
+  spinlock.c
   stack.c
   symbols.c
   thread.c

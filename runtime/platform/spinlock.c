@@ -1,0 +1,18 @@
+#include "runtime/platform/spinlock.h"
+
+#include "runtime/platform/clock.h"
+#include "runtime/platform/cpu.h"
+#include "runtime/platform/futex.h"
+
+/* A holder that outlasts the spin has lost its CPU. A yield would not give it back to one of lower priority. */
+enum { SPINS = 500, NAP_NS = 50000 };
+
+void filch_spinlock_take_contended(filch_spinlock *lock) {
+  for (;;) {
+    for (uint32_t spin = 0; spin < SPINS; spin++) {
+      filch_cpu_relax();
+      if (atomic_load_explicit(&lock->is_held, memory_order_relaxed) == 0 && filch_spinlock_try_to_take(lock)) return;
+    }
+    (void)filch_futex_wait(&lock->is_held, 1, filch_clock_ns() + NAP_NS);
+  }
+}

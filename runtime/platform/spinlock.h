@@ -1,0 +1,34 @@
+/* A lock that is released by a plain store, for data whose owner takes it all the time and others seldom. A locked
+ * instruction is most of what such an owner pays. Nobody wakes a waiter, so one that outlasts its spin takes naps.
+ *
+ * Zero is unlocked. As with filch_lock, ThreadSanitizer sees neither the lock nor what is done under it. */
+#ifndef FILCH_PLATFORM_SPINLOCK_H
+#define FILCH_PLATFORM_SPINLOCK_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "deque/tsan.h"
+
+typedef struct filch_spinlock {
+  _Atomic uint32_t is_held;
+} filch_spinlock;
+
+static inline bool filch_spinlock_try_to_take(filch_spinlock *lock) {
+  return atomic_exchange_explicit(&lock->is_held, 1, memory_order_acquire) == 0; /* Pairs with releasing. */
+}
+
+__attribute__((cold)) void filch_spinlock_take_contended(filch_spinlock *lock);
+
+static inline void filch_spinlock_acquire(filch_spinlock *lock) {
+  if (!filch_spinlock_try_to_take(lock)) filch_spinlock_take_contended(lock);
+  FILCH_TSAN_HIDE();
+}
+
+static inline void filch_spinlock_release(filch_spinlock *lock) {
+  atomic_store_explicit(&lock->is_held, 0, memory_order_release); /* Pairs with taking. */
+  FILCH_TSAN_SHOW();
+}
+
+#endif
