@@ -12,6 +12,7 @@ filch_add_test(NAME platform
     process_test.c
     real_machines_test.c
     seating_test.c
+    spinlock_test.c
     thread_test.c
   LIBRARIES filch_platform m)
 set_source_files_properties(real_machines_test.c PROPERTIES
