@@ -6,12 +6,13 @@ pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c)
 filch_add_test(NAME profile
   SOURCES
     fixture.c
+    fixture_test.c
     graphs_test.c
     region_test.c
     threshold_test.c
     trace_test.c
   LIBRARIES filch_deque filch_platform filch_scheduler filch_observe filch_algorithms filch_pool PkgConfig::JSON)
-target_link_options(profile_test PRIVATE LINKER:--wrap=filch_clock_ns,--wrap=filch_clock_usage)
+target_link_options(profile_test PRIVATE LINKER:--wrap=filch_clock_ns,--wrap=filch_clock_usage,--wrap=filch_futex_wait)
 
 add_executable(profiled_program program.c)
 filch_compile_options(profiled_program)

@@ -1,5 +1,6 @@
 #include "tests/profile/fixture.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
@@ -17,6 +18,15 @@ int64_t __wrap_filch_clock_ns(void) { return __real_filch_clock_ns() + worked_ns
 filch_thread_usage __wrap_filch_clock_usage(void);
 filch_thread_usage __wrap_filch_clock_usage(void) {
   return (filch_thread_usage){__real_filch_clock_ns() + worked_ns, blocks};
+}
+
+/* The kernel knows only the real clock, and would add all that the thread has worked to each timed wait. */
+bool __real_filch_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline_ns);
+bool __wrap_filch_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline_ns);
+bool __wrap_filch_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline_ns) {
+  if (deadline_ns == FILCH_NEVER_NS) return __real_filch_futex_wait(word, expected, deadline_ns);
+  (void)__real_filch_futex_wait(word, expected, deadline_ns - worked_ns - away_ns);
+  return __wrap_filch_clock_ns() < deadline_ns;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
 
