@@ -238,7 +238,7 @@ void filch_group_init(filch_group *group) {
   state->plain_mode = is_inherited ? state->offer.float_mode : ~(filch_float_mode)0;
   state->maker = &filch_group_self;
   start_empty(state);
-  state->junction = (filch_junction){0};
+  state->join_point = (filch_join_point){0};
 }
 
 filch_status filch_group_wait(filch_group *group, int *error) {
@@ -248,7 +248,7 @@ filch_status filch_group_wait(filch_group *group, int *error) {
   FILCH_DETAIL_IF_CHECKED(filch_detail_check_group_wait(group));
   const bool was_working = filch_pause_work();
   filch_group_join(state);
-  if (was_working) filch_strand_join(filch_junction_take(&state->junction));
+  if (was_working) filch_strand_join(filch_join_point_take(&state->join_point));
   filch_resume_work(was_working);
   start_empty(state);
   const uint64_t outcome = outcome_of(state);

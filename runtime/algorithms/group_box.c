@@ -69,7 +69,7 @@ int filch_box_run_profiled(void *copy) {
   filch_frame frame;
   filch_frame_begin(&frame, self->start);
   const int error = self->task(args_in(self));
-  filch_junction_add(&self->group->junction, filch_frame_end(&frame, site));
+  filch_join_point_add(&self->group->join_point, filch_frame_end(&frame, site));
   return error;
 }
 

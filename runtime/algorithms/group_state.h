@@ -32,7 +32,7 @@ typedef struct filch_group_state {
   filch_float_mode plain_mode;     /* A thread in this mode needs no new scope for a task. It may be no real mode. */
   const filch_group_thread *maker; /* The thread that initialised the group. */
   _Atomic(filch_guest *) guests;   /* Only grows, until the wait ends. */
-  filch_junction junction;         /* Where profiled tasks meet the wait. */
+  filch_join_point join_point;     /* Where profiled tasks meet the wait. */
 
   char gap[FILCH_CACHE_LINE]; /* Everyone reads the above, and the caller's struct is not aligned to a line. */
   filch_lane lane;            /* The maker's, and that of any thread that has no memory for its own. */

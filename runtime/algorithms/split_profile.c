@@ -6,7 +6,7 @@ typedef struct profiled_loop {
   const filch_split *split;
   filch_site_key site;
   filch_path start;
-  filch_junction chunks, merges;
+  filch_join_point chunks, merges;
   _Atomic size_t merge_count;
 } profiled_loop;
 
@@ -15,7 +15,7 @@ static void run_body(size_t begin, size_t end, void *context) {
   filch_frame frame;
   filch_frame_begin(&frame, loop->start);
   loop->split->body(begin, end, loop->split->context);
-  filch_junction_add(&loop->chunks, filch_frame_end(&frame, loop->site));
+  filch_join_point_add(&loop->chunks, filch_frame_end(&frame, loop->site));
 }
 
 static void run_fold(size_t begin, size_t end, void *accumulator, void *context) {
@@ -23,7 +23,7 @@ static void run_fold(size_t begin, size_t end, void *accumulator, void *context)
   filch_frame frame;
   filch_frame_begin(&frame, loop->start);
   loop->split->folding->fold(begin, end, accumulator, loop->split->context);
-  filch_junction_add(&loop->chunks, filch_frame_end(&frame, loop->site));
+  filch_join_point_add(&loop->chunks, filch_frame_end(&frame, loop->site));
 }
 
 static void run_merge(void *left, void *right, void *context) {
@@ -33,16 +33,16 @@ static void run_merge(void *left, void *right, void *context) {
   filch_frame frame;
   filch_frame_begin(&frame, loop->start);
   merge(left, right, loop->split->context);
-  filch_junction_add(&loop->merges, filch_frame_end(&frame, site));
+  filch_join_point_add(&loop->merges, filch_frame_end(&frame, site));
   atomic_fetch_add_explicit(&loop->merge_count, 1, memory_order_relaxed);
 }
 
 /* The merges form a balanced tree after the chunks, so a path meets one on each level. */
 static filch_branch whole_loop(profiled_loop *loop) {
-  filch_branch whole = filch_junction_take(&loop->chunks);
+  filch_branch whole = filch_join_point_take(&loop->chunks);
   const size_t merge_count = atomic_load_explicit(&loop->merge_count, memory_order_relaxed);
   if (merge_count == 0) return whole;
-  const filch_branch merges = filch_junction_take(&loop->merges);
+  const filch_branch merges = filch_join_point_take(&loop->merges);
   const int64_t longest_ns = merges.end.ns - loop->start.ns;
   const int64_t typical_ns = merges.work_ns / (int64_t)merge_count;
   whole.end.ns += longest_ns +

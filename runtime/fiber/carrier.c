@@ -142,14 +142,15 @@ static void exchange_views(filch_member *home, filch_thread_view *view) {
   filch_self.context = other.context;
   filch_this_strand = other.strand;
   filch_swap_runners(&view->innermost);
-  FILCH_DETAIL_IF_CHECKED(view->debts = filch_check_use_debts(other.debts));
+  FILCH_DETAIL_IF_CHECKED(view->unsynced_list = filch_check_use_unsynced_list(other.unsynced_list));
 }
 
 static void prepare(filch_fiber *fiber) {
   FILCH_TSAN_ACQUIRE(fiber); /* Its stack's last user. */
   fiber->has_begun = true;
-  fiber->debts = (filch_debts){.knows_stack = true, .stack = fiber->flow.stack};
-  fiber->view = (filch_thread_view){.scope = &fiber->root_scope, .strand.is_paused = true, .debts = &fiber->debts};
+  fiber->unsynced_list = (filch_unsynced_list){.knows_stack = true, .stack = fiber->flow.stack};
+  fiber->view = (filch_thread_view){
+      .scope = &fiber->root_scope, .strand.is_paused = true, .unsynced_list = &fiber->unsynced_list};
 }
 
 /* False in the child, if the fiber forked. */

@@ -5,7 +5,7 @@
 
 #include "runtime/fiber/flow.h"
 #include "runtime/fiber/reactor.h"
-#include "runtime/observe/check_debts.h"
+#include "runtime/observe/check_unsynced.h"
 #include "runtime/pool/fiber_hooks.h"
 #include "runtime/pool/runner.h"
 
@@ -38,7 +38,7 @@ typedef struct filch_thread_view {
   void *context;
   filch_runner *innermost;
   filch_strand strand;
-  filch_debts *debts;
+  filch_unsynced_list *unsynced_list;
 } filch_thread_view;
 
 struct filch_fiber {
@@ -56,7 +56,7 @@ struct filch_fiber {
   filch_flow flow;
   filch_thread_view view; /* Its own while it is suspended, and its worker's while it runs. */
   filch_scope root_scope;
-  filch_debts debts;
+  filch_unsynced_list unsynced_list;
 };
 
 /* The fiber whose stack this is, or null. Also null in the child of a fork, where nothing could resume it. */

@@ -2,7 +2,7 @@ filch_add_layer(observe
   activity.c
   counters.c
   json.c
-  ledger.c
+  thread_profile.c
   marked_task.c
   profile.c
   recording.c
@@ -10,5 +10,5 @@ filch_add_layer(observe
   threshold.c
   trace.c)
 if(FILCH_CHECKED)
-  target_sources(filch_observe PRIVATE check_debts.c check_futures.c)
+  target_sources(filch_observe PRIVATE check_unsynced.c check_futures.c)
 endif()

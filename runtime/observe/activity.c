@@ -1,54 +1,55 @@
 /* What threads do when they are not working: searching, stealing and sleeping. */
-#include "runtime/observe/ledger.h"
 #include "runtime/observe/marked_task.h"
+#include "runtime/observe/thread_profile.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
 
 /* Under the lock. */
-static void switch_activity(filch_ledger *ledger, filch_activity activity, int64_t now_ns) {
-  ledger->totals = filch_ledger_totals_at(ledger, now_ns);
-  ledger->activity = activity;
-  ledger->activity_since_ns = now_ns;
+static void switch_activity(filch_thread_profile *thread_profile, filch_activity activity, int64_t now_ns) {
+  thread_profile->totals = filch_thread_profile_totals_at(thread_profile, now_ns);
+  thread_profile->activity = activity;
+  thread_profile->activity_since_ns = now_ns;
 }
 
 void filch_observe_activity(filch_activity activity) {
-  filch_ledger *const ledger = filch_own_ledger();
-  if (ledger == NULL) return;
-  filch_lock_acquire(&ledger->lock);
-  switch_activity(ledger, activity, filch_clock_ns());
-  filch_lock_release(&ledger->lock);
+  filch_thread_profile *const thread_profile = filch_own_thread_profile();
+  if (thread_profile == NULL) return;
+  filch_lock_acquire(&thread_profile->lock);
+  switch_activity(thread_profile, activity, filch_clock_ns());
+  filch_lock_release(&thread_profile->lock);
 }
 
-void filch_observe_wakeup(int64_t roused_at_ns) {
+void filch_observe_wakeup(int64_t woken_at_ns) {
   const int64_t now_ns = filch_clock_ns();
-  filch_ledger *const ledger = filch_own_ledger();
-  if (ledger == NULL) return;
-  filch_lock_acquire(&ledger->lock);
-  ledger->activity = FILCH_ASLEEP; /* It may have dozed off before the recording began. */
-  filch_trace_add(ledger, (filch_trace_event){.start_ns = ledger->activity_since_ns, .end_ns = now_ns});
-  if (roused_at_ns >= filch_later(ledger->activity_since_ns, ledger->profile_id) && roused_at_ns != 0) {
-    ledger->totals.wakeups++;
-    ledger->totals.wakeup_cost_ns += now_ns - roused_at_ns;
+  filch_thread_profile *const thread_profile = filch_own_thread_profile();
+  if (thread_profile == NULL) return;
+  filch_lock_acquire(&thread_profile->lock);
+  thread_profile->activity = FILCH_ASLEEP; /* It may have dozed off before the recording began. */
+  filch_trace_add(thread_profile, (filch_trace_event){.start_ns = thread_profile->activity_since_ns, .end_ns = now_ns});
+  if (woken_at_ns >= filch_later(thread_profile->activity_since_ns, thread_profile->profile_id) && woken_at_ns != 0) {
+    thread_profile->totals.wakeups++;
+    thread_profile->totals.wakeup_cost_ns += now_ns - woken_at_ns;
   }
-  switch_activity(ledger, FILCH_SEARCHING, now_ns);
-  filch_lock_release(&ledger->lock);
+  switch_activity(thread_profile, FILCH_SEARCHING, now_ns);
+  filch_lock_release(&thread_profile->lock);
 }
 
 void filch_observe_theft(const filch_theft *theft) {
-  filch_ledger *const ledger = filch_own_ledger();
-  if (ledger == NULL) return;
-  filch_lock_acquire(&ledger->lock);
-  if (theft->started_at_ns >= ledger->profile_id) {
-    ledger->totals.steals++;
-    ledger->totals.steal_cost_ns += theft->started_at_ns - theft->sought_at_ns;
+  filch_thread_profile *const thread_profile = filch_own_thread_profile();
+  if (thread_profile == NULL) return;
+  filch_lock_acquire(&thread_profile->lock);
+  if (theft->started_at_ns >= thread_profile->profile_id) {
+    thread_profile->totals.steals++;
+    thread_profile->totals.steal_cost_ns += theft->started_at_ns - theft->sought_at_ns;
   }
-  const filch_site *const site =
-      filch_is_recording(FILCH_TRACING) ? filch_ledger_site(ledger, filch_site_of_task(theft->name)) : NULL;
+  const filch_site *const site = filch_is_recording(FILCH_TRACING)
+                                     ? filch_thread_profile_site(thread_profile, filch_site_of_task(theft->name))
+                                     : NULL;
   if (site != NULL) {
     filch_trace_add(
-        ledger,
+        thread_profile,
         (filch_trace_event){
             .start_ns = theft->started_at_ns, .end_ns = filch_clock_ns(), .site = site, .victim = theft->victim});
   }
-  filch_lock_release(&ledger->lock);
+  filch_lock_release(&thread_profile->lock);
 }

@@ -1,8 +1,8 @@
 /* The checked build's memory of released futures. */
 #include <filch/detail/check.h>
 
-#include "runtime/observe/check_debts.h"
 #include "runtime/observe/check_report.h"
+#include "runtime/observe/check_unsynced.h"
 #include "runtime/platform/lock.h"
 
 enum { REMEMBERED_RELEASES = 1024 };

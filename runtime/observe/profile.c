@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "runtime/observe/json.h"
-#include "runtime/observe/ledger.h"
+#include "runtime/observe/thread_profile.h"
 #include "runtime/observe/threshold.h"
 #include "runtime/platform/clock.h"
 
@@ -63,17 +63,17 @@ static void add_site(summary *all, const filch_site *site) {
 }
 
 /* Under its lock. */
-static void add_ledger(summary *all, filch_ledger *ledger, int64_t work_ns) {
-  const filch_path furthest = filch_junction_take(&ledger->furthest).end;
+static void add_thread_profile(summary *all, filch_thread_profile *thread_profile, int64_t work_ns) {
+  const filch_path furthest = filch_join_point_take(&thread_profile->furthest).end;
   if (furthest.ns > all->longest.ns) all->longest = furthest;
   all->work_ns += work_ns;
-  all->correction_ns += atomic_load_explicit(&ledger->correction_ns, memory_order_relaxed);
-  all->threads.steals += ledger->totals.steals;
-  all->threads.steal_cost_ns += ledger->totals.steal_cost_ns;
-  all->threads.wakeups += ledger->totals.wakeups;
-  all->threads.wakeup_cost_ns += ledger->totals.wakeup_cost_ns;
+  all->correction_ns += atomic_load_explicit(&thread_profile->correction_ns, memory_order_relaxed);
+  all->threads.steals += thread_profile->totals.steals;
+  all->threads.steal_cost_ns += thread_profile->totals.steal_cost_ns;
+  all->threads.wakeups += thread_profile->totals.wakeups;
+  all->threads.wakeup_cost_ns += thread_profile->totals.wakeup_cost_ns;
   for (size_t chain = 0; chain < FILCH_SITE_CHAINS; chain++) {
-    for (const filch_site *site = ledger->sites[chain]; site != NULL; site = site->next) {
+    for (const filch_site *site = thread_profile->sites[chain]; site != NULL; site = site->next) {
       if (site->totals.count > 0) add_site(all, site);
     }
   }
@@ -95,15 +95,16 @@ static void open_item(FILE *file, bool *is_first, const char *name) {
 static void write_workers(FILE *file, summary *all) {
   (void)fputs(",\n\"workers\": [", file);
   bool is_first = true;
-  for (filch_ledger *ledger = filch_newest_ledger(); ledger != NULL; ledger = ledger->next) {
-    filch_lock_acquire(&ledger->lock);
-    const bool took_part = ledger->profile_id == all->id;
-    const int64_t work_ns = atomic_load_explicit(&ledger->work_ns, memory_order_relaxed);
-    const filch_thread_totals totals = filch_ledger_totals_at(ledger, all->end_ns);
-    if (took_part) add_ledger(all, ledger, work_ns);
-    filch_lock_release(&ledger->lock);
+  for (filch_thread_profile *thread_profile = filch_newest_thread_profile(); thread_profile != NULL;
+       thread_profile = thread_profile->next) {
+    filch_lock_acquire(&thread_profile->lock);
+    const bool took_part = thread_profile->profile_id == all->id;
+    const int64_t work_ns = atomic_load_explicit(&thread_profile->work_ns, memory_order_relaxed);
+    const filch_thread_totals totals = filch_thread_profile_totals_at(thread_profile, all->end_ns);
+    if (took_part) add_thread_profile(all, thread_profile, work_ns);
+    filch_lock_release(&thread_profile->lock);
     if (!took_part) continue;
-    open_item(file, &is_first, ledger->name);
+    open_item(file, &is_first, thread_profile->name);
     (void)fprintf(file,
                   ", \"working_ns\": %" PRId64 ", \"stealing_ns\": %" PRId64 ", \"asleep_ns\": %" PRId64
                   ", \"steals\": %" PRIu64 "}",

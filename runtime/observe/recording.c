@@ -7,11 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/observe/check_debts.h"
+#include "runtime/observe/check_unsynced.h"
 #include "runtime/observe/profile.h"
 #include "runtime/observe/threshold.h"
 #include "runtime/observe/trace.h"
-#include "runtime/platform/shield.h"
+#include "runtime/platform/errno_guard.h"
 #include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/environment.h"
 
@@ -124,12 +124,12 @@ static filch_status stop_for_good(recording *self, const char *unused) {
 
 static filch_status perform(filch_status (*action)(recording *, const char *), recording *self, const char *path) {
   const bool was_working = filch_pause_work();
-  filch_shield shield = filch_shield_raise();
+  filch_errno_guard guard = filch_errno_guard_begin();
   filch_lock_acquire(&lock);
   const filch_status status = action(self, path);
-  if (status == FILCH_CANNOT_WRITE) shield.saved_errno = errno;
+  if (status == FILCH_CANNOT_WRITE) guard.saved_errno = errno;
   filch_lock_release(&lock);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   filch_resume_work(was_working);
   return status;
 }
@@ -158,7 +158,7 @@ void filch_observe_fork_in_child(void) {
   atomic_store_explicit(&filch_profile_id, 0, memory_order_relaxed);
   profile.started_by = trace.started_by = NOBODY;
   is_forked_child = true;
-  filch_ledgers_forget_after_fork();
+  filch_thread_profiles_forget_after_fork();
   filch_thresholds_after_fork();
   FILCH_DETAIL_IF_CHECKED(filch_check_forget_groups());
   FILCH_DETAIL_IF_CHECKED(filch_check_unlock_futures());

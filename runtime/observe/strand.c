@@ -1,6 +1,6 @@
 #include "runtime/observe/strand.h"
 
-#include "runtime/observe/ledger.h"
+#include "runtime/observe/thread_profile.h"
 #include "runtime/platform/clock.h"
 #include "runtime/scheduler/self.h"
 
@@ -57,7 +57,7 @@ int64_t filch_strands_start(void) {
   atomic_store_explicit(&clock_cost_ns, measure_clock_cost(), memory_order_relaxed);
   filch_member *const self = filch_attached_member();
   if (self != NULL) filch_self_go_fenced(self);
-  (void)filch_own_ledger();
+  (void)filch_own_thread_profile();
   started_profile = renew_baseline();
   return started_profile;
 }
@@ -68,11 +68,11 @@ static void add_own(_Atomic int64_t *total, int64_t amount) {
   atomic_store_explicit(total, atomic_load_explicit(total, memory_order_relaxed) + amount, memory_order_relaxed);
 }
 
-/* Null if there is no memory for a ledger. */
+/* Null if there is no memory for a thread profile. */
 static filch_frame *current_frame(void) {
   if (filch_this_strand.frame != NULL) return filch_this_strand.frame;
-  filch_ledger *const ledger = filch_own_ledger();
-  return ledger != NULL ? &ledger->root : NULL;
+  filch_thread_profile *const thread_profile = filch_own_thread_profile();
+  return thread_profile != NULL ? &thread_profile->root : NULL;
 }
 
 /* Drops what the frame has from an earlier profile. */
@@ -84,22 +84,22 @@ static void bring_into_profile(filch_frame *frame, int64_t profile_id) {
 
 static void end_strand(int64_t now_ns) {
   const int64_t profile_id = atomic_load_explicit(&filch_profile_id, memory_order_relaxed);
-  filch_ledger *const ledger = profile_id != 0 ? filch_own_ledger() : NULL;
-  if (ledger == NULL) return;
-  filch_frame *const frame = filch_this_strand.frame != NULL ? filch_this_strand.frame : &ledger->root;
+  filch_thread_profile *const thread_profile = profile_id != 0 ? filch_own_thread_profile() : NULL;
+  if (thread_profile == NULL) return;
+  filch_frame *const frame = filch_this_strand.frame != NULL ? filch_this_strand.frame : &thread_profile->root;
   bring_into_profile(frame, profile_id);
-  if (frame == &ledger->root && frame->unsynced == 0 && started_profile != profile_id) return;
+  if (frame == &thread_profile->root && frame->unsynced == 0 && started_profile != profile_id) return;
 
   const int64_t length_ns = now_ns - filch_later(filch_this_strand.since_ns, profile_id);
   const int64_t measured_ns = filch_later(without_preemption(length_ns, now_ns), 0);
   const int64_t work_ns = filch_later(measured_ns - atomic_load_explicit(&clock_cost_ns, memory_order_relaxed), 0);
   frame->self_ns += work_ns;
   frame->path.ns += work_ns;
-  add_own(&ledger->work_ns, work_ns);
-  add_own(&ledger->correction_ns, measured_ns - work_ns);
-  if (frame->path.ns > atomic_load_explicit(&ledger->furthest.ns, memory_order_relaxed)) {
-    atomic_store_explicit(&ledger->furthest.ns, frame->path.ns, memory_order_relaxed);
-    atomic_store_explicit(&ledger->furthest.spawns, frame->path.spawns, memory_order_relaxed);
+  add_own(&thread_profile->work_ns, work_ns);
+  add_own(&thread_profile->correction_ns, measured_ns - work_ns);
+  if (frame->path.ns > atomic_load_explicit(&thread_profile->furthest.ns, memory_order_relaxed)) {
+    atomic_store_explicit(&thread_profile->furthest.ns, frame->path.ns, memory_order_relaxed);
+    atomic_store_explicit(&thread_profile->furthest.spawns, frame->path.spawns, memory_order_relaxed);
   }
 }
 
@@ -130,9 +130,9 @@ filch_branch filch_frame_end(filch_frame *frame, filch_site_key site) {
   (void)filch_observe_pause();
   filch_this_strand.frame = frame->outer;
   const filch_branch branch = {.end = frame->path, .work_ns = frame->self_ns + frame->joined_ns};
-  filch_ledger *const ledger = filch_is_profiling() ? filch_own_ledger() : NULL;
-  if (ledger != NULL && (site.name != NULL || site.function != 0)) {
-    filch_ledger_count(ledger, site, frame->self_ns, branch.work_ns);
+  filch_thread_profile *const thread_profile = filch_is_profiling() ? filch_own_thread_profile() : NULL;
+  if (thread_profile != NULL && (site.name != NULL || site.function != 0)) {
+    filch_thread_profile_count(thread_profile, site, frame->self_ns, branch.work_ns);
   }
   filch_resume_work(frame->was_working);
   return branch;
@@ -155,22 +155,22 @@ void filch_strand_owe(int32_t syncs) {
   if (frame != NULL) frame->unsynced += (uint32_t)syncs;
 }
 
-/* ---- Junctions ---- */
+/* ---- Join points ---- */
 
-void filch_junction_add(filch_junction *junction, filch_branch branch) {
-  atomic_fetch_add_explicit(&junction->work_ns, branch.work_ns, memory_order_relaxed);
-  for (int64_t seen_ns = atomic_load_explicit(&junction->ns, memory_order_relaxed); seen_ns < branch.end.ns;) {
-    if (atomic_compare_exchange_weak_explicit(&junction->ns, &seen_ns, branch.end.ns, memory_order_relaxed,
+void filch_join_point_add(filch_join_point *join_point, filch_branch branch) {
+  atomic_fetch_add_explicit(&join_point->work_ns, branch.work_ns, memory_order_relaxed);
+  for (int64_t seen_ns = atomic_load_explicit(&join_point->ns, memory_order_relaxed); seen_ns < branch.end.ns;) {
+    if (atomic_compare_exchange_weak_explicit(&join_point->ns, &seen_ns, branch.end.ns, memory_order_relaxed,
                                               memory_order_relaxed)) {
       /* In a race this may be the count of the second longest path, which serves as well. */
-      atomic_store_explicit(&junction->spawns, branch.end.spawns, memory_order_relaxed);
+      atomic_store_explicit(&join_point->spawns, branch.end.spawns, memory_order_relaxed);
       return;
     }
   }
 }
 
-filch_branch filch_junction_take(filch_junction *junction) {
-  return (filch_branch){.end = {.ns = atomic_load_explicit(&junction->ns, memory_order_relaxed),
-                                .spawns = atomic_load_explicit(&junction->spawns, memory_order_relaxed)},
-                        .work_ns = atomic_exchange_explicit(&junction->work_ns, 0, memory_order_relaxed)};
+filch_branch filch_join_point_take(filch_join_point *join_point) {
+  return (filch_branch){.end = {.ns = atomic_load_explicit(&join_point->ns, memory_order_relaxed),
+                                .spawns = atomic_load_explicit(&join_point->spawns, memory_order_relaxed)},
+                        .work_ns = atomic_exchange_explicit(&join_point->work_ns, 0, memory_order_relaxed)};
 }

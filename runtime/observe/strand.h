@@ -19,10 +19,10 @@ typedef struct filch_branch {
 } filch_branch;
 
 /* Where branches meet. All zero is empty. Whoever reads it must be ordered after the branches by other means. */
-typedef struct filch_junction {
+typedef struct filch_join_point {
   _Atomic int64_t ns, work_ns;
   _Atomic uint64_t spawns;
-} filch_junction;
+} filch_join_point;
 
 typedef enum filch_site_kind {
   FILCH_SITE_TASK,
@@ -74,10 +74,10 @@ void filch_strand_join(filch_branch branch);
 /* A root frame counts only while it has unsynced spawns, unless its thread started the profile. */
 void filch_strand_owe(int32_t syncs);
 
-void filch_junction_add(filch_junction *junction, filch_branch branch);
+void filch_join_point_add(filch_join_point *join_point, filch_branch branch);
 
 /* The longest path into it, and the work that has arrived since the last call. */
-filch_branch filch_junction_take(filch_junction *junction);
+filch_branch filch_join_point_take(filch_join_point *join_point);
 
 /* Before a profile is announced, on the thread that starts it. Returns the profile's start. */
 int64_t filch_strands_start(void);

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/platform/errno_guard.h"
 #include "runtime/platform/lock.h"
-#include "runtime/platform/shield.h"
 #include "runtime/scheduler/environment.h"
 
 static const char variable[] = "FILCH_THRESHOLDS";
@@ -87,7 +87,7 @@ static void warn_if_split(const char *spelling) {
 size_t filch_threshold(const char *name, size_t default_value) {
   if (name == NULL) return default_value;
   const text own = trimmed(name, strlen(name));
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   filch_lock_acquire(&lock);
   read_overrides();
   const filch_named_threshold *const override = find(overrides, own);
@@ -97,7 +97,7 @@ size_t filch_threshold(const char *name, size_t default_value) {
     warn_if_split(name);
   }
   filch_lock_release(&lock);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   return value;
 }
 

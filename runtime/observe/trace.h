@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "runtime/observe/ledger.h"
+#include "runtime/observe/thread_profile.h"
 
 enum { FILCH_TRACE_CAPACITY = 250000 };
 
@@ -12,11 +12,11 @@ typedef struct filch_trace_event {
   int64_t start_ns, end_ns;
   const filch_site *site; /* A stolen task or a job. Null for a sleep. */
   uint32_t victim;
-  uint32_t thread; /* Its ledger's number, which the trace fills in. */
+  uint32_t thread; /* Its thread profile's number, which the trace fills in. */
 } filch_trace_event;
 
-/* Under the ledger's lock. It does nothing unless a trace is running. */
-void filch_trace_add(const filch_ledger *ledger, filch_trace_event event);
+/* Under the thread profile's lock. It does nothing unless a trace is running. */
+void filch_trace_add(const filch_thread_profile *thread_profile, filch_trace_event event);
 
 /* A pool's job has ended on this thread. */
 void filch_trace_job(uintptr_t job, int64_t start_ns);

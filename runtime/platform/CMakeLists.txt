@@ -8,7 +8,7 @@ add_library(filch_platform OBJECT
   clock.c
   cpu.c
   describe.c
-  ending.c
+  exit.c
   futex.c
   heavy_fence.c
   host.c
@@ -17,7 +17,7 @@ add_library(filch_platform OBJECT
   poller.c
   process.c
   seating.c
-  sites.c
+  pin_targets.c
   spinlock.c
   stack.c
   symbols.c

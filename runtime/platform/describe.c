@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "runtime/platform/cgroup.h"
+#include "runtime/platform/errno_guard.h"
 #include "runtime/platform/machine.h"
-#include "runtime/platform/shield.h"
 
 typedef struct writer {
   char *text;
@@ -71,10 +71,10 @@ static void write_placement(writer *out, const filch_placement *placement) {
 }
 
 size_t filch_placement_describe(const filch_placement *placement, char *text, size_t size) {
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   if (size > 0) text[0] = '\0';
   writer out = {.text = text, .size = size};
   write_placement(&out, placement);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   return out.length;
 }

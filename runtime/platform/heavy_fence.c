@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/platform/shield.h"
+#include "runtime/platform/errno_guard.h"
 
 /* The registration survives fork, as this does. */
 static atomic_bool is_enabled;
@@ -20,11 +20,11 @@ static bool membarrier_succeeds(int command) {
 }
 
 static bool has_one_thread(void) {
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   struct stat tasks;
   /* The directory has a link for each thread, and two more. */
   const bool has_one = stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   return has_one;
 }
 

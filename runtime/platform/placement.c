@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "runtime/platform/cgroup.h"
+#include "runtime/platform/errno_guard.h"
 #include "runtime/platform/host.h"
 #include "runtime/platform/machine.h"
 #include "runtime/platform/seating.h"
-#include "runtime/platform/shield.h"
 #include "runtime/platform/topology.h"
 
 static bool allow_online_cpus(hwloc_bitmap_t allowed) {
@@ -54,20 +54,20 @@ static filch_status place_on_host(const filch_placement_request *request, hwloc_
 
 filch_status filch_placement_create(const filch_placement_request *request, filch_placement *placement) {
   *placement = (filch_placement){0};
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
   const filch_status status = allowed == NULL ? FILCH_NO_MEMORY : place_on_host(request, allowed, placement);
   hwloc_bitmap_free(allowed);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   return status;
 }
 
 void filch_placement_destroy(filch_placement *placement) {
   if (placement->machine == NULL) return;
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   filch_topology_free(placement->machine->topology);
   filch_seating_free(placement);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
 }
 
 uint32_t filch_placement_seat_of_cpu(const filch_placement *placement, int32_t cpu) {

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "runtime/platform/clock.h"
-#include "runtime/platform/shield.h"
+#include "runtime/platform/errno_guard.h"
 
 static struct timespec timespec_of(int64_t time_ns) {
   return (struct timespec){.tv_sec = (time_t)(time_ns / 1000000000), .tv_nsec = (long)(time_ns % 1000000000)};
@@ -23,21 +23,21 @@ static bool add(const filch_poller *poller, int descriptor, uint32_t events, voi
 }
 
 filch_status filch_poller_open(filch_poller *poller) {
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   poller->epoll = epoll_create1(EPOLL_CLOEXEC);
   poller->alarm = poller->epoll >= 0 ? timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC) : -1;
   const filch_status status =
       poller->alarm >= 0 && add(poller, poller->alarm, EPOLLIN, NULL) ? FILCH_OK : status_of_errno();
   if (status != FILCH_OK) filch_poller_close(poller);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   return status;
 }
 
 void filch_poller_close(const filch_poller *poller) {
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   if (poller->alarm >= 0) close(poller->alarm);
   if (poller->epoll >= 0) close(poller->epoll);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
 }
 
 void filch_poller_set_alarm(const filch_poller *poller, int64_t at_ns) {
@@ -48,7 +48,7 @@ void filch_poller_set_alarm(const filch_poller *poller, int64_t at_ns) {
 
 /* epoll takes a descriptor only once, so a second waiter watches a duplicate. */
 filch_status filch_poller_watch(const filch_poller *poller, int descriptor, short events, void *tag, int *watch) {
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   const uint32_t wanted = (uint16_t)events | EPOLLONESHOT;
   *watch = descriptor;
   bool is_watched = add(poller, descriptor, wanted, tag);
@@ -58,15 +58,15 @@ filch_status filch_poller_watch(const filch_poller *poller, int descriptor, shor
   }
   const filch_status status = is_watched ? FILCH_OK : status_of_errno();
   if (!is_watched && *watch != descriptor && *watch >= 0) close(*watch);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   return status;
 }
 
 void filch_poller_unwatch(const filch_poller *poller, int descriptor, int watch) {
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   epoll_ctl(poller->epoll, EPOLL_CTL_DEL, watch, NULL);
   if (watch != descriptor) close(watch);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
 }
 
 size_t filch_poller_wait(const filch_poller *poller, void *tags[FILCH_POLLER_BATCH]) {
@@ -78,7 +78,7 @@ size_t filch_poller_wait(const filch_poller *poller, void *tags[FILCH_POLLER_BAT
 
 filch_status filch_poll_descriptor(int descriptor, short events, int64_t deadline_ns) {
   if (descriptor < 0) return FILCH_BAD_DESCRIPTOR;
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   struct pollfd asked = {.fd = descriptor, .events = events};
   int ready = 0;
   do {
@@ -88,6 +88,6 @@ filch_status filch_poll_descriptor(int descriptor, short events, int64_t deadlin
   } while (ready < 0 && errno == EINTR);
   filch_status status = ready < 0 ? status_of_errno() : FILCH_TIMED_OUT;
   if (ready > 0) status = asked.revents & POLLNVAL ? FILCH_BAD_DESCRIPTOR : FILCH_OK;
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   return status;
 }

@@ -5,8 +5,8 @@
 #include <stddef.h>
 #include <unistd.h>
 
+#include "runtime/platform/errno_guard.h"
 #include "runtime/platform/lock.h"
-#include "runtime/platform/shield.h"
 
 static pthread_once_t install_once = PTHREAD_ONCE_INIT;
 static _Atomic(const filch_process_hooks *) first_hooks;
@@ -49,9 +49,9 @@ bool filch_process_install_hooks(const filch_process_hooks *hooks) {
   const filch_process_hooks *none = NULL;
   /* Release pairs with installed_hooks(). */
   atomic_compare_exchange_strong_explicit(&first_hooks, &none, hooks, memory_order_release, memory_order_relaxed);
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   pthread_once(&install_once, install);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   return is_installed;
 }
 
@@ -59,12 +59,12 @@ bool filch_process_is_main_thread(void) { return gettid() == getpid(); }
 
 bool filch_process_watch_thread(void) {
   if (installed_hooks() == NULL) return false;
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   filch_lock_acquire(&key_lock);
   /* Any value but null has the destructor called. */
   const bool is_watched = ensure_key() && pthread_setspecific(exit_key, &exit_key) == 0;
   filch_lock_release(&key_lock);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   return is_watched;
 }
 

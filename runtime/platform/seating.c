@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/platform/machine.h"
-#include "runtime/platform/sites.h"
+#include "runtime/platform/pin_targets.h"
 
 static uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
@@ -20,12 +20,12 @@ static filch_status find_usable(hwloc_const_bitmap_t allowed, const filch_placem
   return FILCH_OK;
 }
 
-/* The two parts of the machine round a site that are worth stealing from first, the smaller one first. */
-static void find_neighbourhoods(hwloc_obj_t site, hwloc_obj_t near[2]) {
-  hwloc_obj_t node = site;
+/* The two parts of the machine round a target that are worth stealing from first, the smaller one first. */
+static void find_neighbourhoods(hwloc_obj_t target, hwloc_obj_t near[2]) {
+  hwloc_obj_t node = target;
   while (node->memory_arity == 0 && node->parent != NULL) node = node->parent;
   hwloc_obj_t cache = NULL;
-  for (hwloc_obj_t object = site; object != NULL; object = object->parent) {
+  for (hwloc_obj_t object = target; object != NULL; object = object->parent) {
     if (hwloc_obj_type_is_dcache(object->type)) cache = object;
     if (object->type == HWLOC_OBJ_PACKAGE && cache == NULL) cache = object; /* The best guess, with no caches shown. */
   }
@@ -45,13 +45,13 @@ static filch_seat_range seats_under(const filch_placement *placement, uint32_t s
   return range;
 }
 
-static void mark_neighbourhoods(filch_placement *placement, const filch_site *sites, uint32_t site_count) {
+static void mark_neighbourhoods(filch_placement *placement, const filch_pin_target *targets, uint32_t target_count) {
   hwloc_obj_t previous[2] = {NULL, NULL};
   uint32_t seat = 0;
-  for (uint32_t i = 0; i < site_count; i++) {
+  for (uint32_t i = 0; i < target_count; i++) {
     hwloc_obj_t near[2];
-    find_neighbourhoods(sites[i].object, near);
-    for (const uint32_t end = seat + sites[i].seats; seat < end; seat++) {
+    find_neighbourhoods(targets[i].object, near);
+    for (const uint32_t end = seat + targets[i].seats; seat < end; seat++) {
       for (uint32_t level = 0; level < 2; level++) {
         placement->seats[seat].near[level] = seat > 0 && near[level] == previous[level]
                                                  ? placement->seats[seat - 1].near[level]
@@ -62,7 +62,7 @@ static void mark_neighbourhoods(filch_placement *placement, const filch_site *si
   }
 }
 
-static bool pin_seats(filch_placement *placement, const filch_site *sites, uint32_t site_count) {
+static bool pin_seats(filch_placement *placement, const filch_pin_target *targets, uint32_t target_count) {
   filch_machine *machine = placement->machine;
   machine->cpu_limit = (uint32_t)hwloc_bitmap_last(machine->usable) + 1;
   machine->seat_of_cpu = calloc(machine->cpu_limit, sizeof *machine->seat_of_cpu);
@@ -71,23 +71,23 @@ static bool pin_seats(filch_placement *placement, const filch_site *sites, uint3
   for (uint32_t cpu = 0; cpu < machine->cpu_limit; cpu++) machine->seat_of_cpu[cpu] = FILCH_NO_SEAT;
 
   uint32_t seat = 0;
-  for (uint32_t i = 0; i < site_count; i++) {
-    for (const uint32_t end = seat + sites[i].seats; seat < end; seat++) {
+  for (uint32_t i = 0; i < target_count; i++) {
+    for (const uint32_t end = seat + targets[i].seats; seat < end; seat++) {
       hwloc_bitmap_t cpus = machine->seat_cpus[seat] = hwloc_bitmap_alloc();
-      if (cpus == NULL || hwloc_bitmap_and(cpus, sites[i].object->cpuset, machine->usable) != 0) return false;
-      if (sites[i].seats > 1) continue;
+      if (cpus == NULL || hwloc_bitmap_and(cpus, targets[i].object->cpuset, machine->usable) != 0) return false;
+      if (targets[i].seats > 1) continue;
       for (int cpu = hwloc_bitmap_first(cpus); cpu >= 0; cpu = hwloc_bitmap_next(cpus, cpu)) {
         machine->seat_of_cpu[cpu] = seat;
       }
     }
   }
-  mark_neighbourhoods(placement, sites, site_count);
+  mark_neighbourhoods(placement, targets, target_count);
   return true;
 }
 
 /* Settles the size, and makes every seat a neighbour of all. */
-static bool add_seats(filch_placement *placement, uint32_t requested, uint32_t site_count) {
-  const uint32_t automatic = smaller(smaller(site_count, placement->machine->quota), FILCH_MAX_WORKERS);
+static bool add_seats(filch_placement *placement, uint32_t requested, uint32_t target_count) {
+  const uint32_t automatic = smaller(smaller(target_count, placement->machine->quota), FILCH_MAX_WORKERS);
   placement->workers = requested != 0 ? requested : automatic;
   placement->seats = calloc(placement->workers, sizeof *placement->seats);
   if (placement->seats == NULL) return false;
@@ -109,17 +109,18 @@ static bool seat_workers(filch_placement *placement, const filch_placement_reque
     return add_seats(placement, request->workers, cpu_count);
   }
 
-  filch_site *sites = calloc(cpu_count, sizeof *sites);
-  if (sites == NULL) return false;
-  const uint32_t site_count = filch_sites_find(machine->topology, machine->usable, request->cpus != NULL, sites);
-  bool has_memory = add_seats(placement, request->workers, site_count);
+  filch_pin_target *targets = calloc(cpu_count, sizeof *targets);
+  if (targets == NULL) return false;
+  const uint32_t target_count =
+      filch_pin_targets_find(machine->topology, machine->usable, request->cpus != NULL, targets);
+  bool has_memory = add_seats(placement, request->workers, target_count);
   placement->is_pinned =
-      request->pinning == FILCH_PIN_ON || (request->pinning == FILCH_PIN_AUTO && placement->workers == site_count);
+      request->pinning == FILCH_PIN_ON || (request->pinning == FILCH_PIN_AUTO && placement->workers == target_count);
   if (has_memory && placement->is_pinned) {
-    filch_sites_share(sites, site_count, placement->workers);
-    has_memory = pin_seats(placement, sites, site_count);
+    filch_pin_targets_share(targets, target_count, placement->workers);
+    has_memory = pin_seats(placement, targets, target_count);
   }
-  free(sites);
+  free(targets);
   return has_memory;
 }
 

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/mman.h>
 
-#include "runtime/platform/shield.h"
+#include "runtime/platform/errno_guard.h"
 
 /* Both are whole pages on every architecture. The guard is wide so that a large frame cannot step over it. The margin
  * holds libc's thread descriptor and spare thread-local storage, and what sanitizers insist on. */
@@ -61,7 +61,7 @@ bool filch_stack_map(filch_stack *stack, size_t usable) {
 void filch_stack_unmap(const filch_stack *stack) { munmap(stack->lowest - GUARD_SIZE, GUARD_SIZE + stack->size); }
 
 filch_stack filch_stack_of_this_thread(void) {
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   void *lowest = NULL;
   size_t size = 0;
   pthread_attr_t attributes;
@@ -69,6 +69,6 @@ filch_stack filch_stack_of_this_thread(void) {
     pthread_attr_getstack(&attributes, &lowest, &size);
     pthread_attr_destroy(&attributes);
   }
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   return (filch_stack){.lowest = lowest, .size = size};
 }

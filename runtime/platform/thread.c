@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "runtime/platform/errno_guard.h"
 #include "runtime/platform/host.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/machine.h"
-#include "runtime/platform/shield.h"
 #include "runtime/platform/stack.h"
 
 struct filch_thread {
@@ -131,29 +131,29 @@ size_t filch_thread_default_stack_size(void) {
 
 filch_status filch_thread_start(const filch_thread_request *request, filch_thread **thread) {
   *thread = NULL;
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   const filch_status status = start(request, thread);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
   return status;
 }
 
 void filch_thread_move(filch_thread *thread, uint32_t seat) {
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   filch_lock_acquire(&thread->lock);
   thread->seat = seat;
   if (thread->follows_seat) bind_thread(thread);
   filch_lock_release(&thread->lock);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
 }
 
 void filch_thread_join(filch_thread *thread) {
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   /* It fails if a thread joins itself, and then the stack is still in use. */
   if (pthread_join(thread->handle, NULL) == 0) {
     filch_stack_unmap(&thread->stack);
     free(thread);
   }
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
 }
 
 void filch_thread_disown_after_fork(void) {
@@ -163,25 +163,25 @@ void filch_thread_disown_after_fork(void) {
 }
 
 static void return_to_seat(filch_thread *thread, const sigset_t *blocked) {
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   pthread_sigmask(SIG_SETMASK, blocked, NULL);
   filch_lock_acquire(&thread->lock);
   thread->follows_seat = true;
   bind_thread(thread);
   filch_lock_release(&thread->lock);
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
 }
 
 /* A write that failed on this thread has been told so by its result, and its signal has been pending since. */
 static void discard_signals_of_failed_writes(void) {
-  const filch_shield shield = filch_shield_raise();
+  const filch_errno_guard guard = filch_errno_guard_begin();
   sigset_t stale;
   sigemptyset(&stale);
   sigaddset(&stale, SIGPIPE);
   sigaddset(&stale, SIGXFSZ);
   while (sigtimedwait(&stale, NULL, &(struct timespec){0}) > 0) {
   }
-  filch_shield_lower(shield);
+  filch_errno_guard_end(guard);
 }
 
 bool filch_thread_has_host_masks(void) { return this_thread() != NULL && !this_thread()->follows_seat; }

@@ -119,7 +119,7 @@ filch_status filch_future_wait_until(filch_future *future, filch_deadline deadli
   const bool was_working = filch_pause_work();
   const filch_status status = await(future, deadline, error);
   if (was_working && (status == FILCH_OK || status == FILCH_FAILED))
-    filch_strand_join(filch_junction_take(&future->junction));
+    filch_strand_join(filch_join_point_take(&future->join_point));
   filch_resume_work(was_working);
   return status;
 }

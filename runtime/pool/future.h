@@ -13,7 +13,7 @@ struct filch_future {
   _Atomic uint32_t references; /* The user's, and the job's until it ends. */
   filch_status outcome;        /* Written once, before it is ready, like the next. */
   int error;
-  filch_junction junction; /* Its job, if a profile measured that. */
+  filch_join_point join_point; /* Its job, if a profile measured that. */
 
   filch_lock lock;                  /* Comes before the pool's locks. */
   struct filch_listener *listeners; /* Under the lock. Newest first. */

@@ -89,7 +89,7 @@ static bool block_until_idle(filch_pool *pool, filch_deadline deadline) {
 static bool await_idleness(filch_pool *pool, filch_deadline deadline) {
   const bool was_working = filch_pause_work();
   const bool is_idle = block_until_idle(pool, deadline);
-  if (was_working && is_idle) filch_strand_join(filch_junction_take(&pool->junction));
+  if (was_working && is_idle) filch_strand_join(filch_join_point_take(&pool->join_point));
   filch_resume_work(was_working);
   return is_idle;
 }

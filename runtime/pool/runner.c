@@ -106,8 +106,8 @@ __attribute__((noinline)) static int run_recorded(filch_runner *runner) {
       filch_frame_end(&frame, (filch_site_key){.kind = FILCH_SITE_JOB, .function = (uintptr_t)entry->job});
   if (!runner->is_fiber) filch_trace_job((uintptr_t)entry->job, start_ns);
   /* Its work goes to only one of those who may wait for it. */
-  if (entry->future != NULL) filch_junction_add(&entry->future->junction, job);
-  filch_junction_add(&runner->pool->junction, has_waiter(entry) ? (filch_branch){.end = job.end} : job);
+  if (entry->future != NULL) filch_join_point_add(&entry->future->join_point, job);
+  filch_join_point_add(&runner->pool->join_point, has_waiter(entry) ? (filch_branch){.end = job.end} : job);
   return error;
 }
 

@@ -39,7 +39,7 @@ struct filch_pool {
   struct filch_blocked *first_blocked, *last_blocked;
   uint64_t queue_wait[FILCH_POOL_BUCKETS], run_time[FILCH_POOL_BUCKETS];
 
-  filch_junction junction; /* Of the jobs that a profile has measured. */
+  filch_join_point join_point; /* Of the jobs that a profile has measured. */
 };
 
 static inline bool filch_pool_is_inherited(const filch_pool *pool) {

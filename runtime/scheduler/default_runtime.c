@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "runtime/platform/ending.h"
+#include "runtime/platform/exit.h"
 #include "runtime/platform/process.h"
 #include "runtime/scheduler/callers.h"
 #include "runtime/scheduler/environment.h"
@@ -94,7 +94,7 @@ filch_member *filch_join_default_runtime(void) {
   const bool was_working = filch_pause_work();
   filch_member *place = NULL;
   if (!filch_self.is_exiting && filch_watch_process()) {
-    filch_ending_watch();
+    filch_exit_watch();
     filch_lock_acquire(&default_lock);
     if (!is_default_settled) start_default_runtime();
     if (default_runtime != NULL && filch_process_watch_thread()) (void)filch_caller_admit(default_runtime, &place);
@@ -120,7 +120,7 @@ const filch_runtime *filch_current_runtime(void) {
  * that go on using the library after this do their own work. */
 __attribute__((destructor(101))) static void unload(void) {
   FILCH_DETAIL_IF_CHECKED(filch_detail_check_thread_end());
-  if (filch_ending_must_spare_threads()) return;
+  if (filch_exit_must_spare_threads()) return;
   filch_lock_acquire(&default_lock);
   filch_runtime *const runtime = default_runtime;
   default_runtime = NULL;

@@ -38,7 +38,7 @@ struct filch_member {
   /* Other threads write these. */
   alignas(FILCH_CACHE_LINE) _Atomic(const void *) awaited; /* While it sleeps as a joiner. See sleep.c. */
   _Atomic uint32_t wake_count;                             /* The futex that it sleeps on. */
-  _Atomic int64_t roused_at_ns;                            /* Only while a recording runs. */
+  _Atomic int64_t woken_at_ns;                             /* Only while a recording runs. */
   _Atomic bool is_parked;                                  /* Under the runtime's lock, like the next six. */
   _Atomic uint32_t seat;
   _Atomic uint32_t lodgers; /* The worker also changes it without the lock. See mail.h. */

@@ -49,8 +49,8 @@ typedef enum filch_activity { FILCH_BUSY, FILCH_SEARCHING, FILCH_ASLEEP } filch_
 
 void filch_observe_activity(filch_activity activity);
 
-/* Ends FILCH_ASLEEP. The time is 0 if nobody noted when the thread was roused. */
-void filch_observe_wakeup(int64_t roused_at_ns);
+/* Ends FILCH_ASLEEP. The time is 0 if nobody noted when the thread was woken. */
+void filch_observe_wakeup(int64_t woken_at_ns);
 
 typedef struct filch_theft {
   const char *name;     /* What the runner returned. */

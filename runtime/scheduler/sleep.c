@@ -49,7 +49,7 @@ static outlook survey(const filch_member *self, const filch_wait *wait) {
 }
 
 static void rouse(filch_member *sleeper) {
-  if (filch_is_observed()) atomic_store_explicit(&sleeper->roused_at_ns, filch_clock_ns(), memory_order_relaxed);
+  if (filch_is_observed()) atomic_store_explicit(&sleeper->woken_at_ns, filch_clock_ns(), memory_order_relaxed);
   atomic_fetch_add_explicit(&sleeper->wake_count, 1, memory_order_release); /* Pairs with the load in doze_while. */
   filch_futex_wake(&sleeper->wake_count, 1);
 }
@@ -71,7 +71,7 @@ static void doze_while(filch_member *self, bool (*should_sleep)(const filch_memb
   }
   if (has_slept && has_time) filch_note(&self->tally, FILCH_EVENT_WAKEUP);
   if (has_slept && (was_observed || filch_is_observed())) {
-    filch_observe_wakeup(atomic_load_explicit(&self->roused_at_ns, memory_order_relaxed));
+    filch_observe_wakeup(atomic_load_explicit(&self->woken_at_ns, memory_order_relaxed));
   }
 }
 

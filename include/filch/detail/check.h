@@ -10,13 +10,13 @@
 FILCH_DETAIL_BEGIN_C
 
 /* A spawn that has not been synced, or a group that has not been waited for. */
-typedef struct filch_detail_debt filch_detail_debt;
+typedef struct filch_detail_unsynced filch_detail_unsynced;
 
-/* A stretch of user code, which must leave no new debts. */
+/* A stretch of user code, which must leave no new unsynced list. */
 typedef struct filch_detail_stretch {
   uint64_t mark;
-  void *record;              /* What the task macros use in place of the user's record. */
-  filch_detail_debt *repaid; /* Freed at the end. */
+  void *record;                  /* What the task macros use in place of the user's record. */
+  filch_detail_unsynced *repaid; /* Freed at the end. */
 } filch_detail_stretch;
 
 /* A site is a static string: a name, a file and a line. */

@@ -1,7 +1,7 @@
-/* What one thread has recorded. A ledger passes to a later thread of the same name, so memory follows neither the
- * number of tasks nor that of threads that come and go. */
-#ifndef FILCH_OBSERVE_LEDGER_H
-#define FILCH_OBSERVE_LEDGER_H
+/* What one thread has recorded. A thread profile passes to a later thread of the same name, so memory follows neither
+ * the number of tasks nor that of threads that come and go. */
+#ifndef FILCH_OBSERVE_THREAD_PROFILE_H
+#define FILCH_OBSERVE_THREAD_PROFILE_H
 
 #include "runtime/observe/strand.h"
 #include "runtime/platform/lock.h"
@@ -31,15 +31,15 @@ typedef struct filch_thread_totals {
   int64_t steal_cost_ns, wakeup_cost_ns;
 } filch_thread_totals;
 
-typedef struct filch_ledger {
-  struct filch_ledger *next; /* Constant, like the next two. Older. */
+typedef struct filch_thread_profile {
+  struct filch_thread_profile *next; /* Constant, like the next two. Older. */
   uint32_t number;
   char name[16];
   bool is_taken; /* Under the list's lock. */
 
   /* The owner writes these without the lock, at the end of each strand. */
   _Atomic int64_t work_ns, correction_ns;
-  filch_junction furthest;
+  filch_join_point furthest;
   filch_frame root; /* The owner's alone. */
 
   filch_lock lock;    /* Guards the rest. The owner writes them, and so may also read them without it. */
@@ -48,29 +48,30 @@ typedef struct filch_ledger {
   filch_activity activity;
   int64_t activity_since_ns;
   filch_site *sites[FILCH_SITE_CHAINS];
-} filch_ledger;
+} filch_thread_profile;
 
 /* When the running profile started, which also tells it from every other; or 0. */
 extern _Atomic int64_t filch_profile_id;
 
-/* The thread's ledger, with no totals of an older profile. Null if there is no memory for one. */
-filch_ledger *filch_own_ledger(void);
+/* The thread's thread profile, with no totals of an older profile. Null if there is no memory for one. */
+filch_thread_profile *filch_own_thread_profile(void);
 
 /* The list only grows, at this end. */
-filch_ledger *filch_newest_ledger(void);
+filch_thread_profile *filch_newest_thread_profile(void);
 
 /* Under its lock. Null if there is no memory. */
-filch_site *filch_ledger_site(filch_ledger *ledger, filch_site_key key);
+filch_site *filch_thread_profile_site(filch_thread_profile *thread_profile, filch_site_key key);
 
 /* Under its lock: its totals, with the present activity counted up to now. */
-filch_thread_totals filch_ledger_totals_at(const filch_ledger *ledger, int64_t now_ns);
+filch_thread_totals filch_thread_profile_totals_at(const filch_thread_profile *thread_profile, int64_t now_ns);
 
-void filch_ledger_count(filch_ledger *ledger, filch_site_key key, int64_t self_ns, int64_t whole_ns);
+void filch_thread_profile_count(filch_thread_profile *thread_profile, filch_site_key key, int64_t self_ns,
+                                int64_t whole_ns);
 
 /* Free it. Null if there is no memory. */
 char *filch_site_name(const filch_site *site);
 const char *filch_site_kind_name(filch_site_kind kind);
 
-void filch_ledgers_forget_after_fork(void);
+void filch_thread_profiles_forget_after_fork(void);
 
 #endif

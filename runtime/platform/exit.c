@@ -1,4 +1,4 @@
-#include "runtime/platform/ending.h"
+#include "runtime/platform/exit.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -45,10 +45,10 @@ static void on_exit_or_unload(void *unused) {
 
 __attribute__((destructor)) static void note_destructors(void) { have_destructors_begun = true; }
 
-void filch_ending_watch(void) {
+void filch_exit_watch(void) {
   static atomic_flag is_watched = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set_explicit(&is_watched, memory_order_relaxed)) return;
   (void)__cxa_atexit(on_exit_or_unload, NULL, &__dso_handle);
 }
 
-bool filch_ending_must_spare_threads(void) { return must_spare_threads; }
+bool filch_exit_must_spare_threads(void) { return must_spare_threads; }

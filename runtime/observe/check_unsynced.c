@@ -1,0 +1,188 @@
+/* The checked build's thread profile of what each thread has yet to sync or wait for.
+ *
+ * The deque gets a stand-in on the heap for each record. So a thief never writes to the dead frame of a function that
+ * forgot its sync, and the program lives to be told. */
+#include "runtime/observe/check_unsynced.h"
+
+#include "runtime/observe/check_report.h"
+#include "runtime/platform/lock.h"
+#include "runtime/scheduler/default_runtime.h"
+
+/* Room for the report, and for the scheduler's frames between two checks. */
+enum { STACK_RESERVE = 16384, GROUP_BUCKETS = 1024 };
+
+struct filch_detail_unsynced {
+  filch_detail_unsynced *older, *newer;
+  const filch_unsynced_list *owner;
+  uint64_t number;
+  uint64_t fork_generation;
+  const char *site;
+  uintptr_t address;          /* Of the user's record or group. */
+  void *stand_in;             /* Null for a group. */
+  const filch_member *member; /* Whose deque a spawn went to, if any. */
+  filch_detail_unsynced *next_in_bucket;
+  _Atomic bool is_forgiven; /* Another thread has waited for the group. */
+};
+
+static _Thread_local filch_unsynced_list thread_list;
+static _Thread_local filch_unsynced_list *fiber_list;
+
+static filch_unsynced_list *own(void) { return fiber_list != NULL ? fiber_list : &thread_list; }
+
+filch_unsynced_list *filch_check_use_unsynced_list(filch_unsynced_list *unsynced_list) {
+  filch_unsynced_list *const former = fiber_list;
+  fiber_list = unsynced_list;
+  return former;
+}
+
+static filch_lock groups_lock;
+static filch_detail_unsynced *groups[GROUP_BUCKETS];
+
+/* A user's record holds this address from its spawn to its sync, and its unsynced in `end`. */
+static const char *spawned_mark(filch_detail_record *record) {
+  (void)record;
+  return NULL;
+}
+
+static void strike_out(filch_detail_unsynced *unsynced) {
+  *(unsynced->newer != NULL ? &unsynced->newer->older : &own()->newest) = unsynced->older;
+  if (unsynced->older != NULL) unsynced->older->newer = unsynced->newer;
+}
+
+/* A forked child does not inherit unsynced list. */
+static const filch_detail_unsynced *newest_unsynced(void) {
+  filch_detail_unsynced *unsynced = own()->newest;
+  /* Pairs with the forgiving thread's last touch. */
+  while (unsynced != NULL && atomic_load_explicit(&unsynced->is_forgiven, memory_order_acquire)) {
+    filch_detail_unsynced *const older = unsynced->older;
+    strike_out(unsynced);
+    free(unsynced);
+    unsynced = older;
+  }
+  return unsynced != NULL && unsynced->fork_generation == filch_fork_generation() ? unsynced : NULL;
+}
+
+static void stop_for(const filch_detail_unsynced *unsynced) {
+  if (unsynced->stand_in != NULL) FILCH_STOP("missing sync: the spawn of %s was never synced", unsynced->site);
+  FILCH_STOP("missing wait: the group %s was never waited for", unsynced->site);
+}
+
+/* The next frame may well be as large as the last. Code on a stack of the user's own making is not checked. */
+static void check_stack(const char *site) {
+  if (!own()->knows_stack) own()->stack = filch_stack_of_this_thread();
+  own()->knows_stack = true;
+  const uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+  const uintptr_t room = frame - (uintptr_t)own()->stack.lowest;
+  if (room >= own()->stack.size) return;
+  const uintptr_t last_step = own()->last_frame > frame ? own()->last_frame - frame : 0;
+  own()->last_frame = frame;
+  if (room < STACK_RESERVE + last_step) {
+    FILCH_STOP("stack about to run out: %zu of %zu bytes are left for %s", (size_t)room, own()->stack.size, site);
+  }
+  const filch_detail_unsynced *const unsynced = newest_unsynced();
+  if (unsynced != NULL && unsynced->address - (uintptr_t)own()->stack.lowest < room)
+    stop_for(unsynced); /* Its frame is gone. */
+}
+
+static filch_detail_unsynced *incur(const char *site, const void *object) {
+  check_stack(site);
+  filch_detail_unsynced *const unsynced = malloc(sizeof *unsynced);
+  if (unsynced == NULL) FILCH_STOP("out of memory for checking %s", site);
+  *unsynced = (filch_detail_unsynced){.older = own()->newest,
+                                      .owner = own(),
+                                      .number = own()->next_number++,
+                                      .fork_generation = filch_fork_generation(),
+                                      .site = site,
+                                      .address = (uintptr_t)object};
+  if (own()->newest != NULL) own()->newest->newer = unsynced;
+  own()->newest = unsynced;
+  return unsynced;
+}
+
+filch_detail_stretch filch_detail_check_call(void) {
+  own()->open_stretches++;
+  return (filch_detail_stretch){.mark = own()->next_number};
+}
+
+void filch_detail_check_return(const filch_detail_stretch *stretch) {
+  own()->open_stretches--;
+  const filch_detail_unsynced *const unsynced = newest_unsynced();
+  if (unsynced != NULL && unsynced->number >= stretch->mark) stop_for(unsynced);
+  /* Only now, since a thread's first spawn joins the default runtime. */
+  if (stretch->record != NULL && stretch->repaid == NULL) own()->newest->member = filch_self.member;
+  if (stretch->repaid != NULL) free(stretch->repaid->stand_in);
+  free(stretch->repaid);
+}
+
+/* A task may call exit while its ancestors still owe their syncs. */
+void filch_detail_check_thread_end(void) {
+  const filch_detail_unsynced *const unsynced = newest_unsynced();
+  if (unsynced != NULL && own()->open_stretches == 0) stop_for(unsynced);
+}
+
+/* ---- Spawns ---- */
+
+filch_detail_stretch filch_detail_check_spawn(const char *site, filch_detail_record *record, size_t size,
+                                              size_t alignment) {
+  filch_detail_unsynced *const unsynced = incur(site, record);
+  unsynced->stand_in = aligned_alloc(alignment, size);
+  if (unsynced->stand_in == NULL) FILCH_STOP("out of memory for checking %s", site);
+  atomic_store_explicit(&record->run, spawned_mark, memory_order_relaxed);
+  record->end = (intptr_t)unsynced;
+  filch_detail_stretch stretch = filch_detail_check_call();
+  stretch.record = unsynced->stand_in;
+  return stretch;
+}
+
+filch_detail_stretch filch_detail_check_sync(const char *site, filch_detail_record *record) {
+  if (atomic_load_explicit(&record->run, memory_order_relaxed) != spawned_mark) {
+    FILCH_STOP("double sync: the record of %s has been synced already, or was never spawned", site);
+  }
+  filch_detail_unsynced *const unsynced = (filch_detail_unsynced *)(intptr_t)record->end;
+  if (unsynced->owner != own()) FILCH_STOP("sync from another thread: %s, of the spawn of %s", site, unsynced->site);
+  if (unsynced->address != (uintptr_t)record) FILCH_STOP("moved record: %s, of the spawn of %s", site, unsynced->site);
+  if (unsynced->fork_generation != filch_fork_generation()) FILCH_STOP("sync of a spawn from before a fork: %s", site);
+  if (unsynced->member != NULL && unsynced->member != filch_self.member) {
+    FILCH_STOP("sync in another runtime: %s, of the spawn of %s", site, unsynced->site);
+  }
+  check_stack(site);
+  atomic_store_explicit(&record->run, NULL, memory_order_relaxed);
+  strike_out(unsynced);
+  filch_detail_stretch stretch = filch_detail_check_call();
+  stretch.record = unsynced->stand_in;
+  stretch.repaid = unsynced;
+  return stretch;
+}
+
+/* ---- Groups, which any thread may wait for ---- */
+
+static filch_detail_unsynced **bucket_of(const void *group) { return &groups[(uintptr_t)group / 16 % GROUP_BUCKETS]; }
+
+void filch_detail_check_group_init(const char *site, void *group) {
+  filch_detail_unsynced *const unsynced = incur(site, group);
+  filch_lock_acquire(&groups_lock);
+  unsynced->next_in_bucket = *bucket_of(group);
+  *bucket_of(group) = unsynced;
+  filch_lock_release(&groups_lock);
+}
+
+void filch_detail_check_group_wait(const void *group) {
+  filch_lock_acquire(&groups_lock);
+  filch_detail_unsynced **link = bucket_of(group);
+  while (*link != NULL && (*link)->address != (uintptr_t)group) link = &(*link)->next_in_bucket;
+  filch_detail_unsynced *const unsynced = *link;
+  if (unsynced != NULL) *link = unsynced->next_in_bucket;
+  filch_lock_release(&groups_lock);
+  if (unsynced == NULL) return;
+  if (unsynced->owner == own()) {
+    strike_out(unsynced);
+    free(unsynced);
+  } else {
+    atomic_store_explicit(&unsynced->is_forgiven, true, memory_order_release); /* Pairs with newest_unsynced. */
+  }
+}
+
+void filch_check_forget_groups(void) {
+  atomic_store_explicit(&groups_lock.word, 0, memory_order_relaxed);
+  for (size_t i = 0; i < GROUP_BUCKETS; i++) groups[i] = NULL;
+}
