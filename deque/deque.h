@@ -35,8 +35,8 @@ void filch_raw_deque_destroy(filch_raw_deque *deque);
 /* ---- The owner ---- */
 
 typedef struct filch_deque_result {
-  bool succeeded; /* The push was kept, or the pop got its entry. */
-  bool has_news;  /* Entries became public, or the deque was unsealed: thieves that sleep should be told. */
+  bool succeeded;    /* The push was kept, or the pop got its entry. */
+  bool needs_notify; /* Entries became public, or the deque was unsealed: thieves that sleep should be told. */
 } filch_deque_result;
 
 /* The owner works through a cursor, which may be thread-local. Detaching publishes every entry, returns whether that

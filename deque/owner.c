@@ -107,25 +107,25 @@ void filch_deque_attach(filch_raw_deque *deque, filch_detail_cursor *cursor) {
 }
 
 bool filch_deque_detach(filch_raw_deque *deque) {
-  const bool has_news = settle(deque, TO_SEAL);
+  const bool needs_notify = settle(deque, TO_SEAL);
   /* Both pair with a visitor's count and then load: it is seen here, or it sees no cursor. */
   atomic_store_explicit(&deque->cursor, NULL, memory_order_seq_cst);
   while (atomic_load_explicit(&deque->visitors, memory_order_seq_cst) != 0) {
     FILCH_RACE_POINT("detach: waiting");
     thrd_yield();
   }
-  return has_news;
+  return needs_notify;
 }
 
 filch_deque_result filch_deque_finish_pop(filch_raw_deque *deque) {
   const int64_t index = bottom_of(deque);
   int64_t top = top_of(deque);
   if (top < index) {
-    const bool has_news = settle(deque, AFTER_POP);
+    const bool needs_notify = settle(deque, AFTER_POP);
     FILCH_RACE_POINT("pop: split lowered");
     /* Pairs with a thief's look: it sees the lower split, or we see the top that it started from. */
     top = atomic_load_explicit(&deque->top, memory_order_seq_cst);
-    if (top < index) return (filch_deque_result){.succeeded = true, .has_news = has_news};
+    if (top < index) return (filch_deque_result){.succeeded = true, .needs_notify = needs_notify};
   }
   FILCH_RACE_POINT("pop: last entry");
   /* Races the thieves' CAS. Failure acquires, as top_of does. */
@@ -139,12 +139,12 @@ filch_deque_result filch_deque_finish_push(filch_raw_deque *deque) {
   const int64_t bottom = bottom_of(deque);
   const int64_t top = top_of(deque);
   if (bottom - top < filch_ring_of_owner(deque)->capacity || filch_ring_grow(deque, top, bottom)) {
-    return (filch_deque_result){.succeeded = true, .has_news = settle(deque, AFTER_PUSH)};
+    return (filch_deque_result){.succeeded = true, .needs_notify = settle(deque, AFTER_PUSH)};
   }
   /* The next push needs a free slot. A thief may have forced this entry out, so take it back by the full protocol. */
   set_bottom(deque, bottom - 1);
   const filch_deque_result taken_back = filch_deque_finish_pop(deque);
-  return (filch_deque_result){.succeeded = !taken_back.succeeded, .has_news = taken_back.has_news};
+  return (filch_deque_result){.succeeded = !taken_back.succeeded, .needs_notify = taken_back.needs_notify};
 }
 
 filch_deque_result filch_raw_deque_push(filch_raw_deque *deque, void *entry) {

@@ -73,9 +73,9 @@ static void run_bound_call(void *context) {
 __attribute__((noinline)) static void run_in_own_scope(filch_group_state *group, filch_group_task task,
                                                        filch_group_cleanup cleanup, void *context, void *args) {
   const filch_float_mode outer_mode = filch_float_mode_get();
-  if (outer_mode != group->offer.float_mode) filch_float_mode_set(group->offer.float_mode);
+  if (outer_mode != group->request.float_mode) filch_float_mode_set(group->request.float_mode);
   filch_context_run(context, run_bound_call, &(bound_call){group, task, cleanup, args});
-  if (outer_mode != group->offer.float_mode) filch_float_mode_set(outer_mode);
+  if (outer_mode != group->request.float_mode) filch_float_mode_set(outer_mode);
 }
 
 static inline bool is_in_mode_of(const filch_group_state *group) { return filch_float_mode_get() == group->plain_mode; }
@@ -158,7 +158,7 @@ SEPARATE void enqueue(filch_group_state *group, filch_group_task task, filch_gro
   if (FILCH_TSAN_IS_WATCHING ? push_watched(group, lane, task, cleanup, args, size)
                              : filch_lane_push(lane, task, cleanup, filch_self.context, args, size)) {
     FILCH_RACE_POINT("group: queued");
-    filch_offer_post(&group->offer);
+    filch_help_request_post(&group->request);
   } else {
     (size <= FILCH_SMALL_ARGS ? run_on_small_copy : run_on_large_copy)(group, task, cleanup, args, size, lane);
   }
@@ -232,10 +232,10 @@ static void start_empty(filch_group_state *group) {
 
 void filch_group_init(filch_group *group) {
   filch_group_state *const state = state_of(group);
-  filch_offer_open(&state->offer, filch_group_help);
+  filch_help_request_open(&state->request, filch_group_help);
   atomic_init(&state->outcome, 0);
-  const bool is_inherited = state->offer.home == NULL || filch_spawns_inherit_float_mode(state->offer.home);
-  state->plain_mode = is_inherited ? state->offer.float_mode : ~(filch_float_mode)0;
+  const bool is_inherited = state->request.home == NULL || filch_spawns_inherit_float_mode(state->request.home);
+  state->plain_mode = is_inherited ? state->request.float_mode : ~(filch_float_mode)0;
   state->maker = &filch_group_self;
   start_empty(state);
   state->join_point = (filch_join_point){0};

@@ -12,7 +12,7 @@ enum { NS_PER_STEAL = 500, NS_PER_STOLEN_TASK = 80, HOLDING_FACTOR = 8, NS_BETWE
 
 _Thread_local filch_group_thread filch_group_self __attribute__((tls_model("initial-exec")));
 
-/* Pairs with a guest's arrival: a helper sees the new lane, or its owner sees that the offer is down. */
+/* Pairs with a guest's arrival: a helper sees the new lane, or its owner sees that the request is down. */
 static filch_guest *newest_guest(const filch_group_state *group) {
   return atomic_load_explicit(&group->guests, memory_order_seq_cst);
 }
@@ -72,12 +72,12 @@ static void hold_back(const filch_lane *victim, int64_t break_even_ns) {
   }
 }
 
-/* Whatever it takes, it posts the offer before it runs it: there may be more, and the task may block. */
+/* Whatever it takes, it posts the request before it runs it: there may be more, and the task may block. */
 static void work_from(filch_group_state *group, filch_lane *own, filch_lane *victim) {
   const size_t stolen = victim != own ? filch_lane_steal(own, victim) : 0;
   FILCH_RACE_POINT("group: stolen");
   if (stolen > 0) {
-    filch_offer_post(&group->offer);
+    filch_help_request_post(&group->request);
     const int64_t start_ns = filch_clock_ns();
     filch_group_drain(group, own, 0);
     hold_back(victim, start_ns + NS_PER_STEAL + (int64_t)stolen * NS_PER_STOLEN_TASK);
@@ -85,13 +85,13 @@ static void work_from(filch_group_state *group, filch_lane *own, filch_lane *vic
   }
   filch_held_task held;
   if (!filch_lane_pop(victim, &held)) return;
-  filch_offer_post(&group->offer);
+  filch_help_request_post(&group->request);
   filch_group_run(group, &held);
   filch_group_drain(group, own, 0);
 }
 
-void filch_group_help(filch_offer *offer) {
-  filch_group_state *const group = (filch_group_state *)offer;
+void filch_group_help(filch_help_request *request) {
+  filch_group_state *const group = (filch_group_state *)request;
   const filch_group_thread outer = filch_group_self;
   for (filch_lane *victim = choose_victim(group); victim != NULL; victim = choose_victim(group)) {
     filch_group_self = (filch_group_thread){.group = group, .lane = filch_group_own_lane(group)};
@@ -102,7 +102,7 @@ void filch_group_help(filch_offer *offer) {
 }
 
 void filch_group_join(filch_group_state *group) {
-  /* The maker's own tasks come first, which spares taking the offer down and posting it again. Only the join sees a
+  /* The maker's own tasks come first, which spares taking the request down and posting it again. Only the join sees a
    * group that has finished, so no lane goes before it. */
   if (group->maker == &filch_group_self) {
     const filch_group_thread outer = filch_group_self;
@@ -110,7 +110,7 @@ void filch_group_join(filch_group_state *group) {
     filch_group_drain(group, &group->lane, 0);
     filch_group_self = outer;
   }
-  filch_offer_join(&group->offer);
+  filch_help_request_join(&group->request);
   FILCH_TSAN_ACQUIRE(group);
 
   for (filch_guest *guest = newest_guest(group); guest != NULL;) {

@@ -1,14 +1,14 @@
 /* What lies inside a filch_group.
  *
- * Each thread that takes part has a lane. The offer is posted whenever a lane has tasks and no helper is looking for
- * them, so the group has finished once the offer is down and its helpers have left. All memory belongs to the group,
+ * Each thread that takes part has a lane. The request is posted whenever a lane has tasks and no helper is looking for
+ * them, so the group has finished once the request is down and its helpers have left. All memory belongs to the group,
  * and goes at the wait: nothing is left with a thread that may exit. */
 #ifndef FILCH_ALGORITHMS_GROUP_STATE_H
 #define FILCH_ALGORITHMS_GROUP_STATE_H
 
 #include "runtime/algorithms/group_lane.h"
 #include "runtime/observe/strand.h"
-#include "runtime/scheduler/offer.h"
+#include "runtime/scheduler/help_request.h"
 
 /* Its address stands for the thread. A later thread at the same address inherits the lanes, which does no harm. */
 typedef struct filch_group_thread {
@@ -27,7 +27,7 @@ typedef struct filch_guest {
 } filch_guest;
 
 typedef struct filch_group_state {
-  filch_offer offer;
+  filch_help_request request;
   _Atomic uint64_t outcome;        /* Zero, until the first status and its error are set together. */
   filch_float_mode plain_mode;     /* A thread in this mode needs no new scope for a task. It may be no real mode. */
   const filch_group_thread *maker; /* The thread that initialised the group. */
@@ -52,8 +52,8 @@ void filch_group_run(filch_group_state *group, filch_held_task *held);
 /* Runs the lane's newest tasks until it has no more than `kept`. */
 void filch_group_drain(filch_group_state *group, filch_lane *lane, size_t kept);
 
-/* The offer's callback. */
-void filch_group_help(filch_offer *offer);
+/* The request's callback. */
+void filch_group_help(filch_help_request *request);
 
 /* Runs the group's tasks until all have ended, and then frees the lanes. */
 void filch_group_join(filch_group_state *group);

@@ -39,12 +39,12 @@ static void make_ready(filch_fiber *fiber) {
   filch_member *const home = home_of(fiber);
   filch_carrier *const carrier = carrier_of(fiber);
   fiber->next = atomic_load_explicit(&carrier->ready, memory_order_relaxed);
-  /* Pairs with the worker's taking, and comes before the look at the offer. */
+  /* Pairs with the worker's taking, and comes before the look at the request. */
   while (!atomic_compare_exchange_weak_explicit(&carrier->ready, &fiber->next, fiber, memory_order_seq_cst,
                                                 memory_order_relaxed)) {
   }
   filch_carrier_ring(carrier);
-  filch_mail_post(home, &carrier->offer);
+  filch_mail_post(home, &carrier->request);
 }
 
 void filch_fiber_notify(filch_fiber *fiber) {
@@ -193,8 +193,8 @@ void filch_fiber_begin(filch_fiber *fiber, filch_runner *runner) {
   }
 }
 
-void filch_carrier_serve(filch_offer *offer) {
-  filch_carrier *const carrier = (filch_carrier *)offer;
+void filch_carrier_serve(filch_help_request *request) {
+  filch_carrier *const carrier = (filch_carrier *)request;
   filch_fiber *oldest = NULL;
   /* Pairs with making ready. */
   for (filch_fiber *fiber = atomic_exchange_explicit(&carrier->ready, NULL, memory_order_seq_cst); fiber != NULL;) {
@@ -210,9 +210,9 @@ void filch_carrier_serve(filch_offer *offer) {
   }
 }
 
-/* The offer may stay in the worker's mail, where it will find nothing to do. */
+/* The request may stay in the worker's mail, where it will find nothing to do. */
 void filch_carrier_serve_and_rest(filch_carrier *carrier) {
-  filch_carrier_serve(&carrier->offer);
+  filch_carrier_serve(&carrier->request);
   uint32_t bell = AWAKE;
   if (atomic_compare_exchange_strong_explicit(&carrier->bell, &bell, BLOCKED, memory_order_relaxed,
                                               memory_order_relaxed)) {

@@ -114,7 +114,7 @@ static filch_fiber_host *make_host(filch_pool *pool, const filch_fiber_config *c
     free(carriers);
     return NULL;
   }
-  for (size_t i = 0; i < workers; i++) carriers[i] = (filch_carrier){.offer.help = filch_carrier_serve};
+  for (size_t i = 0; i < workers; i++) carriers[i] = (filch_carrier){.request.help = filch_carrier_serve};
   host->pool = pool;
   host->max_fibers = config->max_fibers != 0 ? config->max_fibers : DEFAULT_MAX_FIBERS;
   host->stack_size = config->stack_size != 0 ? config->stack_size : DEFAULT_STACK_SIZE;

@@ -11,9 +11,9 @@
 
 /* One worker's fibers. */
 typedef struct filch_carrier {
-  alignas(FILCH_CACHE_LINE) filch_offer offer; /* It is in the worker's mail whenever a fiber is ready. */
-  _Atomic(filch_fiber *) ready;                /* Newest first. Anyone adds, and the worker takes all. */
-  _Atomic uint32_t bell;                       /* A futex, for a worker that a plain job has lent. See carrier.c. */
+  alignas(FILCH_CACHE_LINE) filch_help_request request; /* It is in the worker's mail whenever a fiber is ready. */
+  _Atomic(filch_fiber *) ready;                         /* Newest first. Anyone adds, and the worker takes all. */
+  _Atomic uint32_t bell; /* A futex, for a worker that a plain job has lent. See carrier.c. */
   filch_flow flow;
 } filch_carrier;
 
@@ -79,7 +79,7 @@ void filch_fiber_notify(filch_fiber *fiber);
 void filch_fiber_begin(filch_fiber *fiber, filch_runner *runner);
 
 /* A carrier's `help`. */
-void filch_carrier_serve(filch_offer *offer);
+void filch_carrier_serve(filch_help_request *request);
 
 /* On its worker's own stack: runs the fibers that are ready, and sleeps until the carrier is rung or another is. */
 void filch_carrier_serve_and_rest(filch_carrier *carrier);

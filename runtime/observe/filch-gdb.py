@@ -120,22 +120,22 @@ def describe_task(record: gdb.Value) -> str:
     return f"{match[1]}({', '.join(typed[field].format_string(max_elements=16, max_depth=2) for field in fields)})"
 
 
-def describe_offer(offer: gdb.Value) -> str:
-    return "a group's tasks" if name_at(offer["help"]) == "filch_group_help" else "a pool's jobs"
+def describe_request(request: gdb.Value) -> str:
+    return "a group's tasks" if name_at(request["help"]) == "filch_group_help" else "a pool's jobs"
 
 
 # ---- Stolen work ----
 
 
-def loot_in(frames: list[gdb.Frame], level: int) -> gdb.Value | None:
+def work_in(frames: list[gdb.Frame], level: int) -> gdb.Value | None:
     """The work that a frame took from elsewhere, if it is running any."""
-    if frames[level].name() != "run_loot":
+    if frames[level].name() != "run_stolen_work":
         return None
-    return next(frame for frame in frames[level:] if frame.name() == "filch_work_until").read_var("loot")
+    return next(frame for frame in frames[level:] if frame.name() == "filch_work_until").read_var("work")
 
 
-def describe_loot(loot: gdb.Value) -> str:
-    return describe_task(loot["record"]) if loot["record"] else describe_offer(loot["offer"])
+def describe_work(work: gdb.Value) -> str:
+    return describe_task(work["record"]) if work["record"] else describe_request(work["request"])
 
 
 def first_level_in_scope(frames: list[gdb.Frame], member: gdb.Value, scope: gdb.Value) -> int:
@@ -147,8 +147,8 @@ def first_level_in_scope(frames: list[gdb.Frame], member: gdb.Value, scope: gdb.
         inner = inner["outer"]
     first = 0
     for level in range(len(frames)):
-        loot = loot_in(frames, level)
-        if loot is not None and int(loot["origin"]["subject"]) in later_subjects:
+        work = work_in(frames, level)
+        if work is not None and int(work["origin"]["subject"]) in later_subjects:
             first = level + 1
     return first
 
@@ -177,22 +177,22 @@ def print_backtrace(thread: gdb.InferiorThread) -> None:
     gdb.write(f"Thread {thread.num}:\n")
     while True:
         frames = frames_of(thread)
-        end = next((level for level in range(first, len(frames)) if frames[level].name() == "run_loot"), len(frames))
-        loot = loot_in(frames, end) if end < len(frames) else None
+        end = next((level for level in range(first, len(frames)) if frames[level].name() == "run_stolen_work"), len(frames))
+        work = work_in(frames, end) if end < len(frames) else None
         # A pool's job has no spawner, and one that has just been reported done may have lost it.
-        if loot is None or not loot["origin"]["waiter"] or (thread.num, end) in seen:
+        if work is None or not work["origin"]["waiter"] or (thread.num, end) in seen:
             return print_frames(first, len(frames))
         seen.add((thread.num, end))
-        if loot["record"] and not loot["record"]["run"]:
+        if work["record"] and not work["record"]["run"]:
             return print_frames(first, len(frames))
         print_frames(first, end)
-        work, verb = describe_loot(loot), "spawned" if loot["record"] else "begun"
-        spawner = find_spawner(loot["origin"])
+        what, verb = describe_work(work), "spawned" if work["record"] else "begun"
+        spawner = find_spawner(work["origin"])
         if spawner is None:
-            return gdb.write(f"--- {work} was stolen from a thread that cannot be found ---\n")
+            return gdb.write(f"--- {what} was stolen from a thread that cannot be found ---\n")
         thread, first, is_exact = spawner
         place = "here" if is_exact else "in one of these frames"
-        gdb.write(f"--- stolen from thread {thread.num}: {work}, {verb} {place} ---\n")
+        gdb.write(f"--- stolen from thread {thread.num}: {what}, {verb} {place} ---\n")
 
 
 # ---- Workers ----
@@ -209,9 +209,9 @@ def queued_indices(deque: gdb.Value) -> range:
 def activity_of(member: gdb.Value, thread: gdb.InferiorThread) -> str:
     frames = frames_of(thread)
     for level, frame in enumerate(frames):
-        loot = loot_in(frames, level)
-        if loot is not None:
-            return f"running {describe_loot(loot)}"
+        work = work_in(frames, level)
+        if work is not None:
+            return f"running {describe_work(work)}"
         if frame.name() == "filch_work_until":
             outer = [each.name() for each in frames[level + 1 : level + 3]]
             return "idle" if "worker_main" in outer else "waiting for stolen work"
@@ -231,15 +231,15 @@ def print_member(member: gdb.Value, thread: gdb.InferiorThread | None) -> None:
         gdb.write(f"    {describe_task(entry.cast(gdb.lookup_type('filch_detail_record').pointer()))}\n")
     if len(indices) > MOST_TASKS_SHOWN:
         gdb.write(f"    and {len(indices) - MOST_TASKS_SHOWN} newer ones\n")
-    print_offers(member["board"])
+    print_requests(member["request_list"])
 
 
-def print_offers(board: gdb.Value) -> None:
-    offer = board["first"]
-    for _ in range(min(int(board["count"]), MOST_TASKS_SHOWN)):
-        if offer:
-            gdb.write(f"    on offer: {describe_offer(offer)}\n")
-            offer = offer["next"]
+def print_requests(request_list: gdb.Value) -> None:
+    request = request_list["first"]
+    for _ in range(min(int(request_list["count"]), MOST_TASKS_SHOWN)):
+        if request:
+            gdb.write(f"    help wanted: {describe_request(request)}\n")
+            request = request["next"]
 
 
 def print_workers() -> None:
@@ -250,7 +250,7 @@ def print_workers() -> None:
         gdb.write("No thread is in a runtime.\n")
     for address, runtime in runtimes.items():
         gdb.write(f"Runtime {address:#x}, workers: {int(runtime['worker_count'])}\n")
-        print_offers(runtime["inbox"])
+        print_requests(runtime["inbox"])
         for array, count in ("callers", "caller_places"), ("workers", "worker_places"):
             for index in range(int(runtime[count])):
                 member = runtime[array][index]

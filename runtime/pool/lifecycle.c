@@ -54,7 +54,7 @@ filch_status filch_pool_create_sized(const filch_pool_config *config, size_t con
   filch_pool *const made = aligned_alloc(alignof(filch_pool), sizeof *made);
   if (made == NULL) return FILCH_NO_MEMORY;
   memset(made, 0, sizeof *made);
-  made->offer.help = filch_pool_serve;
+  made->request.help = filch_pool_serve;
   made->config = own;
   made->fork_generation = filch_fork_generation();
   made->call_at = FILCH_NOBODY_TO_CALL;

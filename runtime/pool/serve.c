@@ -26,10 +26,10 @@ static bool advance(filch_runner *runner, bool wants_job) {
     filch_runner_dismiss(runner);
   }
   /* This job may block, so those behind it need another worker. */
-  const bool must_post = !filch_offer_is_posted(&pool->offer) && !filch_queue_is_empty(&pool->queue);
+  const bool must_post = !filch_help_request_is_posted(&pool->request) && !filch_queue_is_empty(&pool->queue);
   filch_pool_release_head(pool);
   FILCH_RACE_POINT("pool: advanced");
-  if (must_post) filch_inbox_post(pool->runtime, &pool->offer);
+  if (must_post) filch_inbox_post(pool->runtime, &pool->request);
   return has_job;
 }
 
@@ -43,8 +43,8 @@ static bool linger(filch_runner *runner, uint64_t streak) {
   return false;
 }
 
-void filch_pool_serve(filch_offer *offer) {
-  filch_pool *const pool = (filch_pool *)((char *)offer - offsetof(filch_pool, offer));
+void filch_pool_serve(filch_help_request *request) {
+  filch_pool *const pool = (filch_pool *)((char *)request - offsetof(filch_pool, request));
   filch_member *const self = filch_self.member;
   filch_runner runner = {.pool = pool, .has_blank_scope = true};
   bool has_job = !filch_pool_is_inherited(pool) && advance(&runner, true);

@@ -13,7 +13,7 @@
 /* Fields are grouped by who writes them. */
 struct filch_pool {
   /* While the queue holds a job, this is posted, or a worker that took it has yet to look, or a submitter to post. */
-  alignas(FILCH_CACHE_LINE) filch_offer offer;
+  alignas(FILCH_CACHE_LINE) filch_help_request request;
 
   alignas(FILCH_CACHE_LINE) filch_pool_config config; /* Constant, with the defaults filled in; like the next two. */
   filch_runtime *runtime;

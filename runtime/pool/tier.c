@@ -25,7 +25,7 @@ static void place(filch_tier *tier, uint64_t index, const filch_entry *entry) {
 void filch_tier_push(filch_tier *tier, const filch_entry *entry) {
   const uint64_t tail = own_end(&tier->tail);
   place(tier, tail, entry);
-  /* Releases the slot to the head's look, and comes before the submitter's look at the offer. */
+  /* Releases the slot to the head's look, and comes before the submitter's look at the request. */
   atomic_store_explicit(&tier->tail, tail + 1, memory_order_seq_cst);
   /* A worker read that slot last, and the store above would wait for its line. */
   if (tail + PREFETCH_DISTANCE - tier->head_seen < tier->size) {

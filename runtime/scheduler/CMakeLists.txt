@@ -1,5 +1,5 @@
 filch_add_layer(scheduler
-  board.c
+  request_list.c
   callers.c
   context.c
   deadline.c
@@ -11,13 +11,13 @@ filch_add_layer(scheduler
   lifecycle.c
   mail.c
   member.c
-  offer.c
+  help_request.c
   runtime.c
   scope.c
   search.c
   seating.c
   self.c
   sleep.c
-  sweep.c
+  steal_round.c
   task.c
   worker.c)

@@ -4,8 +4,8 @@
 #include "runtime/scheduler/sleep.h"
 #include "runtime/scheduler/state.h"
 
-void filch_mail_post(filch_member *worker, filch_offer *offer) {
-  if (filch_offer_is_posted(offer) || !filch_board_pin(&worker->mailbox, offer)) return;
+void filch_mail_post(filch_member *worker, filch_help_request *request) {
+  if (filch_help_request_is_posted(request) || !filch_request_list_add(&worker->mailbox, request)) return;
   if (worker != filch_self.member) filch_worker_wake(worker);
 }
 

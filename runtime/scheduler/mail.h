@@ -2,10 +2,10 @@
 #ifndef FILCH_SCHEDULER_MAIL_H
 #define FILCH_SCHEDULER_MAIL_H
 
-#include "runtime/scheduler/board.h"
+#include "runtime/scheduler/request_list.h"
 
-/* The offer is as for the inbox, and the worker has a lodger. */
-void filch_mail_post(filch_member *worker, filch_offer *offer);
+/* The request is as for the inbox, and the worker has a lodger. */
+void filch_mail_post(filch_member *worker, filch_help_request *request);
 
 /* Finds a lodger a home: the calling worker, or a sleeping one that has fewer. Its thread then does not retire. */
 filch_member *filch_mail_lodge(filch_member *self);

@@ -7,16 +7,16 @@
 #include "deque/deque.h"
 #include "runtime/platform/lock.h"
 #include "runtime/platform/thread.h"
-#include "runtime/scheduler/caution.h"
+#include "runtime/scheduler/backoff.h"
 #include "runtime/scheduler/events.h"
 #include "runtime/scheduler/scope.h"
 
-/* Posted offers, oldest first. */
-typedef struct filch_board {
+/* Posted requests, oldest first. */
+typedef struct filch_request_list {
   filch_lock lock;
   _Atomic uint32_t count; /* Written under the lock, and read without it. */
-  struct filch_offer *first, *last;
-} filch_board;
+  struct filch_help_request *first, *last;
+} filch_request_list;
 
 /* Freed only with the runtime, so any thread may use a pointer to one. Fields are grouped by who writes them. */
 struct filch_member {
@@ -28,8 +28,8 @@ struct filch_member {
   uint32_t worker_index; /* 0 for a caller. */
   uint32_t slot;
   bool is_caller;
-  filch_board board;   /* Anyone, but seldom. */
-  filch_board mailbox; /* Likewise. See mail.h. */
+  filch_request_list request_list; /* Anyone, but seldom. */
+  filch_request_list mailbox;      /* Likewise. See mail.h. */
 
   /* The member writes these, and thieves read them. */
   alignas(FILCH_CACHE_LINE) _Atomic(filch_scope *) scope;
@@ -52,7 +52,7 @@ struct filch_member {
   /* The member's own. */
   alignas(FILCH_CACHE_LINE) filch_tally tally;
   uint64_t random_state;
-  filch_caution idle_caution, joining_caution; /* Apart, since a joiner often gets only the scraps of good work. */
+  filch_backoff idle_backoff, joining_backoff; /* Apart, since a joiner often gets only the scraps of good work. */
   uint32_t watched; /* With the next, shares its time between the inbox and other workers' tasks. See inbox.h. */
   bool steals_first;
   bool had_mail;

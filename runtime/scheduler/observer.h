@@ -55,7 +55,7 @@ void filch_observe_wakeup(int64_t woken_at_ns);
 typedef struct filch_theft {
   const char *name;     /* What the runner returned. */
   uint32_t victim;      /* Its worker index, which is 0 for a caller. */
-  int64_t sought_at_ns; /* When the sweep that found it began. */
+  int64_t sought_at_ns; /* When the round that found it began. */
   int64_t started_at_ns;
 } filch_theft;
 

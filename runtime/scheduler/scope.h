@@ -21,7 +21,7 @@ typedef struct filch_scope filch_scope;
 struct filch_scope {
   _Atomic(filch_scope *) parent;  /* Where the work came from. Null at a root. */
   _Atomic uint64_t depth;         /* One more than the parent's. */
-  _Atomic(const void *) subject;  /* The record or offer that was stolen, if any. Compared, never followed. */
+  _Atomic(const void *) subject;  /* The record or request that was stolen, if any. Compared, never followed. */
   _Atomic(filch_member *) waiter; /* Who will wait for the subject. */
   _Atomic int64_t base;           /* The first deque index that belongs to this scope. */
   _Atomic filch_float_mode float_mode;

@@ -20,7 +20,7 @@ void filch_self_reset_cursor(void) {
 }
 
 void filch_self_seal(filch_member *self) {
-  if (filch_deque_seal(&self->deque)) filch_announce(self->runtime, filch_own_scope(self));
+  if (filch_deque_seal(&self->deque)) filch_notify(self->runtime, filch_own_scope(self));
 }
 
 void filch_self_go_fenced(filch_member *self) {
@@ -36,7 +36,7 @@ void filch_self_refresh_mode(filch_member *self) {
 void filch_self_switch(filch_member *member, uint32_t serial_depth) {
   filch_member *const previous = filch_attached_member();
   if (previous != NULL) {
-    if (filch_deque_detach(&previous->deque)) filch_announce(previous->runtime, filch_own_scope(previous));
+    if (filch_deque_detach(&previous->deque)) filch_notify(previous->runtime, filch_own_scope(previous));
     filch_self_reset_cursor();
   }
   filch_self.member = member;

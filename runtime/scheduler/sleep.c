@@ -7,13 +7,13 @@
 #include "deque/race_point.h"
 #include "runtime/platform/clock.h"
 #include "runtime/platform/futex.h"
-#include "runtime/scheduler/board.h"
 #include "runtime/scheduler/observer.h"
+#include "runtime/scheduler/request_list.h"
 #include "runtime/scheduler/seating.h"
 #include "runtime/scheduler/state.h"
 #include "runtime/scheduler/worker.h"
 
-/* Takes the place of a joiner's subject when it is handed an announcement. */
+/* Takes the place of a joiner's subject when it is handed a notification. */
 static const char woken_for_work;
 
 typedef enum outlook {
@@ -23,7 +23,7 @@ typedef enum outlook {
 } outlook;
 
 static outlook survey_member(filch_member *other, const filch_wait *wait) {
-  if (filch_board_suits(&other->board, wait)) return PROMISING;
+  if (filch_request_list_suits(&other->request_list, wait)) return PROMISING;
   const filch_deque_view view = filch_deque_look(&other->deque);
   if (view.public_count == 0 && view.state == FILCH_DEQUE_SEALED) return QUIET;
   filch_scope *const innermost = filch_scope_of(other);
@@ -37,7 +37,7 @@ static outlook survey_member(filch_member *other, const filch_wait *wait) {
 }
 
 static outlook survey(const filch_member *self, const filch_wait *wait) {
-  if (wait->subject == NULL && !filch_board_is_empty(&self->runtime->inbox)) return PROMISING;
+  if (wait->subject == NULL && !filch_request_list_is_empty(&self->runtime->inbox)) return PROMISING;
   outlook best = QUIET;
   const uint32_t count = filch_member_count(self->runtime);
   for (uint32_t number = 0; number < count && best != PROMISING; number++) {
@@ -48,19 +48,19 @@ static outlook survey(const filch_member *self, const filch_wait *wait) {
   return best;
 }
 
-static void rouse(filch_member *sleeper) {
+static void wake(filch_member *sleeper) {
   if (filch_is_observed()) atomic_store_explicit(&sleeper->woken_at_ns, filch_clock_ns(), memory_order_relaxed);
-  atomic_fetch_add_explicit(&sleeper->wake_count, 1, memory_order_release); /* Pairs with the load in doze_while. */
+  atomic_fetch_add_explicit(&sleeper->wake_count, 1, memory_order_release); /* Pairs with the load in block_while. */
   filch_futex_wake(&sleeper->wake_count, 1);
 }
 
-static void doze_while(filch_member *self, bool (*should_sleep)(const filch_member *, const filch_wait *),
-                       const filch_wait *wait, int64_t deadline_ns) {
+static void block_while(filch_member *self, bool (*should_sleep)(const filch_member *, const filch_wait *),
+                        const filch_wait *wait, int64_t deadline_ns) {
   const bool was_observed = filch_is_observed();
   bool has_slept = false;
   bool has_time = true;
   while (has_time) {
-    /* Pairs with rouse: the reason to wake is seen below, or the futex sees a new count. */
+    /* Pairs with wake: the reason to wake is seen below, or the futex sees a new count. */
     const uint32_t wake_count = atomic_load_explicit(&self->wake_count, memory_order_acquire);
     if (!should_sleep(self, wait)) break;
     if (!has_slept) filch_note(&self->tally, FILCH_EVENT_SLEEP);
@@ -104,7 +104,7 @@ void filch_list_unstaffed(filch_member *worker) {
   atomic_fetch_add_explicit(&runtime->parked_count, 1, memory_order_seq_cst);
 }
 
-/* If no thread can be had, the announcement passes to a parked one. Any other will search when its work ends. */
+/* If no thread can be had, the notification passes to a parked one. Any other will search when its work ends. */
 __attribute__((cold)) static void staff(filch_member *place) {
   filch_runtime *const runtime = place->runtime;
   FILCH_RACE_POINT("wake: about to start a thread");
@@ -113,7 +113,7 @@ __attribute__((cold)) static void staff(filch_member *place) {
     filch_lock_acquire(&runtime->lock);
     if (!atomic_load_explicit(&runtime->is_stopping, memory_order_relaxed)) filch_list_unstaffed(place);
     atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst);
-    if (runtime->parked != NULL) rouse(unpark(runtime, &runtime->parked));
+    if (runtime->parked != NULL) wake(unpark(runtime, &runtime->parked));
     filch_lock_release(&runtime->lock);
   }
   atomic_fetch_sub_explicit(&runtime->starts_under_way, 1, memory_order_release); /* Pairs with closing and retiring. */
@@ -139,16 +139,16 @@ static void ensure_searcher_but(filch_runtime *runtime, filch_member *excused) {
     }
   }
   filch_lock_release(&runtime->lock);
-  if (worker != NULL) rouse(worker);
+  if (worker != NULL) wake(worker);
   if (place != NULL) staff(place);
 }
 
 static void ensure_searcher(filch_runtime *runtime) { ensure_searcher_but(runtime, NULL); }
 
-/* A suspended fiber leaves its group's offer with an idle worker. That one does not take it, since the tasks would keep
- * the fiber from running; so it passes on the announcement that it may have absorbed. */
-static void pass_on_own_offers(filch_member *worker) {
-  if (!filch_board_is_empty(&worker->board)) ensure_searcher_but(worker->runtime, worker);
+/* A suspended fiber leaves its group's request with an idle worker. That one does not take it, since the tasks would
+ * keep the fiber from running; so it passes on the notification that it may have absorbed. */
+static void pass_on_own_requests(filch_member *worker) {
+  if (!filch_request_list_is_empty(&worker->request_list)) ensure_searcher_but(worker->runtime, worker);
 }
 
 bool filch_searcher_begin(filch_runtime *runtime) {
@@ -160,7 +160,7 @@ void filch_searcher_end(filch_member *worker, const filch_wait *wait) {
   filch_runtime *const runtime = worker->runtime;
   if (atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst) != 1) return;
   if (runtime->has_caller_seat || (lacks_searcher(runtime) && survey(worker, wait) != QUIET)) ensure_searcher(runtime);
-  pass_on_own_offers(worker);
+  pass_on_own_requests(worker);
 }
 
 /* Under the lock. */
@@ -177,10 +177,10 @@ void filch_worker_wake(filch_member *worker) {
   const bool was_parked = is_parked(worker, NULL);
   if (was_parked) (void)unpark(runtime, link_to_parked(worker));
   filch_lock_release(&runtime->lock);
-  if (was_parked) rouse(worker);
+  if (was_parked) wake(worker);
 }
 
-/* Under the lock. It leaves as a searcher whose wait is over, and so passes on any announcement that it absorbs. */
+/* Under the lock. It leaves as a searcher whose wait is over, and so passes on any notification that it absorbs. */
 static void retire(filch_member *worker) {
   filch_runtime *const runtime = worker->runtime;
   filch_list_unstaffed(unpark(runtime, link_to_parked(worker)));
@@ -189,10 +189,10 @@ static void retire(filch_member *worker) {
 }
 
 /* Returns once the worker has been woken, has retired, or is one of those that are kept. */
-static void doze_until_retirement(filch_member *worker, const filch_wait *wait) {
+static void block_until_retirement(filch_member *worker, const filch_wait *wait) {
   filch_runtime *const runtime = worker->runtime;
   for (bool is_settled = false; !is_settled;) {
-    doze_while(worker, is_parked, wait, filch_deadline_after(runtime->retire_after_ns));
+    block_while(worker, is_parked, wait, filch_deadline_after(runtime->retire_after_ns));
     if (!is_parked(worker, wait)) return;
     FILCH_RACE_POINT("park: idle for long");
     filch_lock_acquire(&runtime->lock);
@@ -209,7 +209,7 @@ void filch_searcher_park(filch_member *worker, const filch_wait *wait) {
   filch_runtime *const runtime = worker->runtime;
   FILCH_RACE_POINT("park: given up");
   filch_lock_acquire(&runtime->lock);
-  if (filch_wait_is_over(wait) || !filch_board_is_empty(&worker->mailbox)) {
+  if (filch_wait_is_over(wait) || !filch_request_list_is_empty(&worker->mailbox)) {
     filch_lock_release(&runtime->lock);
     return;
   }
@@ -221,15 +221,15 @@ void filch_searcher_park(filch_member *worker, const filch_wait *wait) {
   filch_lock_release(&runtime->lock);
   FILCH_RACE_POINT("park: declared");
   if (was_last && survey(worker, wait) != QUIET) ensure_searcher(runtime);
-  if (was_last) pass_on_own_offers(worker);
-  if (runtime->retire_after_ns != 0) doze_until_retirement(worker, wait);
-  doze_while(worker, is_parked, wait, FILCH_NEVER_NS);
+  if (was_last) pass_on_own_requests(worker);
+  if (runtime->retire_after_ns != 0) block_until_retirement(worker, wait);
+  block_while(worker, is_parked, wait, FILCH_NEVER_NS);
 }
 
 void filch_stop_searchers(filch_runtime *runtime) {
   filch_lock_acquire(&runtime->lock);
   atomic_store_explicit(&runtime->is_stopping, true, memory_order_seq_cst);
-  while (runtime->parked != NULL) rouse(unpark(runtime, &runtime->parked));
+  while (runtime->parked != NULL) wake(unpark(runtime, &runtime->parked));
   runtime->unstaffed = NULL;
   filch_lock_release(&runtime->lock);
 }
@@ -240,7 +240,7 @@ static bool is_still_awaiting(const filch_member *joiner, const filch_wait *wait
   return atomic_load_explicit(&joiner->awaited, memory_order_seq_cst) == wait->subject;
 }
 
-void filch_joiner_sleep(filch_member *joiner, const filch_wait *wait, bool may_help, bool *owes_announcement) {
+void filch_joiner_sleep(filch_member *joiner, const filch_wait *wait, bool may_help, bool *owes_notification) {
   filch_runtime *const runtime = joiner->runtime;
   FILCH_RACE_POINT("join: given up");
   atomic_store_explicit(&joiner->awaited, wait->subject, memory_order_seq_cst);
@@ -248,12 +248,12 @@ void filch_joiner_sleep(filch_member *joiner, const filch_wait *wait, bool may_h
   FILCH_RACE_POINT("join: declared");
   const outlook seen = may_help ? survey(joiner, wait) : OUT_OF_REACH;
   if (seen != PROMISING && !filch_wait_is_over(wait)) {
-    if (*owes_announcement && seen == OUT_OF_REACH) filch_announce(runtime, filch_own_scope(joiner));
-    *owes_announcement = false;
-    doze_while(joiner, is_still_awaiting, wait, FILCH_NEVER_NS);
+    if (*owes_notification && seen == OUT_OF_REACH) filch_notify(runtime, filch_own_scope(joiner));
+    *owes_notification = false;
+    block_while(joiner, is_still_awaiting, wait, FILCH_NEVER_NS);
   }
   if (atomic_exchange_explicit(&joiner->awaited, NULL, memory_order_seq_cst) == &woken_for_work) {
-    *owes_announcement = true;
+    *owes_notification = true;
   }
   atomic_fetch_sub_explicit(&runtime->sleeping_joiners, 1, memory_order_relaxed);
 }
@@ -266,7 +266,7 @@ static bool wake_joiner(filch_member *joiner, const void *subject, const void *r
                                                memory_order_relaxed)) {
     return false;
   }
-  rouse(joiner);
+  wake(joiner);
   return true;
 }
 
@@ -286,8 +286,8 @@ static bool wake_nearest_joiner(const filch_scope *scope) {
   return false;
 }
 
-void filch_announce(filch_runtime *runtime, const filch_scope *scope) {
-  FILCH_RACE_POINT("announce: work made");
+void filch_notify(filch_runtime *runtime, const filch_scope *scope) {
+  FILCH_RACE_POINT("notify: work made");
   if (atomic_load_explicit(&runtime->sleeping_joiners, memory_order_seq_cst) != 0 && wake_nearest_joiner(scope)) return;
   ensure_searcher(runtime);
 }

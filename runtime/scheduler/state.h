@@ -21,7 +21,7 @@ struct filch_runtime {
   uint32_t kept_threads;   /* None retires unless there are more than this. */
   int64_t retire_after_ns; /* 0 if none ever does. */
 
-  /* Seldom written. Searchers poll these, and each announcement reads the two counts of sleepers. */
+  /* Seldom written. Searchers poll these, and each notification reads the two counts of sleepers. */
   alignas(FILCH_CACHE_LINE) _Atomic filch_deque_mode deque_mode;
   _Atomic bool is_stopping;          /* Under the lock, like the next four. */
   _Atomic(filch_member *) *seated;   /* The worker on each seat, and null on the vacant one. */
@@ -29,12 +29,12 @@ struct filch_runtime {
   _Atomic uint32_t caller_places;    /* How many of `callers` have been made. */
   _Atomic uint32_t parked_count;     /* The lengths of `parked` and `unstaffed` together. */
   _Atomic uint32_t sleeping_joiners; /* Each adds itself. */
-  _Atomic bool has_start_failed;     /* Since the inbox last announced. Only a hint. */
+  _Atomic bool has_start_failed;     /* Since the inbox last notified. Only a hint. */
 
   alignas(FILCH_CACHE_LINE) _Atomic uint32_t searchers; /* Each adds itself, or is added by its waker. */
   _Atomic int64_t last_force_ns;                        /* Whoever forces. */
 
-  alignas(FILCH_CACHE_LINE) filch_board inbox;
+  alignas(FILCH_CACHE_LINE) filch_request_list inbox;
 
   alignas(FILCH_CACHE_LINE) filch_lock lock; /* No user code runs under it. */
   filch_member *parked;                      /* Newest first, since its cache is warmest. */
@@ -45,7 +45,7 @@ struct filch_runtime {
   filch_member *callers[FILCH_MAX_CALLERS]; /* Each is written once, before `caller_places` covers it. */
 };
 
-/* Sequentially consistent: a sleeper that misses a new caller is seen by that caller's first announcement. */
+/* Sequentially consistent: a sleeper that misses a new caller is seen by that caller's first notification. */
 static inline uint32_t filch_caller_places(const filch_runtime *runtime) {
   return atomic_load_explicit(&runtime->caller_places, memory_order_seq_cst);
 }

@@ -22,8 +22,8 @@ static void run_early(filch_detail_record *record) {
   }
 }
 
-static bool pass_on_news(const filch_member *self, filch_deque_result result) {
-  if (result.has_news) filch_announce(self->runtime, filch_own_scope(self));
+static bool notify_if_needed(const filch_member *self, filch_deque_result result) {
+  if (result.needs_notify) filch_notify(self->runtime, filch_own_scope(self));
   return result.succeeded;
 }
 
@@ -58,7 +58,7 @@ void filch_detail_finish_spawn(void *run) {
   FILCH_TSAN_RELEASE(record);
   filch_self_refresh_mode(self);
   if (filch_deque_size(&self->deque) == 1) capture_float_mode(filch_own_scope(self));
-  if (!pass_on_news(self, filch_deque_finish_push(&self->deque))) run_early(record);
+  if (!notify_if_needed(self, filch_deque_finish_push(&self->deque))) run_early(record);
   filch_resume_work(was_working);
 }
 
@@ -81,7 +81,7 @@ static void wait_for_thief(filch_member *self, const filch_detail_record *record
 bool filch_take_back(void *run) {
   filch_detail_record *const record = record_of(run);
   filch_member *const self = filch_self.member;
-  if (pass_on_news(self, filch_deque_finish_pop(&self->deque))) return true;
+  if (notify_if_needed(self, filch_deque_finish_pop(&self->deque))) return true;
   wait_for_thief(self, record);
   return false;
 }
@@ -92,7 +92,7 @@ bool filch_detail_finish_pop(void *run) {
   if (!filch_take_back(run)) return false;
   filch_member *const self = filch_self.member;
   if (self->deque.mode != FILCH_DEQUE_SPLIT || filch_deque_size(&self->deque) != 0) return true;
-  if (filch_deque_open(&self->deque)) filch_announce(self->runtime, filch_own_scope(self));
+  if (filch_deque_open(&self->deque)) filch_notify(self->runtime, filch_own_scope(self));
   run_early(record_of(run));
   if (filch_self.member == self) filch_self_seal(self); /* Unless the task forked, and this is the child. */
   return false;
@@ -103,7 +103,7 @@ static bool dig_out(const filch_detail_record *record) {
   filch_member *const self = filch_self.member;
   while (!is_done(record)) {
     void *newest = NULL;
-    if (!pass_on_news(self, filch_raw_deque_pop(&self->deque, &newest))) {
+    if (!notify_if_needed(self, filch_raw_deque_pop(&self->deque, &newest))) {
       wait_for_thief(self, record);
       return false;
     }
@@ -112,7 +112,7 @@ static bool dig_out(const filch_detail_record *record) {
   }
   FILCH_TSAN_ACQUIRE(record);
   /* The oldest spawn that remains must be public, so that syncing it seals the deque. */
-  if (filch_deque_replenish(&self->deque)) filch_announce(self->runtime, filch_own_scope(self));
+  if (filch_deque_replenish(&self->deque)) filch_notify(self->runtime, filch_own_scope(self));
   return false;
 }
 

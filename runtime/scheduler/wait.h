@@ -6,7 +6,7 @@
 #include "runtime/scheduler/scope.h"
 
 typedef struct filch_wait {
-  const void *subject; /* A joiner's record or offer: it takes only what lies under it. An idle worker has none. */
+  const void *subject; /* A joiner's record or request: it takes only what lies under it. An idle worker has none. */
   uint64_t subject_depth;
   bool (*is_over)(const void *condition); /* Its loads are sequentially consistent, for the sleep protocol. */
   const void *condition;

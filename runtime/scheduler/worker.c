@@ -31,7 +31,7 @@ static void late_worker_main(void *argument) {
   filch_member *const self = argument;
   if (self->predecessor != NULL) filch_thread_join(self->predecessor);
   self->has_retired = false;
-  /* It is about to count itself, and then to look for whatever was announced meanwhile. */
+  /* It is about to count itself, and then to look for whatever was notified meanwhile. */
   atomic_fetch_sub_explicit(&self->runtime->searchers, 1, memory_order_seq_cst); /* See sleep.c. */
   worker_main(self);
 }

@@ -39,7 +39,7 @@ static void try_push(trial *t) {
   refuse_rings(false);
   EXPECT(t, result.succeeded == !(is_full && lacks_memory));
   if (result.succeeded) t->reference[t->end++] = t->pushed;
-  if (was_quiet && has_thieves(t)) EXPECT(t, result.has_news && public_count(&t->f) == 1);
+  if (was_quiet && has_thieves(t)) EXPECT(t, result.needs_notify && public_count(&t->f) == 1);
 }
 
 static void try_pop(trial *t) {

@@ -12,7 +12,7 @@ TestSuite(sharing, .init = set_up_split, .fini = finish);
 
 Test(sharing, the_first_entry_is_public_news_and_later_ones_stay_on_the_fast_path) {
   cr_assert(is_quiet(&f));
-  cr_assert(push(&f, 1).has_news);
+  cr_assert(push(&f, 1).needs_notify);
   const uint64_t word = filch_deque_look(&f.deque).split_word;
   push_range(&f, 2, 20);
   cr_assert(filch_deque_seems_to_hide_entries(&f.deque));
@@ -29,7 +29,7 @@ Test(sharing, a_push_or_a_pop_answers_with_the_older_half) {
   cr_assert_eq(steal(&f), 1);
   cr_assert_eq(steal(&f), NOTHING);
   cr_assert(ask(&f));
-  cr_assert(push(&f, 9).has_news);
+  cr_assert(push(&f, 9).needs_notify);
   steal_range(&f, 2, 5);
   cr_assert(ask(&f));
   cr_assert_eq(pop(&f), 9);
@@ -104,7 +104,7 @@ Test(sharing, sealing_publishes_everything_and_makes_the_next_push_news) {
   cr_assert(filch_deque_seal(&f.deque));
   cr_assert_not(filch_deque_seal(&f.deque));
   cr_assert_eq(public_count(&f), 5);
-  cr_assert(push(&f, 6).has_news);
+  cr_assert(push(&f, 6).needs_notify);
 }
 
 Test(sharing, entries_are_wanted_while_few_are_queued_or_a_thief_asks) {
@@ -144,7 +144,7 @@ Test(sharing, a_new_mode_holds_from_the_next_slow_operation) {
 
 Test(sharing, a_solo_deque_publishes_nothing) {
   f.deque.mode = FILCH_DEQUE_SOLO;
-  for (intptr_t entry = 1; entry <= 200; entry++) cr_assert_not(push(&f, entry).has_news);
+  for (intptr_t entry = 1; entry <= 200; entry++) cr_assert_not(push(&f, entry).needs_notify);
   cr_assert_eq(public_count(&f), 0);
   pop_range(&f, 200, 1);
   cr_assert_not(filch_deque_wants_entries(&f.deque));

@@ -1,6 +1,6 @@
 /* Spinning ends, and events that fall just as a thread goes to sleep still reach it. A lost one hangs the test. */
 #include "runtime/platform/clock.h"
-#include "runtime/scheduler/pace.h"
+#include "runtime/scheduler/tuning.h"
 #include "tests/host/ways.h"
 #include "tests/support/runtimes.h"
 

@@ -41,7 +41,7 @@ byte split = FIRST_INDEX, state = SEALED, has_current_word;
 
 /* Entry n is bit n. Nothing is ever pushed as entry 0, which is what a fresh slot holds. */
 byte queued;
-byte has_news;
+byte needs_notify;
 
 #define bit_of(n) (1 << (n))
 

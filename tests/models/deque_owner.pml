@@ -13,7 +13,7 @@ inline set_limits() {
 #define old_split MIN(MAX(seen_split, seen_top), bottom)
 #define is_wanted (seen_state != OPEN || seen_top >= old_split)
 #define shares_all(when) (is_fenced || when == TO_SEAL)
-#if NO_NEWS_OF_PUBLISHING
+#if NO_NOTIFY_OF_PUBLISHING
 #define is_news false
 #else
 #define is_news (next_split > old_split || (seen_state == SEALED && !seals))
@@ -39,7 +39,7 @@ inline settle(when) {
        :: word_matches(OWNER) ->
 #endif
           replace_word((seals -> SEALED : OPEN), next_split);
-          has_news = (is_news -> bit_of(THIEVES) - 1 : has_news);
+          needs_notify = (is_news -> bit_of(THIEVES) - 1 : needs_notify);
           forget_word(OWNER);
 #if !LIMITS_AFTER_CAS
           seen_top = 0; next_split = 0; seals = false;

@@ -1,4 +1,4 @@
-/* thief.c, driven as sweep.c drives it. A cursor that is never withdrawn needs no visits, so those are left out then. */
+/* thief.c, driven as steal_round.c drives it. A cursor that is never withdrawn needs no visits, so those are left out then. */
 
 inline visit_cursor() {
 #if DETACHES
@@ -117,7 +117,7 @@ proctype thief(byte me) {
   byte seen_top, seen_split, seen_state, seen_bottom, entry;
   bit ring, has_cursor;
   do
-  :: d_step { has_news = has_news & ~bit_of(me); seen_top = top }
+  :: d_step { needs_notify = needs_notify & ~bit_of(me); seen_top = top }
      atomic {
        load_word(me);
        if
@@ -142,7 +142,7 @@ end_waiting:
 #endif
      goto next_look;
 end_asleep:
-     has_news & bit_of(me);
+     needs_notify & bit_of(me);
 next_look:
   od
 }

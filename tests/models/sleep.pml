@@ -1,4 +1,4 @@
-/* The sleep protocol: sleep.c, as search.c and sweep.c drive it, with WORKERS idle workers and JOINERS nested joiners.
+/* The sleep protocol: sleep.c, as search.c and steal_round.c drive it, with WORKERS idle workers and JOINERS nested joiners.
  *
  * They all watch one owner, whose deque is cut down to what deque.pml proves of it. The owner spawns, enters the scope
  * under the joiners' subjects, spawns there, and ends their waits, or blocks for good at any point. A thread that has
@@ -31,7 +31,7 @@ byte searchers, parked_count, parked[1 + WORKERS];
 bool is_locked, is_stopping, is_parked[1 + THREADS];
 
 /* Whether the thread's futex word has changed since it last read it. */
-bool is_roused[1 + THREADS], is_asleep[1 + THREADS];
+bool is_woken[1 + THREADS], is_asleep[1 + THREADS];
 
 /* Threads are atomic except at `preempt`, which precedes each access to shared memory: a rendezvous ends atomicity. */
 chan preemption = [0] of { bit };
@@ -67,7 +67,7 @@ inline spawn() {
      :: skip /* Fenced mode. */
      fi;
 #endif
-     announce(owner_scope)
+     notify(owner_scope)
   fi
 }
 
@@ -83,14 +83,14 @@ inline enter_scope() {
 #if !NO_SEAL_BEFORE_HELPING
   preempt;
   if
-  :: !is_sealed && memory[SPLIT] < bottom -> is_sealed = true; memory[SPLIT] = bottom; announce(0)
+  :: !is_sealed && memory[SPLIT] < bottom -> is_sealed = true; memory[SPLIT] = bottom; notify(0)
   :: else -> is_sealed = true
   fi;
 #endif
   preempt; base = bottom; owner_scope = JOINERS
 }
 
-/* The work may outlast the wait, as when an offer is posted again. */
+/* The work may outlast the wait, as when an request is posted again. */
 inline report_done() {
 #if NO_FENCE_AFTER_DONE
   preempt; store(IS_DONE(JOINERS), true);

@@ -1,4 +1,4 @@
-/* search.c, sweep.c, and the sleeping half of sleep.c. Dead variables are zeroed, which keeps equal states equal. */
+/* search.c, steal_round.c, and the sleeping half of sleep.c. Dead variables are zeroed, which keeps equal states equal. */
 #define QUIET 0
 #define OUT_OF_REACH 1
 #define PROMISING 2
@@ -21,19 +21,19 @@ inline steal() {
   preempt_at_scope; innermost = owner_scope; scope = scope_of_entry(innermost, seen_top);
   if
   :: admits(scope) ->
-     preempt; saw_work = true; has_loot = top == seen_top; top = top + has_loot; seen_top = 0;
+     preempt; saw_work = true; has_work = top == seen_top; top = top + has_work; seen_top = 0;
      if
-#if !NO_ANNOUNCEMENT_OF_UNCOVERED
-     :: has_loot ->
+#if !NO_NOTIFICATION_OF_UNCOVERED
+     :: has_work ->
 #if !SCOPE_READ_BEFORE_CAS
         preempt_at_scope; innermost = owner_scope;
 #endif
         if
-        :: scope != innermost -> announce(innermost)
+        :: scope != innermost -> notify(innermost)
         :: else
         fi
 #else
-     :: has_loot
+     :: has_work
 #endif
      :: else
      fi
@@ -42,7 +42,7 @@ inline steal() {
   seen_top = 0; innermost = 0; scope = 0
 }
 
-inline sweep() {
+inline steal_round() {
   preempt;
   if
   :: sees_public -> steal()
@@ -56,16 +56,16 @@ inline sweep() {
   fi
 }
 
-/* The spin time may run out after any sweep that sees no work. */
+/* The spin time may run out after any round that sees no work. */
 inline spin() {
   do
   :: preempt;
      if
      :: wait_is_over -> break
-     :: else -> sweep()
+     :: else -> steal_round()
      fi;
      if
-     :: saw_work && !has_loot && !looks_once -> saw_work = false
+     :: saw_work && !has_work && !looks_once -> saw_work = false
      :: else -> break
      fi
   od;
@@ -94,11 +94,11 @@ inline survey() {
   fi
 }
 
-inline doze_while() {
+inline block_while() {
   do
   ::
 #if !COUNT_READ_AFTER_CHECK
-     preempt; is_roused[me] = false;
+     preempt; is_woken[me] = false;
 #endif
      preempt;
      if
@@ -106,11 +106,11 @@ inline doze_while() {
      :: else -> break
      fi;
 #if COUNT_READ_AFTER_CHECK
-     preempt; is_roused[me] = false;
+     preempt; is_woken[me] = false;
 #endif
      is_asleep[me] = true;
 end_asleep:
-     is_roused[me];
+     is_woken[me];
      is_asleep[me] = false
   od
 }
@@ -133,7 +133,7 @@ inline searcher_end() {
 #endif
 }
 
-/* Up to the doze. */
+/* Up to the block. */
 inline searcher_park() {
   lock();
 #if !NO_STOP_CHECK_UNDER_LOCK
@@ -168,7 +168,7 @@ inline searcher_park() {
   fi
 }
 
-/* Up to the doze. */
+/* Up to the block. */
 inline joiner_sleep() {
   preempt; awaited[me] = AWAITING;
   preempt; sleeping_joiners++;
@@ -191,24 +191,24 @@ inline joiner_sleep() {
   fi;
 #if !DROPPED_WHEN_OUT_OF_REACH
   if
-  :: owes_announcement && seen == OUT_OF_REACH -> announce(me - 1)
+  :: owes_notification && seen == OUT_OF_REACH -> notify(me - 1)
   :: else
   fi;
 #endif
-  owes_announcement = false; seen = QUIET
+  owes_notification = false; seen = QUIET
 }
 
-#if DROPPED_WITH_LOOT
-#define pays_announcement (owes_announcement && !has_loot)
+#if DROPPED_WITH_WORK
+#define pays_notification (owes_notification && !has_work)
 #elif DROPPED_AT_END_OF_WAIT
-#define pays_announcement (owes_announcement && has_loot)
+#define pays_notification (owes_notification && has_work)
 #else
-#define pays_announcement owes_announcement
+#define pays_notification owes_notification
 #endif
 
 proctype thread(byte me) {
   byte seen_top, innermost, scope, seen, target, chosen;
-  bool saw_work, has_loot, looks_once, was_last, has_woken, owes_announcement;
+  bool saw_work, has_work, looks_once, was_last, has_woken, owes_notification;
   atomic {
     skip;
 search:
@@ -226,7 +226,7 @@ look_again:
     fi;
     /* No preemption here: the wait only ever ends, and sleeping checks it again. */
     if
-    :: has_loot || wait_is_over -> goto search_is_over
+    :: has_work || wait_is_over -> goto search_is_over
     :: else
     fi;
     if
@@ -235,11 +235,11 @@ look_again:
 #endif
     :: !is_joiner(me) -> searcher_park()
     fi;
-    doze_while();
+    block_while();
 joiner_is_awake:
     if
     :: is_joiner(me) ->
-       preempt; owes_announcement = owes_announcement || awaited[me] == WOKEN_FOR_WORK; awaited[me] = AWAKE;
+       preempt; owes_notification = owes_notification || awaited[me] == WOKEN_FOR_WORK; awaited[me] = AWAKE;
        preempt; sleeping_joiners--
     :: else
     fi;
@@ -247,13 +247,13 @@ joiner_is_awake:
 search_is_over:
     if
     :: !is_joiner(me) -> searcher_end()
-    :: is_joiner(me) && pays_announcement -> announce(me - 1)
+    :: is_joiner(me) && pays_notification -> notify(me - 1)
     :: else
     fi;
-    owes_announcement = false;
+    owes_notification = false;
     if
-    :: has_loot -> has_loot = false; goto search
-    :: has_loot = false /* The loot blocks for good, or the wait is over. */
+    :: has_work -> has_work = false; goto search
+    :: has_work = false /* The work blocks for good, or the wait is over. */
     fi
   }
 }

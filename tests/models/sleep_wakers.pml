@@ -9,7 +9,7 @@ inline unpark() {
   preempt; is_parked[chosen] = false
 }
 
-inline rouse(sleeper) { preempt; is_roused[sleeper] = true }
+inline wake(sleeper) { preempt; is_woken[sleeper] = true }
 
 /* Leaves the enclosing loop unless a searcher is lacking. */
 inline require_lack_of_searcher() {
@@ -40,7 +40,7 @@ inline ensure_searcher() {
      od;
      unlock();
      if
-     :: chosen != 0 -> rouse(chosen); chosen = 0
+     :: chosen != 0 -> wake(chosen); chosen = 0
      :: else
      fi;
      break
@@ -51,7 +51,7 @@ inline stop_searchers() {
   lock();
   preempt; is_stopping = true;
   do
-  :: parked_count > 0 -> unpark(); rouse(chosen); chosen = 0
+  :: parked_count > 0 -> unpark(); wake(chosen); chosen = 0
   :: else -> break
   od;
   unlock()
@@ -61,13 +61,13 @@ inline stop_searchers() {
 inline wake_joiner(joiner, reason) {
   preempt;
   if
-  :: awaited[joiner] == AWAITING -> awaited[joiner] = reason; has_woken = true; rouse(joiner)
+  :: awaited[joiner] == AWAITING -> awaited[joiner] = reason; has_woken = true; wake(joiner)
   :: else
   fi
 }
 
-inline announce(from) {
-#if JOINERS > 0 && !ANNOUNCE_IGNORES_JOINERS
+inline notify(from) {
+#if JOINERS > 0 && !NOTIFY_IGNORES_JOINERS
   preempt; target = (sleeping_joiners != 0 -> from : 0);
   do
   :: target > 0 && !has_woken -> wake_joiner(target, WOKEN_FOR_WORK); target--

@@ -1,13 +1,13 @@
 /* A sleeping joiner must be woken for work in the deque of a thread that had older entries when it came to help.
  *
- * Three threads take part. The host posts an offer, spawns `older`, and joins the offer. The joiner takes the offer,
- * spawns `child`, and syncs it. The host steals `child`, which spawns `grandchild` and blocks. The third thread steals
- * `older`, which blocks too. So only the joiner can run `grandchild`, and a lost wake-up is a hang. */
+ * Three threads take part. The host posts an request, spawns `older`, and joins the request. The joiner takes the
+ * request, spawns `child`, and syncs it. The host steals `child`, which spawns `grandchild` and blocks. The third
+ * thread steals `older`, which blocks too. So only the joiner can run `grandchild`, and a lost wake-up is a hang. */
 #include <string.h>
 
 #include "deque/race_point.h"
 #include "runtime/platform/heavy_fence.h"
-#include "runtime/scheduler/offer.h"
+#include "runtime/scheduler/help_request.h"
 #include "tests/support/latch.h"
 #include "tests/support/runtimes.h"
 
@@ -19,7 +19,7 @@ static _Thread_local role own_role;
 static role held_role;
 static const char *held_at;
 
-static latch offer_taken = LATCH_CLOSED, older_claimed = LATCH_CLOSED, may_sync_child = LATCH_CLOSED,
+static latch request_taken = LATCH_CLOSED, older_claimed = LATCH_CLOSED, may_sync_child = LATCH_CLOSED,
              joiner_sleeps = LATCH_CLOSED, grandchild_ran = LATCH_CLOSED;
 
 void filch_race_point(const char *name) {
@@ -53,10 +53,10 @@ FILCH_VOID_TASK(older);
 
 static role ran_grandchild;
 
-static void help(filch_offer *offer) {
-  (void)offer;
+static void help(filch_help_request *request) {
+  (void)request;
   own_role = JOINER;
-  latch_open(&offer_taken);
+  latch_open(&request_taken);
   latch_wait(&older_claimed);
   filch_task(child) task;
   filch_spawn(child, &task);
@@ -67,14 +67,14 @@ static void help(filch_offer *offer) {
 static void host(void *unused) {
   (void)unused;
   own_role = HOST;
-  filch_offer offer;
-  filch_offer_open(&offer, help);
-  filch_offer_post(&offer);
-  latch_wait(&offer_taken);
+  filch_help_request request;
+  filch_help_request_open(&request, help);
+  filch_help_request_post(&request);
+  latch_wait(&request_taken);
   filch_task(older) task;
   filch_spawn(older, &task);
   latch_wait(&older_claimed);
-  filch_offer_join(&offer);
+  filch_help_request_join(&request);
   filch_sync(older, &task);
 }
 
@@ -92,4 +92,4 @@ Test(joiner, is_woken_by_a_thief_that_began_its_steal_before_the_host_came_to_he
   play(THIEF, "steal: entry read");
 }
 
-Test(joiner, is_woken_by_a_host_whose_deque_was_open_when_it_came_to_help) { play(HOST, "sweep: stolen"); }
+Test(joiner, is_woken_by_a_host_whose_deque_was_open_when_it_came_to_help) { play(HOST, "steal: stolen"); }

@@ -1,94 +1,94 @@
-#include "runtime/scheduler/sweep.h"
+#include "runtime/scheduler/steal_round.h"
 
 #include "deque/race_point.h"
 #include "runtime/platform/clock.h"
 #include "runtime/platform/futex.h"
 #include "runtime/platform/heavy_fence.h"
-#include "runtime/scheduler/pace.h"
 #include "runtime/scheduler/seating.h"
 #include "runtime/scheduler/sleep.h"
 #include "runtime/scheduler/state.h"
+#include "runtime/scheduler/tuning.h"
 
-typedef struct sweep {
+typedef struct steal_round {
   filch_member *thief;
   const filch_wait *wait;
-  filch_caution *caution;
+  filch_backoff *backoff;
   int64_t now_ns;
-  filch_loot *loot;
-  filch_sweep_report *report;
+  filch_stolen_work *work;
+  filch_round_report *report;
   size_t late_count;
   filch_raw_deque *late[FILCH_DEQUE_FORCE_BATCH];
-} sweep;
+} steal_round;
 
-static void ask(const sweep *round, filch_member *victim, const filch_deque_view *view) {
+static void ask(const steal_round *round, filch_member *victim, const filch_deque_view *view) {
   atomic_store_explicit(&victim->asked_at_ns, round->now_ns, memory_order_relaxed);
   round->report->has_asked |= filch_deque_ask(&victim->deque, view);
 }
 
 /* An owner that hides nothing is forced too, though later: nobody may sleep until its deque is sealed. */
-static bool is_late(const sweep *round, filch_member *victim) {
+static bool is_late(const steal_round *round, filch_member *victim) {
   const int64_t waited = round->now_ns - atomic_load_explicit(&victim->asked_at_ns, memory_order_relaxed);
   return waited > FILCH_SPIN_NS || (waited > FILCH_ANSWER_NS && filch_deque_seems_to_hide_entries(&victim->deque));
 }
 
 /* An owner that is about to take its entry back is better left to do so. One that has taken nothing back since the last
  * steal is not: it may even be off its CPU. */
-static bool stays_put(const sweep *round, const filch_member *victim, const filch_deque_view *view) {
-  if (round->caution->watched_split_word == view->split_word) return true;
-  round->caution->watched_split_word = view->split_word;
-  const int64_t ripe_at_ns = filch_clock_ns() + FILCH_RIPE_NS;
-  if (filch_wait_pause_until(round->wait, ripe_at_ns) < ripe_at_ns) return false;
+static bool stays_put(const steal_round *round, const filch_member *victim, const filch_deque_view *view) {
+  if (round->backoff->watched_split_word == view->split_word) return true;
+  round->backoff->watched_split_word = view->split_word;
+  const int64_t old_enough_at_ns = filch_clock_ns() + FILCH_MIN_AGE_NS;
+  if (filch_wait_pause_until(round->wait, old_enough_at_ns) < old_enough_at_ns) return false;
   return filch_deque_look(&victim->deque).top == view->top;
 }
 
-static bool steal(sweep *round, filch_member *victim, const filch_deque_view *view) {
+static bool steal(steal_round *round, filch_member *victim, const filch_deque_view *view) {
   filch_scope *const scope = filch_scope_of_entry(filch_scope_of(victim), view->top);
   if (!filch_wait_admits(round->wait, scope)) return false;
   round->report->saw_work = true;
   filch_origin origin = filch_origin_under(scope, NULL, victim);
   void *entry = NULL;
-  if ((round->caution->delay_ns > 0 && !stays_put(round, victim, view)) ||
+  if ((round->backoff->delay_ns > 0 && !stays_put(round, victim, view)) ||
       !filch_raw_deque_steal(&victim->deque, view, &entry)) {
     round->report->lost_entry = true;
     return false;
   }
-  FILCH_RACE_POINT("sweep: stolen");
+  FILCH_RACE_POINT("steal: stolen");
   origin.subject = entry;
-  *round->loot = (filch_loot){.record = entry, .origin = origin};
+  *round->work = (filch_stolen_work){.record = entry, .origin = origin};
   /* The entry may have stood between a sleeping joiner and newer ones that are its to take. The victim may have
    * entered their scope at any time before the CAS, so read it again. */
   const filch_scope *const innermost = filch_scope_of(victim);
-  if (scope != innermost) filch_announce(victim->runtime, innermost);
+  if (scope != innermost) filch_notify(victim->runtime, innermost);
   return true;
 }
 
-static bool take_offer(sweep *round, filch_member *victim) {
-  filch_offer *const offer = filch_board_take(&victim->board, round->wait);
-  if (offer == NULL) return false;
-  *round->loot = (filch_loot){.offer = offer, .origin = filch_origin_under(offer->scope, offer, victim)};
-  round->loot->origin.float_mode = offer->float_mode;
+static bool take_request(steal_round *round, filch_member *victim) {
+  filch_help_request *const request = filch_request_list_take(&victim->request_list, round->wait);
+  if (request == NULL) return false;
+  *round->work = (filch_stolen_work){.request = request, .origin = filch_origin_under(request->scope, request, victim)};
+  round->work->origin.float_mode = request->float_mode;
   return true;
 }
 
-static bool take_if_idle(const sweep *round, filch_board *board) {
-  if (round->wait->subject != NULL || filch_board_is_empty(board)) return false;
-  *round->loot = (filch_loot){.offer = filch_board_take(board, round->wait)};
-  round->loot->origin.float_mode = filch_float_mode_get();
-  return round->loot->offer != NULL;
+static bool take_if_idle(const steal_round *round, filch_request_list *request_list) {
+  if (round->wait->subject != NULL || filch_request_list_is_empty(request_list)) return false;
+  *round->work = (filch_stolen_work){.request = filch_request_list_take(request_list, round->wait)};
+  round->work->origin.float_mode = filch_float_mode_get();
+  return round->work->request != NULL;
 }
 
-static bool take_from_inbox(const sweep *round) { return take_if_idle(round, &round->thief->runtime->inbox); }
+static bool take_from_inbox(const steal_round *round) { return take_if_idle(round, &round->thief->runtime->inbox); }
 
-static bool take_mail(const sweep *round) {
+static bool take_mail(const steal_round *round) {
   round->thief->had_mail = take_if_idle(round, &round->thief->mailbox);
   return round->thief->had_mail;
 }
 
 static bool try_victim(filch_member *victim, void *context) {
-  sweep *const round = context;
+  steal_round *const round = context;
   const filch_deque_view view = filch_deque_look(&victim->deque);
   if (view.public_count > 0 && steal(round, victim, &view)) return true;
-  if (!filch_board_is_empty(&victim->board) && take_offer(round, victim)) return true;
+  if (!filch_request_list_is_empty(&victim->request_list) && take_request(round, victim)) return true;
   if (round->wait->subject != NULL && !filch_wait_admits(round->wait, filch_scope_of(victim))) return false;
 
   round->report->activity += view.split_word;
@@ -118,14 +118,14 @@ static void do_without_heavy_fence(filch_member *thief) {
                          filch_clock_ns() + nap_ns);
 }
 
-bool filch_sweep(filch_member *thief, const filch_wait *wait, filch_caution *caution, int64_t now_ns, filch_loot *loot,
-                 filch_sweep_report *report) {
-  sweep round; /* Not zeroed whole: `late` is large, and seldom used. */
+bool filch_steal_round(filch_member *thief, const filch_wait *wait, filch_backoff *backoff, int64_t now_ns,
+                       filch_stolen_work *work, filch_round_report *report) {
+  steal_round round; /* Not zeroed whole: `late` is large, and seldom used. */
   round.thief = thief;
   round.wait = wait;
-  round.caution = caution;
+  round.backoff = backoff;
   round.now_ns = now_ns;
-  round.loot = loot;
+  round.work = work;
   round.report = report;
   round.late_count = 0;
   const bool had_mail = thief->had_mail;
