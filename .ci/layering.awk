@@ -7,7 +7,7 @@ BEGIN {
   rank["runtime/platform/"] = 3
   rank["deque/"] = 2
   rank["include/filch/"] = 1
-  platform_only = "^(hwloc.*|(pthread|sched|semaphore|time|syscall|sys/(time|syscall)|linux/(futex|membarrier))\\.h)$"
+  platform_only = "^(hwloc.*|(pthread|threads|sched|semaphore|time|ucontext|syscall|sys/(mman|time|syscall)|linux/(futex|membarrier))\\.h)$"
   project_path = "^(include|deque|runtime|examples|tests|perf)/"
 }
 

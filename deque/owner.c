@@ -1,6 +1,4 @@
 /* The owner's slow path. */
-#include <threads.h>
-
 #include "deque/deque.h"
 #include "deque/race_point.h"
 #include "deque/ring.h"
@@ -106,13 +104,13 @@ void filch_deque_attach(filch_raw_deque *deque, filch_detail_cursor *cursor) {
   if (deque->mode == FILCH_DEQUE_SOLO) (void)settle(deque, AFTER_POP);
 }
 
-bool filch_deque_detach(filch_raw_deque *deque) {
+bool filch_deque_detach(filch_raw_deque *deque, void (*yield)(void)) {
   const bool needs_notify = settle(deque, TO_SEAL);
   /* Both pair with a visitor's count and then load: it is seen here, or it sees no cursor. */
   atomic_store_explicit(&deque->cursor, NULL, memory_order_seq_cst);
   while (atomic_load_explicit(&deque->visitors, memory_order_seq_cst) != 0) {
     FILCH_RACE_POINT("detach: waiting");
-    thrd_yield();
+    yield();
   }
   return needs_notify;
 }

@@ -58,11 +58,11 @@ void filch_fiber_notify(filch_fiber *fiber) {
 
 static void run_job(void) {
   filch_fiber *const self = running;
-  filch_flow *const worker = &carrier_of(self)->flow;
-  filch_flow_begin(worker);
+  filch_cpu_context *const worker = &carrier_of(self)->cpu_context;
+  filch_cpu_context_begin(worker);
   filch_runner_see_through(&self->runner);
   self->has_ended = true;
-  filch_flow_switch(&self->flow, worker, true);
+  filch_cpu_context_switch(&self->cpu_context, worker, true);
 }
 
 /* The deque and a group's lane are the thread's, and work only as stacks. Spawns that have all been stolen are no
@@ -96,7 +96,7 @@ void filch_fiber_run_in_place(filch_runner *runner) {
 
 static void suspend(filch_fiber *self) {
   const int saved_errno = errno;
-  filch_flow_switch(&self->flow, &carrier_of(self)->flow, false);
+  filch_cpu_context_switch(&self->cpu_context, &carrier_of(self)->cpu_context, false);
   errno = saved_errno;
 }
 
@@ -148,7 +148,7 @@ static void exchange_views(filch_member *home, filch_thread_view *view) {
 static void prepare(filch_fiber *fiber) {
   FILCH_TSAN_ACQUIRE(fiber); /* Its stack's last user. */
   fiber->has_begun = true;
-  fiber->unsynced_list = (filch_unsynced_list){.knows_stack = true, .stack = fiber->flow.stack};
+  fiber->unsynced_list = (filch_unsynced_list){.knows_stack = true, .stack = fiber->cpu_context.stack};
   fiber->view = (filch_thread_view){
       .scope = &fiber->root_scope, .strand.is_paused = true, .unsynced_list = &fiber->unsynced_list};
 }
@@ -162,9 +162,9 @@ static bool resume(filch_fiber *fiber) {
   exchange_views(home, &fiber->view);
   running = fiber;
   if (is_new) {
-    filch_flow_start(&carrier_of(fiber)->flow, &fiber->flow, run_job);
+    filch_cpu_context_start(&carrier_of(fiber)->cpu_context, &fiber->cpu_context, run_job);
   } else {
-    filch_flow_switch(&carrier_of(fiber)->flow, &fiber->flow, false);
+    filch_cpu_context_switch(&carrier_of(fiber)->cpu_context, &fiber->cpu_context, false);
   }
   running = NULL;
   exchange_views(home, &fiber->view);
@@ -172,7 +172,7 @@ static bool resume(filch_fiber *fiber) {
   filch_self_seal(home); /* The next fiber's first spawn must record its own floating-point mode. */
   if (start_ns != 0) filch_trace_job((uintptr_t)fiber->runner.entry.job, start_ns);
   if (!fiber->has_ended) return true;
-  filch_flow_discard(&fiber->flow);
+  filch_cpu_context_discard(&fiber->cpu_context);
   filch_mail_unlodge(home);
   FILCH_TSAN_RELEASE(fiber);
   filch_stock_return(fiber);

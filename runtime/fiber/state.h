@@ -3,9 +3,9 @@
 #ifndef FILCH_FIBER_STATE_H
 #define FILCH_FIBER_STATE_H
 
-#include "runtime/fiber/flow.h"
 #include "runtime/fiber/reactor.h"
 #include "runtime/observe/check_unsynced.h"
+#include "runtime/platform/context_switch.h"
 #include "runtime/pool/fiber_hooks.h"
 #include "runtime/pool/runner.h"
 
@@ -14,7 +14,7 @@ typedef struct filch_carrier {
   alignas(FILCH_CACHE_LINE) filch_help_request request; /* It is in the worker's mail whenever a fiber is ready. */
   _Atomic(filch_fiber *) ready;                         /* Newest first. Anyone adds, and the worker takes all. */
   _Atomic uint32_t bell; /* A futex, for a worker that a plain job has lent. See carrier.c. */
-  filch_flow flow;
+  filch_cpu_context cpu_context;
 } filch_carrier;
 
 typedef struct filch_fiber_host {
@@ -53,7 +53,7 @@ struct filch_fiber {
 
   /* Its home's alone. */
   bool has_begun, has_returned, has_ended, was_interrupted_at_future;
-  filch_flow flow;
+  filch_cpu_context cpu_context;
   filch_thread_view view; /* Its own while it is suspended, and its worker's while it runs. */
   filch_scope root_scope;
   filch_unsynced_list unsynced_list;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/fiber/slab.h"
 #include "runtime/fiber/waiter.h"
+#include "runtime/platform/stack_slab.h"
 
 /* Once no fiber has been alive for this long, the stacks' pages are given back. */
 enum { TRIM_AFTER_NS = 1000000000 };
@@ -32,7 +32,7 @@ static filch_status make_batch(filch_fiber_host *host, filch_batch **made) {
     filch_fiber *const fiber = &batch->fibers[i];
     fiber->host = host;
     fiber->timer = (filch_timer){.ring = ring, .argument = fiber};
-    fiber->flow.stack = filch_slab_stack(&slab, i);
+    fiber->cpu_context.stack = filch_slab_stack(&slab, i);
     filch_scope_init_root(&fiber->root_scope);
     FILCH_TSAN_RELEASE(fiber);
   }

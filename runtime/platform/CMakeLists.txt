@@ -6,6 +6,7 @@ add_library(filch_platform OBJECT
   affinity.c
   cgroup.c
   clock.c
+  context_switch.c
   cpu.c
   describe.c
   exit.c
@@ -20,6 +21,7 @@ add_library(filch_platform OBJECT
   pin_targets.c
   spinlock.c
   stack.c
+  stack_slab.c
   symbols.c
   thread.c
   topology.c)

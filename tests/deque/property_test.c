@@ -61,7 +61,7 @@ static void try_force(trial *t) {
 
 static void change_owner(trial *t) {
   const bool used_spare = atomic_load_explicit(&t->f.deque.cursor, memory_order_relaxed) == &t->spare_cursor;
-  (void)filch_deque_detach(&t->f.deque);
+  (void)filch_deque_detach(&t->f.deque, thrd_yield);
   EXPECT(t, public_count(&t->f) == t->end - t->oldest);
   try_steal(t);
   filch_deque_attach(&t->f.deque, used_spare ? &t->f.cursor : &t->spare_cursor);

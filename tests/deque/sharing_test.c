@@ -119,7 +119,7 @@ Test(sharing, entries_are_wanted_while_few_are_queued_or_a_thief_asks) {
 Test(sharing, a_detached_deque_can_be_robbed_and_its_next_owner_finds_the_rest) {
   push_range(&f, 1, 6);
   cr_assert(ask(&f));
-  cr_assert(filch_deque_detach(&f.deque));
+  cr_assert(filch_deque_detach(&f.deque, thrd_yield));
   force(&f);
   cr_assert_not(filch_deque_seems_to_hide_entries(&f.deque));
   steal_range(&f, 1, 2);
@@ -127,7 +127,7 @@ Test(sharing, a_detached_deque_can_be_robbed_and_its_next_owner_finds_the_rest) 
   filch_deque_attach(&f.deque, &next);
   push_range(&f, 7, 7);
   pop_range(&f, 7, 3);
-  cr_assert_not(filch_deque_detach(&f.deque));
+  cr_assert_not(filch_deque_detach(&f.deque, thrd_yield));
 }
 
 Test(sharing, a_new_mode_holds_from_the_next_slow_operation) {

@@ -19,7 +19,6 @@ static void *allocate_null_ring(size_t alignment, size_t size) {
 
 #define FILCH_NO_TSAN_CALLS /* Checkers know no weak symbols. */
 #define aligned_alloc allocate_null_ring
-#define thrd_yield() ((void)0) /* To a checker, a spin is a spin. */
 /* NOLINTBEGIN(bugprone-suspicious-include) */
 #include "deque/owner.c"
 #include "deque/ring.c"

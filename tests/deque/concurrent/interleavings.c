@@ -15,7 +15,7 @@ static intptr_t forcing(void) { return force_with(&f, no_fence_needed); }
 static intptr_t popping(void) { return pop(&f); }
 static intptr_t pushing(void) { return push(&f, LATE_ENTRY).succeeded; }
 static intptr_t finishing_push(void) { return filch_deque_finish_push(&f.deque).succeeded; }
-static intptr_t detaching(void) { return filch_deque_detach(&f.deque); }
+static intptr_t detaching(void) { return filch_deque_detach(&f.deque, thrd_yield); }
 
 /* Leaves 2 to `last` private, and the owner asked for them. */
 static void set_up_asked(uint32_t capacity, intptr_t last) {
@@ -200,7 +200,7 @@ static void late_visitor_leaves_a_detached_cursor_alone(void) {
   set_up(&f, FILCH_DEQUE_SPLIT, 8, 0);
   push_range(&f, 1, 3);
   actor_start(&thief, asking, "ask: state written");
-  REQUIRE(filch_deque_detach(&f.deque));
+  REQUIRE(filch_deque_detach(&f.deque, thrd_yield));
   filch_cursor_set_limits(&f.cursor, 7, 7, 7);
   REQUIRE(actor_finish(&thief) && atomic_load_explicit(&f.cursor.pop_limit, memory_order_relaxed) == 7);
   filch_deque_attach(&f.deque, &f.cursor);
@@ -210,7 +210,7 @@ static void late_visitor_leaves_a_detached_cursor_alone(void) {
 static void force_from_before_a_change_of_owner_fails(void) {
   set_up_asked(8, 3);
   actor_start(&thief, forcing, "force: tripped");
-  REQUIRE(filch_deque_detach(&f.deque));
+  REQUIRE(filch_deque_detach(&f.deque, thrd_yield));
   filch_deque_attach(&f.deque, &f.cursor);
   push_range(&f, 4, 6);
   REQUIRE(actor_finish(&thief) && public_count(&f) == 3);

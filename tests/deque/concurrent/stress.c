@@ -51,7 +51,7 @@ static void *rob(void *seed) {
 
 /* The cursor is on the heap, so that AddressSanitizer sees a thief that touches it after the detach. */
 static filch_detail_cursor *change_cursor(filch_detail_cursor *old) {
-  (void)filch_deque_detach(&f.deque);
+  (void)filch_deque_detach(&f.deque, thrd_yield);
   free(old);
   filch_detail_cursor *const fresh = malloc(sizeof *fresh);
   REQUIRE(fresh != NULL);
@@ -82,7 +82,7 @@ static void own(filch_detail_cursor *cursor, intptr_t pushed, uint64_t random) {
     if (random_below(&random, 2048) == 0) cursor = change_cursor(cursor);
   }
   while (take(pop(&f))) continue;
-  (void)filch_deque_detach(&f.deque);
+  (void)filch_deque_detach(&f.deque, thrd_yield);
   free(cursor);
 }
 

@@ -1,6 +1,6 @@
 /* Many guarded stacks in one mapping, since a mapping for each would be most of a fiber's cost. */
-#ifndef FILCH_FIBER_SLAB_H
-#define FILCH_FIBER_SLAB_H
+#ifndef FILCH_PLATFORM_STACK_SLAB_H
+#define FILCH_PLATFORM_STACK_SLAB_H
 
 #include "runtime/platform/stack.h"
 

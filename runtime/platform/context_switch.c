@@ -1,4 +1,4 @@
-#include "runtime/fiber/flow.h"
+#include "runtime/platform/context_switch.h"
 
 /* Weak, so that an ordinary library serves a sanitized program too. */
 static void asan_start_switch(void **fake_stack, const void *lowest, size_t size)
@@ -10,10 +10,10 @@ static void *tsan_create(unsigned flags) __attribute__((weakref("__tsan_create_f
 static void tsan_switch(void *fiber, unsigned flags) __attribute__((weakref("__tsan_switch_to_fiber")));
 static void tsan_destroy(void *fiber) __attribute__((weakref("__tsan_destroy_fiber")));
 
-/* Those of a flow that has ended would stay behind. */
+/* Those of a context that has ended would stay behind. */
 #define NO_RED_ZONES __attribute__((no_sanitize_address))
 
-void filch_flow_start(filch_flow *from, filch_flow *to, void (*entry)(void)) {
+void filch_cpu_context_start(filch_cpu_context *from, filch_cpu_context *to, void (*entry)(void)) {
   ucontext_t first;
   getcontext(&first);
   first.uc_stack = (stack_t){.ss_sp = to->stack.lowest, .ss_size = to->stack.size};
@@ -21,15 +21,15 @@ void filch_flow_start(filch_flow *from, filch_flow *to, void (*entry)(void)) {
   makecontext(&first, entry, 0);
   to->registers = &first;
   if (tsan_create != NULL) to->tsan_fiber = tsan_create(0);
-  filch_flow_switch(from, to, false);
+  filch_cpu_context_switch(from, to, false);
 }
 
-void filch_flow_begin(filch_flow *starter) {
+void filch_cpu_context_begin(filch_cpu_context *starter) {
   if (asan_finish_switch != NULL) asan_finish_switch(NULL, &starter->stack.lowest, &starter->stack.size);
 }
 
 /* AddressSanitizer answers swapcontext with a warning, and by forgetting the stack's red zones. */
-NO_RED_ZONES static void switch_under_asan(filch_flow *from, const filch_flow *to, bool has_ended) {
+NO_RED_ZONES static void switch_under_asan(filch_cpu_context *from, const filch_cpu_context *to, bool has_ended) {
   void *fake_stack = NULL;
   volatile bool has_left = false;
   getcontext(from->registers);
@@ -41,7 +41,7 @@ NO_RED_ZONES static void switch_under_asan(filch_flow *from, const filch_flow *t
   asan_finish_switch(fake_stack, NULL, NULL);
 }
 
-NO_RED_ZONES void filch_flow_switch(filch_flow *from, filch_flow *to, bool has_ended) {
+NO_RED_ZONES void filch_cpu_context_switch(filch_cpu_context *from, filch_cpu_context *to, bool has_ended) {
   ucontext_t registers;
   from->registers = &registers;
   if (asan_start_switch != NULL) {
@@ -55,6 +55,6 @@ NO_RED_ZONES void filch_flow_switch(filch_flow *from, filch_flow *to, bool has_e
   swapcontext(&registers, to->registers);
 }
 
-void filch_flow_discard(filch_flow *flow) {
-  if (tsan_destroy != NULL) tsan_destroy(flow->tsan_fiber);
+void filch_cpu_context_discard(filch_cpu_context *context) {
+  if (tsan_destroy != NULL) tsan_destroy(context->tsan_fiber);
 }

@@ -1,4 +1,4 @@
-#include "runtime/fiber/slab.h"
+#include "runtime/platform/stack_slab.h"
 
 #include <errno.h>
 #include <stdint.h>
