@@ -1,7 +1,7 @@
 # The rules of .ci/layering. A file may include its own directory and those of a lower rank.
 BEGIN {
   rank["runtime/fiber/"] = 7
-  rank["runtime/pool/"] = rank["runtime/algorithms/"] = 6
+  rank["runtime/pool/"] = rank["runtime/algorithms/"] = rank["runtime/groups/"] = 6
   rank["runtime/observe/"] = 5
   rank["runtime/scheduler/"] = 4
   rank["runtime/platform/"] = 3

@@ -1,8 +1,4 @@
 filch_add_layer(algorithms
-  group.c
-  group_box.c
-  group_help.c
-  group_lane.c
   loop.c
   pacing.c
   reduce.c

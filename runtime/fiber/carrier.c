@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <filch/fiber.h>
 
-#include "runtime/algorithms/group_state.h"
+#include "runtime/groups/state.h"
 #include "runtime/fiber/stock.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"

@@ -1,8 +1,8 @@
 /* One thread's queue of a group's tasks. Its owner takes the newest, and a thief the older half.
  *
  * Any thread may do anything to a lane, since all changes are made under its lock. */
-#ifndef FILCH_ALGORITHMS_GROUP_LANE_H
-#define FILCH_ALGORITHMS_GROUP_LANE_H
+#ifndef FILCH_GROUPS_GROUP_DEQUE_H
+#define FILCH_GROUPS_GROUP_DEQUE_H
 
 #include <filch/group.h>
 #include <stdalign.h>

@@ -5,7 +5,7 @@
 
 #include "deque/race_point.h"
 #include "deque/tsan.h"
-#include "runtime/algorithms/group_box.h"
+#include "runtime/groups/instrumented_task.h"
 #include "runtime/scheduler/self.h"
 
 enum {

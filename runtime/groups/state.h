@@ -3,10 +3,10 @@
  * Each thread that takes part has a lane. The request is posted whenever a lane has tasks and no helper is looking for
  * them, so the group has finished once the request is down and its helpers have left. All memory belongs to the group,
  * and goes at the wait: nothing is left with a thread that may exit. */
-#ifndef FILCH_ALGORITHMS_GROUP_STATE_H
-#define FILCH_ALGORITHMS_GROUP_STATE_H
+#ifndef FILCH_GROUPS_STATE_H
+#define FILCH_GROUPS_STATE_H
 
-#include "runtime/algorithms/group_lane.h"
+#include "runtime/groups/group_deque.h"
 #include "runtime/observe/strand.h"
 #include "runtime/scheduler/help_request.h"
 

@@ -1,7 +1,7 @@
-#ifndef FILCH_ALGORITHMS_GROUP_BOX_H
-#define FILCH_ALGORITHMS_GROUP_BOX_H
+#ifndef FILCH_GROUPS_INSTRUMENTED_TASK_H
+#define FILCH_GROUPS_INSTRUMENTED_TASK_H
 
-#include "runtime/algorithms/group_state.h"
+#include "runtime/groups/state.h"
 
 typedef struct filch_box filch_box;
 

@@ -1,4 +1,4 @@
-#include "runtime/algorithms/group_lane.h"
+#include "runtime/groups/group_deque.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A task that someone watches lies in a box. For ThreadSanitizer, the box's address orders the task after its own spawn
  * and no other. For a profile, it holds the point at which the task starts. */
-#include "runtime/algorithms/group_box.h"
+#include "runtime/groups/instrumented_task.h"
 
 #include <stdlib.h>
 

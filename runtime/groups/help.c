@@ -3,7 +3,7 @@
 
 #include "deque/race_point.h"
 #include "deque/tsan.h"
-#include "runtime/algorithms/group_state.h"
+#include "runtime/groups/state.h"
 #include "runtime/platform/clock.h"
 
 /* A steal costs its victim cache misses, and the queueing of tasks that it could have run on the spot. If the tasks
