@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <filch/fiber.h>
 
-#include "runtime/groups/state.h"
 #include "runtime/fiber/stock.h"
+#include "runtime/groups/state.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
 #include "runtime/pool/future.h"
@@ -65,7 +65,7 @@ static void run_job(void) {
   filch_cpu_context_switch(&self->cpu_context, worker, true);
 }
 
-/* The deque and a group's lane are the thread's, and work only as stacks. Spawns that have all been stolen are no
+/* The deque and a group's deque are the thread's, and work only as stacks. Spawns that have all been stolen are no
  * obstacle: they have left the deque, and their scopes are the fiber's own. */
 static bool can_switch(const filch_member *worker) {
   return !is_stack_shared && filch_attached_member() == worker && filch_deque_size(&worker->deque) == 0 &&

@@ -9,10 +9,10 @@
 #include "runtime/scheduler/self.h"
 
 enum {
-  /* Tasks that run on the spot nest this deep, and are then queued however full the lane is. If that makes it very
+  /* Tasks that run inline nest this deep, and are then queued however full the deque is. If that makes it very
    * long, one of them is a producer itself, and gets as much room again. */
   MOST_NESTING = 16,
-  VERY_LONG_LANE = 16 * FILCH_LANE_FULL,
+  VERY_LONG_DEQUE = 16 * FILCH_GROUP_DEQUE_FULL,
   MOST_STACK_ARGS = 4096
 };
 
@@ -23,19 +23,19 @@ static filch_group_state *state_of(filch_group *group) { return (filch_group_sta
 
 /* ---- The outcome ---- */
 
-static void settle(filch_group_state *group, filch_status status, int error) {
-  uint64_t unsettled = 0;
+static void set_outcome(filch_group_state *group, filch_status status, int error) {
+  uint64_t no_outcome = 0;
   FILCH_TSAN_RELEASE(&group->outcome);
   /* Pairs with outcome_of: whoever sees the cancellation sees what led to it. */
-  (void)atomic_compare_exchange_strong_explicit(&group->outcome, &unsettled, (uint64_t)status << 32 | (uint32_t)error,
+  (void)atomic_compare_exchange_strong_explicit(&group->outcome, &no_outcome, (uint64_t)status << 32 | (uint32_t)error,
                                                 memory_order_release, memory_order_relaxed);
 }
 
 static uint64_t outcome_of(const filch_group_state *group) {
-  return atomic_load_explicit(&group->outcome, memory_order_acquire); /* Pairs with settle. */
+  return atomic_load_explicit(&group->outcome, memory_order_acquire); /* Pairs with set_outcome. */
 }
 
-void filch_group_cancel(filch_group *group) { settle(state_of(group), FILCH_CANCELLED, 0); }
+void filch_group_cancel(filch_group *group) { set_outcome(state_of(group), FILCH_CANCELLED, 0); }
 
 bool filch_group_is_cancelled(const filch_group *group) {
   const filch_group_state *const state = (const void *)group;
@@ -51,7 +51,7 @@ static inline void call_or_clean_up(filch_group_state *group, filch_group_task t
   if (FILCH_DETAIL_LIKELY(outcome_of(group) == 0)) {
     int error = 0;
     FILCH_DETAIL_CHECK_CALL(error = task(args));
-    if (error != 0) settle(group, FILCH_FAILED, error);
+    if (error != 0) set_outcome(group, FILCH_FAILED, error);
   } else if (cleanup != NULL) {
     FILCH_TSAN_ACQUIRE(&group->outcome);
     cleanup(args);
@@ -80,38 +80,41 @@ __attribute__((noinline)) static void run_in_own_scope(filch_group_state *group,
 
 static inline bool is_in_mode_of(const filch_group_state *group) { return filch_float_mode_get() == group->plain_mode; }
 
-static inline void run_held(filch_group_state *group, filch_held_task *held, bool is_in_mode) {
-  const filch_call *const call = &held->call;
+static inline void run_taken(filch_group_state *group, filch_taken_task *taken, bool is_in_mode) {
+  const filch_call *const call = &taken->call;
   if (is_in_mode && call->context == filch_self.context) {
-    call_or_clean_up(group, call->task, call->cleanup, held->args);
+    call_or_clean_up(group, call->task, call->cleanup, taken->args);
   } else {
-    run_in_own_scope(group, call->task, call->cleanup, call->context, held->args);
+    run_in_own_scope(group, call->task, call->cleanup, call->context, taken->args);
   }
-  if (held->parcel != NULL) filch_parcel_return(held->parcel);
+  if (taken->large_args != NULL) filch_large_args_release(taken->large_args);
 }
 
-void filch_group_run(filch_group_state *group, filch_held_task *held) { run_held(group, held, is_in_mode_of(group)); }
+void filch_group_run(filch_group_state *group, filch_taken_task *taken) {
+  run_taken(group, taken, is_in_mode_of(group));
+}
 
-void filch_group_drain(filch_group_state *group, filch_lane *lane, size_t kept) {
+void filch_group_drain(filch_group_state *group, filch_group_deque *deque, size_t kept) {
   const bool is_in_mode = is_in_mode_of(group); /* Once, since reading the mode costs as much as taking a task. */
-  filch_held_task held;
-  while (filch_lane_count(lane) > kept && filch_lane_pop(lane, &held)) run_held(group, &held, is_in_mode);
+  filch_taken_task taken;
+  while (filch_group_deque_count(deque) > kept && filch_group_deque_pop(deque, &taken))
+    run_taken(group, &taken, is_in_mode);
 }
 
-/* ---- On the spot ---- */
+/* ---- Running a task inline ---- */
 
 /* The outermost call also runs what deeper ones had to queue, or a producer of long chains would fill memory. */
-__attribute__((always_inline)) static inline void run_on_the_spot(filch_group_state *group, filch_lane *lane,
-                                                                  filch_group_task task, filch_group_cleanup cleanup,
-                                                                  void *copy) {
-  const size_t queued = filch_lane_count(lane);
+__attribute__((always_inline)) static inline void run_inline(filch_group_state *group, filch_group_deque *deque,
+                                                             filch_group_task task, filch_group_cleanup cleanup,
+                                                             void *copy) {
+  const size_t queued = filch_group_deque_count(deque);
   filch_group_self.nesting++;
   if (FILCH_DETAIL_LIKELY(is_in_mode_of(group))) {
     call_or_clean_up(group, task, cleanup, copy);
   } else {
     run_in_own_scope(group, task, cleanup, filch_self.context, copy);
   }
-  if (filch_lane_count(lane) > queued && filch_group_self.nesting == 1) filch_group_drain(group, lane, queued);
+  if (filch_group_deque_count(deque) > queued && filch_group_self.nesting == 1) filch_group_drain(group, deque, queued);
   filch_group_self.nesting--;
 }
 
@@ -119,96 +122,100 @@ __attribute__((always_inline)) static inline void run_on_the_spot(filch_group_st
 #define SEPARATE __attribute__((noinline)) static
 
 SEPARATE void run_on_small_copy(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
-                                const void *args, size_t size, filch_lane *lane) {
+                                const void *args, size_t size, filch_group_deque *deque) {
   alignas(FILCH_ARGS_ALIGNMENT) char copy[FILCH_SMALL_ARGS];
-  run_on_the_spot(group, lane, task, cleanup, filch_copy_small_args(copy, args, size));
+  run_inline(group, deque, task, cleanup, filch_copy_small_args(copy, args, size));
 }
 
-SEPARATE void run_without_parcel(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
-                                 const void *args, size_t size, filch_lane *lane) {
+SEPARATE void run_on_stack_copy(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
+                                const void *args, size_t size, filch_group_deque *deque) {
   alignas(FILCH_ARGS_ALIGNMENT) char copy[MOST_STACK_ARGS];
-  run_on_the_spot(group, lane, task, cleanup, size <= sizeof copy ? memcpy(copy, args, size) : (void *)args);
+  run_inline(group, deque, task, cleanup, size <= sizeof copy ? memcpy(copy, args, size) : (void *)args);
 }
 
 SEPARATE void run_on_large_copy(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
-                                const void *args, size_t size, filch_lane *lane) {
-  filch_parcel *const parcel = filch_parcel_pack(lane, args, size);
-  if (parcel == NULL) {
-    run_without_parcel(group, task, cleanup, args, size, lane);
+                                const void *args, size_t size, filch_group_deque *deque) {
+  filch_large_args *const large_args = filch_large_args_copy(deque, args, size);
+  if (large_args == NULL) {
+    run_on_stack_copy(group, task, cleanup, args, size, deque);
     return;
   }
-  run_on_the_spot(group, lane, task, cleanup, parcel->args);
-  filch_parcel_return(parcel);
+  run_inline(group, deque, task, cleanup, large_args->args);
+  filch_large_args_release(large_args);
 }
 
 /* ---- Spawning ---- */
 
-static bool push_watched(filch_group_state *group, filch_lane *lane, filch_group_task task, filch_group_cleanup cleanup,
-                         const void *args, size_t size) {
-  filch_box *const box = filch_box_pack(group, task, cleanup, args, size, (filch_path){0});
-  if (box != NULL &&
-      filch_lane_push(lane, filch_box_run, filch_box_skip, filch_self.context, &box, sizeof(filch_box *)))
+static bool push_instrumented(filch_group_state *group, filch_group_deque *deque, filch_group_task task,
+                              filch_group_cleanup cleanup, const void *args, size_t size) {
+  filch_instrumented_task *const instrumented =
+      filch_instrumented_task_create(group, task, cleanup, args, size, (filch_path){0});
+  if (instrumented != NULL &&
+      filch_group_deque_push(deque, filch_instrumented_task_run, filch_instrumented_task_skip, filch_self.context,
+                             &instrumented, sizeof(filch_instrumented_task *)))
     return true;
-  free(box);
+  free(instrumented);
   return false;
 }
 
 SEPARATE void enqueue(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
-                      size_t size, filch_lane *lane) {
-  if (FILCH_TSAN_IS_WATCHING ? push_watched(group, lane, task, cleanup, args, size)
-                             : filch_lane_push(lane, task, cleanup, filch_self.context, args, size)) {
+                      size_t size, filch_group_deque *deque) {
+  if (FILCH_TSAN_IS_WATCHING ? push_instrumented(group, deque, task, cleanup, args, size)
+                             : filch_group_deque_push(deque, task, cleanup, filch_self.context, args, size)) {
     FILCH_RACE_POINT("group: queued");
     filch_help_request_post(&group->request);
   } else {
-    (size <= FILCH_SMALL_ARGS ? run_on_small_copy : run_on_large_copy)(group, task, cleanup, args, size, lane);
+    (size <= FILCH_SMALL_ARGS ? run_on_small_copy : run_on_large_copy)(group, task, cleanup, args, size, deque);
   }
 }
 
-static inline bool should_run_on_the_spot(const filch_lane *lane) {
+static inline bool should_run_inline(const filch_group_deque *deque) {
   const uint32_t nesting = filch_group_self.nesting;
-  return filch_lane_is_full(lane) &&
-         (nesting < MOST_NESTING || (nesting < 2 * MOST_NESTING && filch_lane_count(lane) >= VERY_LONG_LANE));
+  return filch_group_deque_is_full(deque) &&
+         (nesting < MOST_NESTING || (nesting < 2 * MOST_NESTING && filch_group_deque_count(deque) >= VERY_LONG_DEQUE));
 }
 
-static inline void spawn_in_lane(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
-                                 const void *args, size_t size, filch_lane *lane) {
-  if (!should_run_on_the_spot(lane)) {
-    enqueue(group, task, cleanup, args, size, lane);
+static inline void push_or_run_inline(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
+                                      const void *args, size_t size, filch_group_deque *deque) {
+  if (!should_run_inline(deque)) {
+    enqueue(group, task, cleanup, args, size, deque);
   } else if (size <= FILCH_SMALL_ARGS) {
-    run_on_small_copy(group, task, cleanup, args, size, lane);
+    run_on_small_copy(group, task, cleanup, args, size, deque);
   } else {
-    run_on_large_copy(group, task, cleanup, args, size, lane);
+    run_on_large_copy(group, task, cleanup, args, size, deque);
   }
 }
 
 SEPARATE bool spawn_profiled(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
                              const void *args, size_t size) {
   if (!filch_pause_work()) return false;
-  filch_box *const box = filch_box_pack(group, task, cleanup, args, size, filch_strand_fork());
-  const bool has_box = box != NULL;
-  if (has_box) { /* The lane gets a copy and not a pointer, so that large arguments still count towards filling it. */
-    spawn_in_lane(group, filch_box_run_profiled, filch_box_skip_profiled, box, filch_box_size(box),
-                  filch_group_own_lane(group));
+  filch_instrumented_task *const instrumented =
+      filch_instrumented_task_create(group, task, cleanup, args, size, filch_strand_fork());
+  const bool has_memory = instrumented != NULL;
+  if (has_memory) { /* The deque gets a copy and not a pointer, so that large arguments still count towards filling it.
+                     */
+    push_or_run_inline(group, filch_instrumented_task_run_profiled, filch_instrumented_task_skip_profiled, instrumented,
+                       filch_instrumented_task_size(instrumented), filch_group_own_deque(group));
   }
-  free(box);
+  free(instrumented);
   filch_observe_resume();
-  return has_box;
+  return has_memory;
 }
 
 SEPARATE void spawn_with_checks(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
                                 const void *args, size_t size) {
   const bool lacks_args = args == NULL && size > 0;
-  if (task == NULL || lacks_args) settle(group, FILCH_NULL_ARGUMENT, 0);
+  if (task == NULL || lacks_args) set_outcome(group, FILCH_NULL_ARGUMENT, 0);
   if (lacks_args || (cleanup == NULL && outcome_of(group) != 0)) return;
   if (filch_is_profiling() && spawn_profiled(group, task, cleanup, args, size)) return;
-  spawn_in_lane(group, task, cleanup, args, size, filch_group_own_lane(group));
+  push_or_run_inline(group, task, cleanup, args, size, filch_group_own_deque(group));
 }
 
 static inline void spawn(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
                          size_t size) {
-  if (FILCH_DETAIL_LIKELY(task != NULL && args != NULL && group->maker == &filch_group_self && outcome_of(group) == 0 &&
-                          !filch_is_profiling())) {
-    spawn_in_lane(group, task, cleanup, args, size, &group->lane);
+  if (FILCH_DETAIL_LIKELY(task != NULL && args != NULL && group->creator == &filch_group_self &&
+                          outcome_of(group) == 0 && !filch_is_profiling())) {
+    push_or_run_inline(group, task, cleanup, args, size, &group->deque);
   } else {
     spawn_with_checks(group, task, cleanup, args, size);
   }
@@ -226,8 +233,9 @@ void filch_group_spawn_with_cleanup(filch_group *group, filch_group_task task, f
 /* ---- Beginning and end ---- */
 
 static void start_empty(filch_group_state *group) {
-  atomic_store_explicit(&group->guests, NULL, memory_order_relaxed);
-  filch_lane_init(&group->lane, group->first_bytes, sizeof(filch_group) - offsetof(filch_group_state, first_bytes));
+  atomic_store_explicit(&group->participants, NULL, memory_order_relaxed);
+  filch_group_deque_init(&group->deque, group->first_bytes,
+                         sizeof(filch_group) - offsetof(filch_group_state, first_bytes));
 }
 
 void filch_group_init(filch_group *group) {
@@ -236,7 +244,7 @@ void filch_group_init(filch_group *group) {
   atomic_init(&state->outcome, 0);
   const bool is_inherited = state->request.home == NULL || filch_spawns_inherit_float_mode(state->request.home);
   state->plain_mode = is_inherited ? state->request.float_mode : ~(filch_float_mode)0;
-  state->maker = &filch_group_self;
+  state->creator = &filch_group_self;
   start_empty(state);
   state->join_point = (filch_join_point){0};
 }

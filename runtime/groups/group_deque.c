@@ -8,134 +8,138 @@
 enum {
   FIRST_CAPACITY = 4096,
   CLAIMED_BYTES = 2048,
-  FULL_WEIGHT = 1 << 20, /* Large arguments fill a lane sooner, */
-  FEWEST_WHEN_FULL = 16, /* but never so soon that thieves starve. */
-  MOST_STOLEN = FILCH_LANE_FULL / 2
+  FULL_LARGE_BYTES = 1 << 20, /* Large arguments fill a deque sooner, */
+  FEWEST_WHEN_FULL = 16,      /* but never so soon that thieves starve. */
+  MOST_STOLEN = FILCH_GROUP_DEQUE_FULL / 2
 };
 
-/* It is followed by small arguments, or by a pointer to their parcel. */
+/* It is followed by small arguments, or by a pointer to their argument buffer. */
 typedef struct entry {
   filch_call call;
   uint16_t payload_size;
   uint16_t older_length; /* That of the entry before it. */
-  bool has_parcel;
+  bool has_large_args;
 } entry;
 
 static size_t length_for(size_t payload_size) {
   return sizeof(entry) + (payload_size + alignof(entry) - 1) / alignof(entry) * alignof(entry);
 }
 
-static entry *entry_at(const filch_lane *lane, size_t offset) { return (entry *)(void *)(lane->bytes + offset); }
-
-static filch_parcel *parcel_of(const entry *queued) {
-  void *parcel = NULL;
-  if (queued->has_parcel) memcpy(&parcel, queued + 1, sizeof parcel);
-  return parcel;
+static entry *entry_at(const filch_group_deque *deque, size_t offset) {
+  return (entry *)(void *)(deque->bytes + offset);
 }
 
-static size_t weight_of(const filch_parcel *parcel) { return parcel != NULL ? parcel->capacity : 0; }
+static filch_large_args *large_args_of(const entry *queued) {
+  void *large_args = NULL;
+  if (queued->has_large_args) memcpy(&large_args, queued + 1, sizeof large_args);
+  return large_args;
+}
 
-/* ---- Parcels ---- */
+static size_t large_bytes_of(const filch_large_args *large_args) {
+  return large_args != NULL ? large_args->capacity : 0;
+}
 
-filch_parcel *filch_parcel_pack(filch_lane *lane, const void *args, size_t size) {
+/* ---- Large arguments ---- */
+
+filch_large_args *filch_large_args_copy(filch_group_deque *deque, const void *args, size_t size) {
   if (size > PTRDIFF_MAX / 2) return NULL;
-  filch_spinlock_acquire(&lane->lock);
-  filch_parcel *parcel = lane->spares;
-  if (parcel != NULL) lane->spares = parcel->next_spare;
-  filch_spinlock_release(&lane->lock);
+  filch_spinlock_acquire(&deque->lock);
+  filch_large_args *large_args = deque->spares;
+  if (large_args != NULL) deque->spares = large_args->next_spare;
+  filch_spinlock_release(&deque->lock);
 
-  if (parcel != NULL) FILCH_TSAN_ACQUIRE(parcel);
-  if (parcel == NULL || parcel->capacity < size) {
-    free(parcel);
+  if (large_args != NULL) FILCH_TSAN_ACQUIRE(large_args);
+  if (large_args == NULL || large_args->capacity < size) {
+    free(large_args);
     const size_t capacity = (size + FILCH_ARGS_ALIGNMENT - 1) / FILCH_ARGS_ALIGNMENT * FILCH_ARGS_ALIGNMENT;
-    parcel = aligned_alloc(alignof(filch_parcel), sizeof *parcel + capacity);
-    if (parcel == NULL) return NULL;
-    parcel->home = lane;
-    parcel->capacity = capacity;
+    large_args = aligned_alloc(alignof(filch_large_args), sizeof *large_args + capacity);
+    if (large_args == NULL) return NULL;
+    large_args->home = deque;
+    large_args->capacity = capacity;
   }
-  memcpy(parcel->args, args, size);
-  return parcel;
+  memcpy(large_args->args, args, size);
+  return large_args;
 }
 
-void filch_parcel_return(filch_parcel *parcel) {
-  filch_lane *const lane = parcel->home;
-  FILCH_TSAN_RELEASE(parcel);
-  filch_spinlock_acquire(&lane->lock);
-  parcel->next_spare = lane->spares;
-  lane->spares = parcel;
-  filch_spinlock_release(&lane->lock);
+void filch_large_args_release(filch_large_args *large_args) {
+  filch_group_deque *const deque = large_args->home;
+  FILCH_TSAN_RELEASE(large_args);
+  filch_spinlock_acquire(&deque->lock);
+  large_args->next_spare = deque->spares;
+  deque->spares = large_args;
+  filch_spinlock_release(&deque->lock);
 }
 
 /* ---- Under the lock ---- */
 
 /* Either way at least half the bytes are then free, so the copying costs each task a constant. */
-__attribute__((noinline)) static bool compact_or_grow(filch_lane *lane, size_t length) {
-  const size_t used = lane->end - lane->begin;
+__attribute__((noinline)) static bool compact_or_grow(filch_group_deque *deque, size_t length) {
+  const size_t used = deque->end - deque->begin;
   const size_t wanted = 2 * (used + length);
-  if (wanted <= lane->capacity) {
-    memmove(lane->bytes, lane->bytes + lane->begin, used);
+  if (wanted <= deque->capacity) {
+    memmove(deque->bytes, deque->bytes + deque->begin, used);
   } else {
     size_t capacity = FIRST_CAPACITY;
     while (capacity < wanted) capacity *= 2;
     char *const bytes = malloc(capacity);
     if (bytes == NULL) return false;
-    if (used > 0) memcpy(bytes, lane->bytes + lane->begin, used);
-    if (lane->owns_bytes) free(lane->bytes);
-    lane->bytes = bytes;
-    lane->capacity = capacity;
-    lane->owns_bytes = true;
+    if (used > 0) memcpy(bytes, deque->bytes + deque->begin, used);
+    if (deque->owns_bytes) free(deque->bytes);
+    deque->bytes = bytes;
+    deque->capacity = capacity;
+    deque->owns_bytes = true;
   }
-  lane->begin = 0;
-  lane->end = used;
+  deque->begin = 0;
+  deque->end = used;
   return true;
 }
 
-static bool make_room(filch_lane *lane, size_t length) {
-  return lane->capacity - lane->end >= length || compact_or_grow(lane, length);
+static bool make_room(filch_group_deque *deque, size_t length) {
+  return deque->capacity - deque->end >= length || compact_or_grow(deque, length);
 }
 
 /* A thief has read these bytes. Writing many at once overlaps the cache misses, which the lock would serialise. */
-static void claim_bytes_ahead(filch_lane *lane) {
-  const size_t free_bytes = lane->capacity - lane->end;
+static void claim_bytes_ahead(filch_group_deque *deque) {
+  const size_t free_bytes = deque->capacity - deque->end;
   const size_t length = free_bytes < CLAIMED_BYTES ? free_bytes : CLAIMED_BYTES;
-  for (size_t i = 0; i < length; i += 64) lane->bytes[lane->end + i] = 0;
+  for (size_t i = 0; i < length; i += 64) deque->bytes[deque->end + i] = 0;
 }
 
-static bool reaches(size_t count, size_t weight) {
-  return count >= FILCH_LANE_FULL || (weight >= FULL_WEIGHT && count >= FEWEST_WHEN_FULL);
+static bool is_over_limit(size_t count, size_t large_bytes) {
+  return count >= FILCH_GROUP_DEQUE_FULL || (large_bytes >= FULL_LARGE_BYTES && count >= FEWEST_WHEN_FULL);
 }
 
-static inline void note_added(filch_lane *lane, size_t added, size_t weight) {
-  const size_t count = filch_lane_count(lane) + added;
-  atomic_store_explicit(&lane->count, count, memory_order_relaxed);
-  lane->weight += weight;
-  if (reaches(count, lane->weight)) atomic_store_explicit(&lane->is_full, true, memory_order_relaxed);
+static inline void note_added(filch_group_deque *deque, size_t added, size_t large_bytes) {
+  const size_t count = filch_group_deque_count(deque) + added;
+  atomic_store_explicit(&deque->count, count, memory_order_relaxed);
+  deque->large_bytes += large_bytes;
+  if (is_over_limit(count, deque->large_bytes)) atomic_store_explicit(&deque->is_full, true, memory_order_relaxed);
 }
 
-static inline void note_removed(filch_lane *lane, size_t removed, size_t weight) {
-  const size_t count = filch_lane_count(lane) - removed;
-  atomic_store_explicit(&lane->count, count, memory_order_relaxed);
-  lane->weight -= weight;
+static inline void note_removed(filch_group_deque *deque, size_t removed, size_t large_bytes) {
+  const size_t count = filch_group_deque_count(deque) - removed;
+  atomic_store_explicit(&deque->count, count, memory_order_relaxed);
+  deque->large_bytes -= large_bytes;
   if (count == 0) {
-    lane->begin = 0;
-    lane->end = 0;
+    deque->begin = 0;
+    deque->end = 0;
   }
-  if (filch_lane_is_full(lane) && (count == 0 || !reaches(2 * count - 1, 2 * lane->weight))) {
-    atomic_store_explicit(&lane->is_full, false, memory_order_relaxed);
+  if (filch_group_deque_is_full(deque) && (count == 0 || !is_over_limit(2 * count - 1, 2 * deque->large_bytes))) {
+    atomic_store_explicit(&deque->is_full, false, memory_order_relaxed);
   }
 }
 
-static size_t move_older_half(filch_lane *thief, filch_lane *victim) {
-  const size_t half = (filch_lane_count(victim) + 1) / 2;
+static size_t move_older_half(filch_group_deque *thief, filch_group_deque *victim) {
+  const size_t half = (filch_group_deque_count(victim) + 1) / 2;
   const size_t count = half < MOST_STOLEN ? half : MOST_STOLEN;
   size_t length = 0;
   size_t newest_length = 0;
-  size_t weight = 0;
+  size_t large_bytes = 0;
   for (size_t i = 0; i < count; i++) {
     const entry *const queued = entry_at(victim, victim->begin + length);
     newest_length = length_for(queued->payload_size);
     length += newest_length;
-    weight += weight_of(parcel_of(queued));
+    large_bytes += large_bytes_of(large_args_of(queued));
   }
   if (count == 0 || !make_room(thief, length)) return 0;
 
@@ -143,65 +147,65 @@ static size_t move_older_half(filch_lane *thief, filch_lane *victim) {
   entry_at(thief, thief->end)->older_length = (uint16_t)thief->newest_length;
   thief->end += length;
   thief->newest_length = newest_length;
-  note_added(thief, count, weight);
+  note_added(thief, count, large_bytes);
   victim->begin += length;
-  note_removed(victim, count, weight);
+  note_removed(victim, count, large_bytes);
   return count;
 }
 
 /* ---- The queue ---- */
 
-bool filch_lane_push(filch_lane *lane, filch_group_task task, filch_group_cleanup cleanup, void *context,
-                     const void *args, size_t size) {
-  void *parcel = NULL;
+bool filch_group_deque_push(filch_group_deque *deque, filch_group_task task, filch_group_cleanup cleanup, void *context,
+                            const void *args, size_t size) {
+  void *large_args = NULL;
   if (size > FILCH_SMALL_ARGS) {
-    parcel = filch_parcel_pack(lane, args, size);
-    if (parcel == NULL) return false;
-    args = &parcel;
-    size = sizeof parcel;
+    large_args = filch_large_args_copy(deque, args, size);
+    if (large_args == NULL) return false;
+    args = &large_args;
+    size = sizeof large_args;
   }
   const size_t length = length_for(size);
-  filch_spinlock_acquire(&lane->lock);
-  const bool has_room = make_room(lane, length);
+  filch_spinlock_acquire(&deque->lock);
+  const bool has_room = make_room(deque, length);
   if (has_room) {
-    entry *const queued = entry_at(lane, lane->end);
+    entry *const queued = entry_at(deque, deque->end);
     queued->call = (filch_call){task, cleanup, context};
     queued->payload_size = (uint16_t)size;
-    queued->older_length = (uint16_t)lane->newest_length;
-    queued->has_parcel = parcel != NULL;
+    queued->older_length = (uint16_t)deque->newest_length;
+    queued->has_large_args = large_args != NULL;
     (void)filch_copy_small_args(queued + 1, args, size);
-    lane->end += length;
-    lane->newest_length = length;
-    note_added(lane, 1, weight_of(parcel));
-    if (lane->end % CLAIMED_BYTES < length && filch_lane_count(lane) >= MOST_STOLEN) claim_bytes_ahead(lane);
+    deque->end += length;
+    deque->newest_length = length;
+    note_added(deque, 1, large_bytes_of(large_args));
+    if (deque->end % CLAIMED_BYTES < length && filch_group_deque_count(deque) >= MOST_STOLEN) claim_bytes_ahead(deque);
   }
-  filch_spinlock_release(&lane->lock);
-  if (!has_room && parcel != NULL) filch_parcel_return(parcel);
+  filch_spinlock_release(&deque->lock);
+  if (!has_room && large_args != NULL) filch_large_args_release(large_args);
   return has_room;
 }
 
-bool filch_lane_pop(filch_lane *lane, filch_held_task *held) {
-  filch_spinlock_acquire(&lane->lock);
-  const bool has_task = filch_lane_count(lane) > 0;
+bool filch_group_deque_pop(filch_group_deque *deque, filch_taken_task *taken) {
+  filch_spinlock_acquire(&deque->lock);
+  const bool has_task = filch_group_deque_count(deque) > 0;
   if (has_task) {
-    lane->end -= lane->newest_length;
-    const entry *const queued = entry_at(lane, lane->end);
-    lane->newest_length = queued->older_length;
-    held->call = queued->call;
-    held->parcel = parcel_of(queued);
-    if (held->parcel != NULL) {
-      held->args = held->parcel->args;
+    deque->end -= deque->newest_length;
+    const entry *const queued = entry_at(deque, deque->end);
+    deque->newest_length = queued->older_length;
+    taken->call = queued->call;
+    taken->large_args = large_args_of(queued);
+    if (taken->large_args != NULL) {
+      taken->args = taken->large_args->args;
     } else {
-      held->args = filch_copy_small_args(held->small_args, queued + 1, queued->payload_size);
+      taken->args = filch_copy_small_args(taken->small_args, queued + 1, queued->payload_size);
     }
-    note_removed(lane, 1, weight_of(held->parcel));
+    note_removed(deque, 1, large_bytes_of(taken->large_args));
   }
-  filch_spinlock_release(&lane->lock);
+  filch_spinlock_release(&deque->lock);
   return has_task;
 }
 
 /* Two thieves may rob each other, so the locks are taken in the order of their addresses. */
-size_t filch_lane_steal(filch_lane *thief, filch_lane *victim) {
+size_t filch_group_deque_steal(filch_group_deque *thief, filch_group_deque *victim) {
   const bool is_thief_first = (uintptr_t)thief < (uintptr_t)victim;
   filch_spinlock_acquire(is_thief_first ? &thief->lock : &victim->lock);
   filch_spinlock_acquire(is_thief_first ? &victim->lock : &thief->lock);
@@ -211,11 +215,11 @@ size_t filch_lane_steal(filch_lane *thief, filch_lane *victim) {
   return count;
 }
 
-void filch_lane_destroy(filch_lane *lane) {
-  if (lane->owns_bytes) free(lane->bytes);
-  while (lane->spares != NULL) {
-    filch_parcel *const parcel = lane->spares;
-    lane->spares = parcel->next_spare;
-    free(parcel);
+void filch_group_deque_destroy(filch_group_deque *deque) {
+  if (deque->owns_bytes) free(deque->bytes);
+  while (deque->spares != NULL) {
+    filch_large_args *const large_args = deque->spares;
+    deque->spares = large_args->next_spare;
+    free(large_args);
   }
 }

@@ -1,12 +1,12 @@
-/* A task that someone watches lies in a box. For ThreadSanitizer, the box's address orders the task after its own spawn
- * and no other. For a profile, it holds the point at which the task starts. */
+/* A task that someone watches lies in a wrapper. For ThreadSanitizer, the wrapper's address orders the task after its
+ * own spawn and no other. For a profile, it holds the point at which the task starts. */
 #include "runtime/groups/instrumented_task.h"
 
 #include <stdlib.h>
 
 #include "deque/tsan.h"
 
-struct filch_box {
+struct filch_instrumented_task {
   filch_group_state *group;
   filch_group_task task;
   filch_group_cleanup cleanup;
@@ -15,11 +15,12 @@ struct filch_box {
   alignas(FILCH_ARGS_ALIGNMENT) char bytes[];
 };
 
-filch_box *filch_box_pack(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
-                          const void *args, size_t size, filch_path start) {
+filch_instrumented_task *filch_instrumented_task_create(filch_group_state *group, filch_group_task task,
+                                                        filch_group_cleanup cleanup, const void *args, size_t size,
+                                                        filch_path start) {
   if (size > PTRDIFF_MAX / 2) return NULL;
-  const size_t alignment = alignof(filch_box);
-  filch_box *const self = aligned_alloc(alignment, sizeof *self + (size / alignment + 1) * alignment);
+  const size_t alignment = alignof(filch_instrumented_task);
+  filch_instrumented_task *const self = aligned_alloc(alignment, sizeof *self + (size / alignment + 1) * alignment);
   if (self == NULL) return NULL;
   self->group = group;
   self->task = task;
@@ -31,40 +32,42 @@ filch_box *filch_box_pack(filch_group_state *group, filch_group_task task, filch
   return self;
 }
 
-size_t filch_box_size(const filch_box *box) { return sizeof *box + box->args_size; }
+size_t filch_instrumented_task_size(const filch_instrumented_task *instrumented) {
+  return sizeof *instrumented + instrumented->args_size;
+}
 
-static void *args_in(filch_box *self) { return self->args_size > 0 ? self->bytes : NULL; }
+static void *args_in(filch_instrumented_task *self) { return self->args_size > 0 ? self->bytes : NULL; }
 
-static void clean_up(filch_box *self) {
+static void clean_up(filch_instrumented_task *self) {
   if (self->cleanup != NULL) self->cleanup(args_in(self));
 }
 
-static filch_box *open_box(void *queued_args) {
-  filch_box *const self = *(filch_box **)queued_args;
+static filch_instrumented_task *acquire_task(void *queued_args) {
+  filch_instrumented_task *const self = *(filch_instrumented_task **)queued_args;
   FILCH_TSAN_ACQUIRE(self);
   return self;
 }
 
-static void discard_box(filch_box *self) {
+static void release_task(filch_instrumented_task *self) {
   FILCH_TSAN_RELEASE(self->group);
   free(self);
 }
 
-int filch_box_run(void *queued_args) {
-  filch_box *const self = open_box(queued_args);
+int filch_instrumented_task_run(void *queued_args) {
+  filch_instrumented_task *const self = acquire_task(queued_args);
   const int error = self->task(args_in(self));
-  discard_box(self);
+  release_task(self);
   return error;
 }
 
-void filch_box_skip(void *queued_args) {
-  filch_box *const self = open_box(queued_args);
+void filch_instrumented_task_skip(void *queued_args) {
+  filch_instrumented_task *const self = acquire_task(queued_args);
   clean_up(self);
-  discard_box(self);
+  release_task(self);
 }
 
-int filch_box_run_profiled(void *copy) {
-  filch_box *const self = copy;
+int filch_instrumented_task_run_profiled(void *copy) {
+  filch_instrumented_task *const self = copy;
   const filch_site_key site = {.kind = FILCH_SITE_GROUP, .function = (uintptr_t)self->task};
   filch_frame frame;
   filch_frame_begin(&frame, self->start);
@@ -73,4 +76,4 @@ int filch_box_run_profiled(void *copy) {
   return error;
 }
 
-void filch_box_skip_profiled(void *copy) { clean_up(copy); }
+void filch_instrumented_task_skip_profiled(void *copy) { clean_up(copy); }

@@ -23,7 +23,7 @@ static construct *choose_construct(const grower *self, bool has_only_leaves) {
   return PICK(self->luck, blocking);
 }
 
-/* Now and then wide enough to fill a group's lane, or a deque's ring. */
+/* Now and then wide enough to fill a group's deque, or a deque's ring. */
 static uint32_t choose_child_count(dice *luck, uint32_t descendants) {
   static const uint32_t bounds[] = {2, 2, 3, 3, 5, 12, 40};
   if (one_in(luck, descendants > 1000 ? 3 : 12)) return descendants - roll_below(luck, descendants / 4 + 1);
