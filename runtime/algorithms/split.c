@@ -5,9 +5,9 @@
 
 #include "runtime/algorithms/accumulators.h"
 #include "runtime/algorithms/pacing.h"
+#include "runtime/observe/hooks.h"
 #include "runtime/platform/clock.h"
 #include "runtime/scheduler/default_runtime.h"
-#include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/state.h"
 #include "runtime/scheduler/task.h"
 

@@ -1,6 +1,7 @@
 filch_add_layer(observe
   activity.c
   counters.c
+  hooks.c
   json.c
   thread_profile.c
   marked_task.c

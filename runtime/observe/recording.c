@@ -27,8 +27,6 @@ typedef struct recording {
   char *variable_path; /* Null if the variable is unset or unusable. */
 } recording;
 
-_Atomic uint32_t filch_recordings;
-
 static bool is_forked_child;
 static filch_lock lock; /* Guards both recordings. */
 static recording profile = {

@@ -3,7 +3,7 @@
 #ifndef FILCH_OBSERVE_STRAND_H
 #define FILCH_OBSERVE_STRAND_H
 
-#include "runtime/scheduler/observer.h"
+#include "runtime/observe/hooks.h"
 
 /* The longest path to a point of the program. It is kept as the time at which unlimited, free workers would have got
  * there. That is never in the future, so a path left over from an earlier profile, or all zero, loses to any other. */

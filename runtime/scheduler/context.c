@@ -2,6 +2,7 @@
 #include <filch/context.h>
 #include <filch/detail/serial.h>
 
+#include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/self.h"
 
 void filch_detail_begin_serial(void) { filch_self_switch(filch_self.member, filch_self.serial_depth + 1); }
@@ -15,14 +16,14 @@ filch_status filch_detail_end_serial(filch_status status) {
 static void run_in_new_scope(filch_member *self, filch_function function, void *argument) {
   if (!filch_scope_reserve(self)) { /* Thieves could not be told, so they get none of the work. */
     filch_detail_begin_serial();
-    FILCH_DETAIL_CHECK_CALL(function(argument));
+    filch_call_user(function, argument);
     (void)filch_detail_end_serial(FILCH_OK);
     return;
   }
   filch_scope_enter(
       self, &(filch_origin){
                 .parent = filch_own_scope(self), .float_mode = filch_float_mode_get(), .context = filch_self.context});
-  FILCH_DETAIL_CHECK_CALL(function(argument));
+  filch_call_user(function, argument);
   filch_scope_leave(self);
 }
 
@@ -33,7 +34,7 @@ void filch_context_run(void *value, filch_function function, void *argument) {
   if (filch_attached_member() != NULL) {
     run_in_new_scope(filch_self.member, function, argument);
   } else {
-    FILCH_DETAIL_CHECK_CALL(function(argument));
+    filch_call_user(function, argument);
   }
   filch_self.context = outer_value;
   /* A thread that joined the default runtime meanwhile gave the value to its root scope. */

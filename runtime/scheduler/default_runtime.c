@@ -29,12 +29,12 @@ static void start_afresh_in_child(void) {
   filch_self.member = NULL;
   filch_self_reset_cursor();
   filch_thread_disown_after_fork();
-  filch_observe_fork_in_child();
+  filch_observer.fork_in_child();
 }
 
 static void leave_default_runtime(void) {
   filch_member *const self = filch_self.member;
-  FILCH_DETAIL_IF_CHECKED(filch_detail_check_thread_end());
+  FILCH_DETAIL_IF_CHECKED(filch_observer.check_thread_end());
   filch_self.is_exiting = true;
   if (self == NULL) return;
   filch_self_switch(NULL, 0);
@@ -51,7 +51,7 @@ static bool has_callers(filch_runtime *runtime) {
 /* Once the main thread has gone, a process ends with its last thread, which must not be an idle worker of ours. */
 static void on_thread_exit(void) {
   leave_default_runtime();
-  filch_observe_thread_exit();
+  filch_observer.thread_exit();
   filch_lock_acquire(&default_lock);
   has_main_exited |= filch_process_is_main_thread();
   filch_runtime *const runtime = default_runtime;
@@ -119,7 +119,7 @@ const filch_runtime *filch_current_runtime(void) {
  * be the very caller of exit. So it joins the workers that are idle, and frees only what nobody else can reach. Threads
  * that go on using the library after this do their own work. */
 __attribute__((destructor(101))) static void unload(void) {
-  FILCH_DETAIL_IF_CHECKED(filch_detail_check_thread_end());
+  FILCH_DETAIL_IF_CHECKED(filch_observer.check_thread_end());
   if (filch_exit_must_spare_threads()) return;
   filch_lock_acquire(&default_lock);
   filch_runtime *const runtime = default_runtime;

@@ -1,12 +1,47 @@
-/* The hooks through which observe/ records profiles and traces. All lie on slow paths, behind one of the tests here. */
+/* How the scheduler reports to whoever records profiles and traces, without depending on them.
+ *
+ * The scheduler calls only through the table below. The library fills the table in observe/hooks.c; a program that
+ * links the scheduler alone takes no_observer.c. Every call is on a slow path. */
 #ifndef FILCH_SCHEDULER_OBSERVER_H
 #define FILCH_SCHEDULER_OBSERVER_H
 
-#include <filch/detail/record.h>
+#include <filch/detail/check.h>
 
-enum { FILCH_PROFILING = 1, FILCH_TRACING = 2 };
+typedef enum filch_activity { FILCH_BUSY, FILCH_SEARCHING, FILCH_ASLEEP } filch_activity;
+
+typedef struct filch_theft {
+  const char *name;     /* What the task's runner returned. */
+  uint32_t victim;      /* Its worker index, which is 0 for a caller. */
+  int64_t sought_at_ns; /* When the steal round that found the work began. */
+  int64_t started_at_ns;
+} filch_theft;
+
+typedef struct filch_observer_hooks {
+  /* Called only while a recording runs. */
+  bool (*pause)(void); /* See filch_pause_work(). */
+  void (*resume)(void);
+  void (*spawn)(filch_detail_record *record); /* May mark a record that no thief can have yet. */
+  void (*sync)(filch_detail_record *record);  /* Unmarks a record whose task has ended. */
+  void (*name_task)(uintptr_t function);      /* For a runner that returns no name, as its last act. */
+  void (*demand)(void);                       /* The program suits its tasks to the workers that it has. */
+  void (*activity)(filch_activity activity);
+  void (*wakeup)(int64_t woken_at_ns);     /* Ends FILCH_ASLEEP. The time is 0 if the waker noted none. */
+  void (*theft)(const filch_theft *theft); /* When the stolen work has ended. */
+
+  /* Always called. */
+  void (*thread_exit)(void);
+  void (*fork_in_child)(void);
+#ifdef FILCH_CHECKED
+  filch_detail_stretch (*check_call)(void);
+  void (*check_return)(const filch_detail_stretch *stretch);
+  void (*check_thread_end)(void);
+#endif
+} filch_observer_hooks;
+
+extern __attribute__((visibility("hidden"))) const filch_observer_hooks filch_observer;
 
 /* Which recordings are running. Only a hint: the hooks look again. */
+enum { FILCH_PROFILING = 1, FILCH_TRACING = 2 };
 extern __attribute__((visibility("hidden"))) _Atomic uint32_t filch_recordings;
 
 static inline bool filch_is_recording(uint32_t kinds) {
@@ -16,53 +51,25 @@ static inline bool filch_is_recording(uint32_t kinds) {
 static inline bool filch_is_profiling(void) { return filch_is_recording(FILCH_PROFILING); }
 static inline bool filch_is_observed(void) { return filch_is_recording(FILCH_PROFILING | FILCH_TRACING); }
 
-/* ---- Work ---- */
-
-bool filch_observe_pause(void);
-void filch_observe_resume(void);
-
-/* Between these two the thread's time is not the user's work, and its spawns are the library's own. They nest. */
-static inline bool filch_pause_work(void) { return filch_is_profiling() && filch_observe_pause(); }
+/* Between these two, a profile does not count the thread's time or spawns as the user's. They nest. */
+static inline bool filch_pause_work(void) { return filch_is_profiling() && filch_observer.pause(); }
 
 static inline void filch_resume_work(bool was_working) {
-  if (was_working) filch_observe_resume();
+  if (was_working) filch_observer.resume();
 }
 
-/* ---- Tasks ---- */
-
-/* A record that the observer has marked ends at no bottom, so its sync is slow. It is done when `run` is null. */
+/* A marked record's `end` matches no deque index, so its sync takes the slow path. It is done when `run` is null. */
 static inline bool filch_is_marked(const filch_detail_record *record) { return record->end < FILCH_DETAIL_RAN_EARLY; }
 
-/* While work is paused. The first may mark a record that no thief can have yet, and the second unmarks a done one. */
-void filch_observe_spawn(filch_detail_record *record);
-void filch_observe_sync(filch_detail_record *record);
-
-/* The last act of a runner that returns no name: its task goes by this function's. */
-void filch_observe_name_task(uintptr_t function);
-
-/* The program suits its tasks to the workers that it has, so the profile's parallelism is only a floor. */
-void filch_observe_demand(void);
-
-/* ---- Threads ---- */
-
-typedef enum filch_activity { FILCH_BUSY, FILCH_SEARCHING, FILCH_ASLEEP } filch_activity;
-
-void filch_observe_activity(filch_activity activity);
-
-/* Ends FILCH_ASLEEP. The time is 0 if nobody noted when the thread was woken. */
-void filch_observe_wakeup(int64_t woken_at_ns);
-
-typedef struct filch_theft {
-  const char *name;     /* What the runner returned. */
-  uint32_t victim;      /* Its worker index, which is 0 for a caller. */
-  int64_t sought_at_ns; /* When the round that found it began. */
-  int64_t started_at_ns;
-} filch_theft;
-
-/* When the stolen work has ended. */
-void filch_observe_theft(const filch_theft *theft);
-
-void filch_observe_thread_exit(void);
-void filch_observe_fork_in_child(void);
+/* Calls the user's function. The checked build then verifies that the function synced all its spawns. */
+static inline void filch_call_user(void (*function)(void *argument), void *argument) {
+#ifdef FILCH_CHECKED
+  const filch_detail_stretch stretch = filch_observer.check_call();
+  function(argument);
+  filch_observer.check_return(&stretch);
+#else
+  function(argument);
+#endif
+}
 
 #endif

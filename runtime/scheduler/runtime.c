@@ -5,6 +5,7 @@
 #include "runtime/scheduler/callers.h"
 #include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/lifecycle.h"
+#include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/sized.h"
 #include "runtime/scheduler/state.h"
 
@@ -26,7 +27,7 @@ filch_status filch_runtime_run(filch_runtime *runtime, filch_function function, 
   const uint64_t generation = filch_fork_generation();
   if (runtime->fork_generation != generation) return FILCH_FORKED;
   if (is_current(runtime)) {
-    FILCH_DETAIL_CHECK_CALL(function(context));
+    filch_call_user(function, context);
     return FILCH_OK;
   }
   filch_member *place = NULL;
@@ -34,7 +35,7 @@ filch_status filch_runtime_run(filch_runtime *runtime, filch_function function, 
   if (status != FILCH_OK) return status;
   const filch_thread_state outside = filch_self;
   filch_self_switch(place, outside.serial_depth);
-  FILCH_DETAIL_CHECK_CALL(function(context));
+  filch_call_user(function, context);
   if (filch_fork_generation() == generation) { /* In a child, both runtimes are gone. */
     filch_self_switch(outside.member, outside.serial_depth);
     filch_caller_dismiss(place);

@@ -66,7 +66,7 @@ __attribute__((noinline)) static bool search(filch_member *self, const filch_wai
   bool owes_notification = false;
   bool has_work = false;
   const bool was_observed = filch_is_observed();
-  if (was_observed) filch_observe_activity(FILCH_SEARCHING);
+  if (was_observed) filch_observer.activity(FILCH_SEARCHING);
   /* The work's first spawn must be notified, and would not be from a deque that older entries have left open. */
   filch_self_seal(self);
   for (;;) {
@@ -84,7 +84,7 @@ __attribute__((noinline)) static bool search(filch_member *self, const filch_wai
   }
   if (!is_joiner) filch_searcher_end(self, wait);
   if (owes_notification) filch_notify(runtime, filch_own_scope(self));
-  if (was_observed || filch_is_observed()) filch_observe_activity(FILCH_BUSY);
+  if (was_observed || filch_is_observed()) filch_observer.activity(FILCH_BUSY);
   return has_work;
 }
 
@@ -113,13 +113,18 @@ static void report_done(const filch_stolen_work *work) {
 /* Taking a job from the inbox robs nobody. */
 __attribute__((noinline)) static void note_theft(const filch_stolen_work *work, const char *name, int64_t start_ns) {
   if (work->origin.waiter == NULL) return;
-  filch_observe_theft(&(filch_theft){.name = name,
-                                     .victim = work->origin.waiter->worker_index,
-                                     .sought_at_ns = work->sought_at_ns,
-                                     .started_at_ns = start_ns});
+  filch_observer.theft(&(filch_theft){.name = name,
+                                      .victim = work->origin.waiter->worker_index,
+                                      .sought_at_ns = work->sought_at_ns,
+                                      .started_at_ns = start_ns});
 }
 
-static void run_stolen_work(filch_member *self, filch_backoff *backoff, const filch_stolen_work *work) {
+static void run_task(void *stolen) {
+  filch_stolen_work *const work = stolen;
+  work->name = atomic_load_explicit(&work->record->run, memory_order_relaxed)(work->record);
+}
+
+static void run_stolen_work(filch_member *self, filch_backoff *backoff, filch_stolen_work *work) {
   filch_note(&self->tally, FILCH_EVENT_STEAL);
   const int64_t start_ns = filch_clock_ns();
   const filch_float_mode own_mode = filch_float_mode_get();
@@ -132,7 +137,8 @@ static void run_stolen_work(filch_member *self, filch_backoff *backoff, const fi
   const char *name = "group";
   if (work->record != NULL) {
     FILCH_TSAN_ACQUIRE(work->record);
-    FILCH_DETAIL_CHECK_CALL(name = atomic_load_explicit(&work->record->run, memory_order_relaxed)(work->record));
+    filch_call_user(run_task, work);
+    name = work->name;
   } else {
     work->request->help(work->request);
   }

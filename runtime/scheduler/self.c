@@ -13,6 +13,8 @@ __thread filch_detail_cursor filch_detail_cursor_v1 __attribute__((tls_model("in
 
 _Thread_local filch_thread_state filch_self __attribute__((tls_model("initial-exec")));
 
+_Atomic uint32_t filch_recordings;
+
 void filch_self_reset_cursor(void) {
   atomic_store_explicit(&filch_detail_cursor_v1.bottom, 0, memory_order_relaxed);
   filch_detail_cursor_v1.origin = (uintptr_t)&dummy_slot;

@@ -64,14 +64,14 @@ static void block_while(filch_member *self, bool (*should_sleep)(const filch_mem
     const uint32_t wake_count = atomic_load_explicit(&self->wake_count, memory_order_acquire);
     if (!should_sleep(self, wait)) break;
     if (!has_slept) filch_note(&self->tally, FILCH_EVENT_SLEEP);
-    if (!has_slept && was_observed) filch_observe_activity(FILCH_ASLEEP);
+    if (!has_slept && was_observed) filch_observer.activity(FILCH_ASLEEP);
     has_slept = true;
     FILCH_RACE_POINT("sleep: about to block");
     has_time = filch_futex_wait(&self->wake_count, wake_count, deadline_ns);
   }
   if (has_slept && has_time) filch_note(&self->tally, FILCH_EVENT_WAKEUP);
   if (has_slept && (was_observed || filch_is_observed())) {
-    filch_observe_wakeup(atomic_load_explicit(&self->woken_at_ns, memory_order_relaxed));
+    filch_observer.wakeup(atomic_load_explicit(&self->woken_at_ns, memory_order_relaxed));
   }
 }
 

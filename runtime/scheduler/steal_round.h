@@ -10,6 +10,7 @@ typedef struct filch_stolen_work {
   filch_detail_record *record;
   filch_help_request *request;
   filch_origin origin;
+  const char *name;
   int64_t sought_at_ns; /* When the round began. */
 } filch_stolen_work;
 

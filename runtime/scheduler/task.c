@@ -54,7 +54,7 @@ void filch_detail_finish_spawn(void *run) {
   }
   const bool was_working = filch_pause_work();
   /* Unless the deque is sealed, a thief may have forced the entry out already. */
-  if (was_working && filch_deque_look(&self->deque).state == FILCH_DEQUE_SEALED) filch_observe_spawn(record);
+  if (was_working && filch_deque_look(&self->deque).state == FILCH_DEQUE_SEALED) filch_observer.spawn(record);
   FILCH_TSAN_RELEASE(record);
   filch_self_refresh_mode(self);
   if (filch_deque_size(&self->deque) == 1) capture_float_mode(filch_own_scope(self));
@@ -117,9 +117,9 @@ static bool dig_out(const filch_detail_record *record) {
 }
 
 static void sync_marked(filch_detail_record *record) {
-  const bool was_working = filch_observe_pause();
+  const bool was_working = filch_observer.pause();
   if (dig_out(record)) run_early(record);
-  filch_observe_sync(record);
+  filch_observer.sync(record);
   filch_resume_work(was_working);
 }
 
@@ -133,7 +133,7 @@ bool filch_detail_sync_out_of_turn(void *run) {
 bool filch_detail_confirm_demand(void) {
   const filch_member *const self = filch_parallel_member();
   if (self == NULL) return false;
-  if (filch_is_profiling()) filch_observe_demand();
+  if (filch_is_profiling()) filch_observer.demand();
   return filch_deque_wants_entries(&self->deque);
 }
 
@@ -145,14 +145,14 @@ typedef struct joined_call {
 
 static const char *run_joined_call(filch_detail_record *record) {
   const joined_call *const call = (const joined_call *)record;
-  FILCH_DETAIL_CHECK_CALL(call->function(call->context));
-  if (filch_is_observed()) filch_observe_name_task((uintptr_t)call->function);
+  filch_call_user(call->function, call->context);
+  if (filch_is_observed()) filch_observer.name_task((uintptr_t)call->function);
   return NULL;
 }
 
 void filch_join(filch_function first, void *first_context, filch_function second, void *second_context) {
   joined_call call = {.function = second, .context = second_context};
   filch_detail_spawn(&call.head, run_joined_call);
-  FILCH_DETAIL_CHECK_CALL(first(first_context));
-  if (filch_detail_sync(&call.head)) FILCH_DETAIL_CHECK_CALL(second(second_context));
+  filch_call_user(first, first_context);
+  if (filch_detail_sync(&call.head)) filch_call_user(second, second_context);
 }

@@ -23,7 +23,7 @@ static void worker_main(void *argument) {
   if (runtime->on_worker_stop != NULL) runtime->on_worker_stop(self->worker_index, runtime->hook_context);
   filch_self_switch(NULL, 0);
   filch_self.is_exiting = true;
-  filch_observe_thread_exit();
+  filch_observer.thread_exit();
   atomic_store_explicit(&self->has_finished, true, memory_order_relaxed);
 }
 

@@ -1,4 +1,5 @@
-# The scheduler and the deque are compiled again, with their race points.
+# The scheduler and the deque are compiled again, with their race points. No observer is linked, which shows that
+# the scheduler stands without one.
 get_target_property(deque_sources filch_deque SOURCES)
 list(TRANSFORM deque_sources PREPEND ${filch_SOURCE_DIR}/deque/)
 get_target_property(scheduler_sources filch_scheduler SOURCES)
@@ -6,5 +7,6 @@ list(TRANSFORM scheduler_sources PREPEND ${filch_SOURCE_DIR}/runtime/scheduler/)
 
 filch_add_test(NAME wakeups
   SOURCES joiner_test.c ${deque_sources} ${scheduler_sources}
-  LIBRARIES filch_platform filch_observe)
+    ${filch_SOURCE_DIR}/runtime/scheduler/no_observer.c
+  LIBRARIES filch_platform)
 target_compile_definitions(wakeups_test PRIVATE FILCH_RACE_POINTS)
