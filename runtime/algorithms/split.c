@@ -8,7 +8,7 @@
 #include "runtime/observe/hooks.h"
 #include "runtime/platform/clock.h"
 #include "runtime/scheduler/default_runtime.h"
-#include "runtime/scheduler/state.h"
+#include "runtime/scheduler/sleep.h"
 #include "runtime/scheduler/task.h"
 
 enum {

@@ -7,7 +7,7 @@
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
 #include "runtime/pool/future.h"
-#include "runtime/scheduler/mail.h"
+#include "runtime/scheduler/sleep.h"
 
 /* Only its home resumes a fiber, so one may be made ready before it has left its stack. */
 enum { AWAKE, NOTIFIED, SUSPENDED, BLOCKED };
@@ -38,13 +38,17 @@ void filch_carrier_ring(filch_carrier *carrier) {
 static void make_ready(filch_fiber *fiber) {
   filch_member *const home = home_of(fiber);
   filch_carrier *const carrier = carrier_of(fiber);
+  const filch_pool *const fiber_pool = fiber->host->pool;
   fiber->next = atomic_load_explicit(&carrier->ready, memory_order_relaxed);
   /* Pairs with the worker's taking, and comes before the look at the request. */
   while (!atomic_compare_exchange_weak_explicit(&carrier->ready, &fiber->next, fiber, memory_order_seq_cst,
                                                 memory_order_relaxed)) {
   }
   filch_carrier_ring(carrier);
-  filch_mail_post(home, &carrier->request);
+  _Atomic bool *const has_ready_fibers = &fiber_pool->workers.all[home->worker_index].has_ready_fibers;
+  if (atomic_load_explicit(has_ready_fibers, memory_order_seq_cst)) return;
+  atomic_store_explicit(has_ready_fibers, true, memory_order_seq_cst); /* Ends the worker's wait. */
+  filch_worker_wake(home);
 }
 
 void filch_fiber_notify(filch_fiber *fiber) {
@@ -133,24 +137,20 @@ filch_status filch_fiber_yield(void) {
 
 /* ---- On the worker's stack ---- */
 
-static void exchange_views(filch_member *home, filch_thread_view *view) {
-  const filch_thread_view other = *view;
-  view->scope = filch_own_scope(home);
-  view->context = filch_self.context;
-  view->strand = filch_this_strand;
-  atomic_store_explicit(&home->scope, other.scope, memory_order_release); /* As on entering a scope. */
-  filch_self.context = other.context;
-  filch_this_strand = other.strand;
-  filch_swap_runners(&view->innermost);
-  FILCH_DETAIL_IF_CHECKED(view->unsynced_list = filch_check_use_unsynced_list(other.unsynced_list));
+static void swap_locals(filch_member *home, filch_fiber *fiber) {
+  filch_scope *const own_scope = filch_own_scope(home);
+  atomic_store_explicit(&home->scope, fiber->scope, memory_order_release); /* As on entering a scope. */
+  fiber->scope = own_scope;
+  fiber->locals.member = filch_self.member; /* Null in the child of a fork. */
+  filch_locals_swap(&fiber->locals);
 }
 
 static void prepare(filch_fiber *fiber) {
   FILCH_TSAN_ACQUIRE(fiber); /* Its stack's last user. */
   fiber->has_begun = true;
   fiber->unsynced_list = (filch_unsynced_list){.knows_stack = true, .stack = fiber->cpu_context.stack};
-  fiber->view = (filch_thread_view){
-      .scope = &fiber->root_scope, .strand.is_paused = true, .unsynced_list = &fiber->unsynced_list};
+  fiber->scope = &fiber->root_scope;
+  fiber->locals = (filch_locals){.strand.is_paused = true, .unsynced = &fiber->unsynced_list};
 }
 
 /* False in the child, if the fiber forked. */
@@ -159,7 +159,7 @@ static bool resume(filch_fiber *fiber) {
   const bool is_new = !fiber->has_begun;
   if (is_new) prepare(fiber);
   const int64_t start_ns = filch_is_observed() ? filch_clock_ns() : 0;
-  exchange_views(home, &fiber->view);
+  swap_locals(home, fiber);
   running = fiber;
   if (is_new) {
     filch_cpu_context_start(&carrier_of(fiber)->cpu_context, &fiber->cpu_context, run_job);
@@ -167,13 +167,13 @@ static bool resume(filch_fiber *fiber) {
     filch_cpu_context_switch(&carrier_of(fiber)->cpu_context, &fiber->cpu_context, false);
   }
   running = NULL;
-  exchange_views(home, &fiber->view);
+  swap_locals(home, fiber);
   if (filch_pool_is_inherited(fiber->host->pool)) return false;
   filch_self_seal(home); /* The next fiber's first spawn must record its own floating-point mode. */
   if (start_ns != 0) filch_trace_job((uintptr_t)fiber->runner.entry.job, start_ns);
   if (!fiber->has_ended) return true;
   filch_cpu_context_discard(&fiber->cpu_context);
-  filch_mail_unlodge(home);
+  atomic_fetch_sub_explicit(&fiber->host->pool->workers.all[home->worker_index].fiber_count, 1, memory_order_relaxed);
   FILCH_TSAN_RELEASE(fiber);
   filch_stock_return(fiber);
   return true;
@@ -184,7 +184,7 @@ void filch_fiber_begin(filch_fiber *fiber, filch_runner *runner) {
   filch_lock_acquire(&pool->queue.head_lock);
   filch_runner_hand_over(runner, &fiber->runner);
   filch_lock_release(&pool->queue.head_lock);
-  filch_member *const home = filch_mail_lodge(filch_self.member);
+  filch_member *const home = filch_pool_choose_home(&pool->workers.all[filch_self.member->worker_index])->member;
   atomic_store_explicit(&fiber->home, home, memory_order_relaxed);
   if (home == filch_self.member) {
     (void)resume(fiber);
@@ -193,8 +193,7 @@ void filch_fiber_begin(filch_fiber *fiber, filch_runner *runner) {
   }
 }
 
-void filch_carrier_serve(filch_help_request *request) {
-  filch_carrier *const carrier = (filch_carrier *)request;
+void filch_carrier_serve(filch_carrier *carrier) {
   filch_fiber *oldest = NULL;
   /* Pairs with making ready. */
   for (filch_fiber *fiber = atomic_exchange_explicit(&carrier->ready, NULL, memory_order_seq_cst); fiber != NULL;) {
@@ -210,9 +209,8 @@ void filch_carrier_serve(filch_help_request *request) {
   }
 }
 
-/* The request may stay in the worker's mail, where it will find nothing to do. */
 void filch_carrier_serve_and_rest(filch_carrier *carrier) {
-  filch_carrier_serve(&carrier->request);
+  filch_carrier_serve(carrier);
   uint32_t bell = AWAKE;
   if (atomic_compare_exchange_strong_explicit(&carrier->bell, &bell, BLOCKED, memory_order_relaxed,
                                               memory_order_relaxed)) {

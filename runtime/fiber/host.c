@@ -6,7 +6,7 @@
 #include "runtime/fiber/waiter.h"
 #include "runtime/pool/admission.h"
 #include "runtime/pool/future.h"
-#include "runtime/scheduler/lifecycle.h"
+#include "runtime/scheduler/runtime.h"
 #include "runtime/scheduler/sized.h"
 
 /* Before Linux 6.13 a stack and its guard are two mappings, of the 65,530 that a process may have. */
@@ -33,6 +33,10 @@ static void end(filch_fiber *fiber, filch_future *future) {
   fiber->has_returned = true;
   filch_stock_count_out(fiber->host);
   if (!fiber->has_begun) filch_stock_return(fiber);
+}
+
+static void run_ready(filch_pool *pool, uint32_t worker_index) {
+  filch_carrier_serve(&host_of(pool)->carriers[worker_index]);
 }
 
 static bool is_on_fiber(void) { return filch_current_fiber() != NULL; }
@@ -85,13 +89,14 @@ static void shut_down(filch_pool *pool) {
 static void close_runtime(filch_pool *pool) {
   filch_fiber_host *const host = host_of(pool);
   filch_reactor_stop(&host->reactor); /* First, since it may be waking a worker. */
-  filch_runtime_close(pool->runtime);
+  filch_pool_workers_stop(pool);
   FILCH_TSAN_ACQUIRE(host);
   free_host(host);
 }
 
 static const filch_fiber_hooks hooks = {.begin = filch_fiber_begin,
                                         .end = end,
+                                        .run_ready = run_ready,
                                         .run_in_place = filch_fiber_run_in_place,
                                         .is_on_fiber = is_on_fiber,
                                         .stance = filch_fiber_stance,
@@ -114,7 +119,7 @@ static filch_fiber_host *make_host(filch_pool *pool, const filch_fiber_config *c
     free(carriers);
     return NULL;
   }
-  for (size_t i = 0; i < workers; i++) carriers[i] = (filch_carrier){.request.help = filch_carrier_serve};
+  for (size_t i = 0; i < workers; i++) carriers[i] = (filch_carrier){0};
   host->pool = pool;
   host->max_fibers = config->max_fibers != 0 ? config->max_fibers : DEFAULT_MAX_FIBERS;
   host->stack_size = config->stack_size != 0 ? config->stack_size : DEFAULT_STACK_SIZE;

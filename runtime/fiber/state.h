@@ -11,8 +11,7 @@
 
 /* One worker's fibers. */
 typedef struct filch_carrier {
-  alignas(FILCH_CACHE_LINE) filch_help_request request; /* It is in the worker's mail whenever a fiber is ready. */
-  _Atomic(filch_fiber *) ready;                         /* Newest first. Anyone adds, and the worker takes all. */
+  alignas(FILCH_CACHE_LINE) _Atomic(filch_fiber *) ready; /* Newest first. Anyone adds, and the worker takes all. */
   _Atomic uint32_t bell; /* A futex, for a worker that a plain job has lent. See carrier.c. */
   filch_cpu_context cpu_context;
 } filch_carrier;
@@ -32,15 +31,6 @@ typedef struct filch_fiber_host {
   filch_line starters; /* Those that wait for a fiber to end. */
 } filch_fiber_host;
 
-/* What a thread has only one of, and so exchanges when it switches. */
-typedef struct filch_thread_view {
-  filch_scope *scope;
-  void *context;
-  filch_runner *innermost;
-  filch_strand strand;
-  filch_unsynced_list *unsynced_list;
-} filch_thread_view;
-
 struct filch_fiber {
   filch_runner runner;
   filch_fiber_host *host; /* Constant. */
@@ -54,7 +44,8 @@ struct filch_fiber {
   /* Its home's alone. */
   bool has_begun, has_returned, has_ended, was_interrupted_at_future;
   filch_cpu_context cpu_context;
-  filch_thread_view view; /* Its own while it is suspended, and its worker's while it runs. */
+  filch_locals locals; /* Its own while it is suspended, and its worker's while it runs; like the next. */
+  filch_scope *scope;
   filch_scope root_scope;
   filch_unsynced_list unsynced_list;
 };
@@ -78,8 +69,7 @@ void filch_fiber_notify(filch_fiber *fiber);
 /* Takes the runner's job, and runs it or mails it to a worker with fewer fibers. */
 void filch_fiber_begin(filch_fiber *fiber, filch_runner *runner);
 
-/* A carrier's `help`. */
-void filch_carrier_serve(filch_help_request *request);
+void filch_carrier_serve(filch_carrier *carrier);
 
 /* On its worker's own stack: runs the fibers that are ready, and sleeps until the carrier is rung or another is. */
 void filch_carrier_serve_and_rest(filch_carrier *carrier);

@@ -25,15 +25,8 @@ struct filch_detail_unsynced {
 };
 
 static _Thread_local filch_unsynced_list thread_list;
-static _Thread_local filch_unsynced_list *fiber_list;
 
-static filch_unsynced_list *own(void) { return fiber_list != NULL ? fiber_list : &thread_list; }
-
-filch_unsynced_list *filch_check_use_unsynced_list(filch_unsynced_list *unsynced_list) {
-  filch_unsynced_list *const former = fiber_list;
-  fiber_list = unsynced_list;
-  return former;
-}
+static filch_unsynced_list *own(void) { return filch_self.unsynced != NULL ? filch_self.unsynced : &thread_list; }
 
 static filch_lock groups_lock;
 static filch_detail_unsynced *groups[GROUP_BUCKETS];

@@ -15,9 +15,6 @@ typedef struct filch_unsynced_list {
   uintptr_t last_frame;
 } filch_unsynced_list;
 
-/* For code that switches stacks, in the checked build. Returns the former value; null is the thread's own. */
-filch_unsynced_list *filch_check_use_unsynced_list(filch_unsynced_list *unsynced_list);
-
 /* For the child of a fork, where the holder of a lock did not come along. */
 void filch_check_forget_groups(void);
 void filch_check_unlock_futures(void);

@@ -1,14 +1,14 @@
 #include <filch/counters.h>
 
 #include "runtime/scheduler/default_runtime.h"
+#include "runtime/scheduler/members.h"
 #include "runtime/scheduler/sized.h"
-#include "runtime/scheduler/state.h"
 
 static uint64_t total(const filch_runtime *runtime, filch_event event) {
   uint64_t sum = 0;
   const uint32_t count = runtime != NULL ? filch_member_count(runtime) : 0;
   for (uint32_t number = 0; number < count; number++) {
-    sum += atomic_load_explicit(&filch_member_at(runtime, number)->tally.counts[event], memory_order_relaxed);
+    sum += atomic_load_explicit(&filch_member_at(runtime, number)->event_counts[event], memory_order_relaxed);
   }
   return sum;
 }

@@ -13,6 +13,7 @@ import gdb
 
 MOST_TASKS_SHOWN = 20
 RUNNER_PREFIX = "filch_run_of_"
+THIEVES = ("filch_work_until", "filch_try_to_steal")
 
 
 # ---- Threads and frames ----
@@ -120,10 +121,6 @@ def describe_task(record: gdb.Value) -> str:
     return f"{match[1]}({', '.join(typed[field].format_string(max_elements=16, max_depth=2) for field in fields)})"
 
 
-def describe_request(request: gdb.Value) -> str:
-    return "a group's tasks" if name_at(request["help"]) == "filch_group_help" else "a pool's jobs"
-
-
 # ---- Stolen work ----
 
 
@@ -131,11 +128,11 @@ def work_in(frames: list[gdb.Frame], level: int) -> gdb.Value | None:
     """The work that a frame took from elsewhere, if it is running any."""
     if frames[level].name() != "run_stolen_work":
         return None
-    return next(frame for frame in frames[level:] if frame.name() == "filch_work_until").read_var("work")
+    return next(frame for frame in frames[level:] if frame.name() in THIEVES).read_var("work")
 
 
 def describe_work(work: gdb.Value) -> str:
-    return describe_task(work["record"]) if work["record"] else describe_request(work["request"])
+    return describe_task(work["record"]) if work["record"] else "a group's tasks"
 
 
 def first_level_in_scope(frames: list[gdb.Frame], member: gdb.Value, scope: gdb.Value) -> int:
@@ -177,10 +174,11 @@ def print_backtrace(thread: gdb.InferiorThread) -> None:
     gdb.write(f"Thread {thread.num}:\n")
     while True:
         frames = frames_of(thread)
-        end = next((level for level in range(first, len(frames)) if frames[level].name() == "run_stolen_work"), len(frames))
+        steals = (level for level in range(first, len(frames)) if frames[level].name() == "run_stolen_work")
+        end = next(steals, len(frames))
         work = work_in(frames, end) if end < len(frames) else None
-        # A pool's job has no spawner, and one that has just been reported done may have lost it.
-        if work is None or not work["origin"]["waiter"] or (thread.num, end) in seen:
+        # A task that has just been reported done may have lost its spawner.
+        if work is None or (thread.num, end) in seen:
             return print_frames(first, len(frames))
         seen.add((thread.num, end))
         if work["record"] and not work["record"]["run"]:
@@ -206,21 +204,26 @@ def queued_indices(deque: gdb.Value) -> range:
     return range(top, top + count if count < 2**31 else top)
 
 
+def is_inside_work(frames: list[gdb.Frame]) -> bool:
+    return any(frame.name() in ("run_stolen_work", "filch_runner_perform") for frame in frames)
+
+
 def activity_of(member: gdb.Value, thread: gdb.InferiorThread) -> str:
     frames = frames_of(thread)
     for level, frame in enumerate(frames):
         work = work_in(frames, level)
         if work is not None:
             return f"running {describe_work(work)}"
+        if frame.name() == "filch_runner_perform":
+            return "running a pool's jobs"
         if frame.name() == "filch_work_until":
-            outer = [each.name() for each in frames[level + 1 : level + 3]]
-            return "idle" if "worker_main" in outer else "waiting for stolen work"
+            return "waiting for stolen work" if member["is_caller"] or is_inside_work(frames[level + 1 :]) else "idle"
     return "running its own code" if member["is_caller"] else "starting or stopping"
 
 
 def print_member(member: gdb.Value, thread: gdb.InferiorThread | None) -> None:
     indices = queued_indices(member["deque"])
-    if thread is None and not (member["is_taken"] if member["is_caller"] else indices):
+    if thread is None and not indices:
         return
     role = "caller" if member["is_caller"] else f"worker {int(member['worker_index'])}"
     state = f"thread {thread.num}, {activity_of(member, thread)}" if thread else "its thread is elsewhere"
@@ -231,15 +234,8 @@ def print_member(member: gdb.Value, thread: gdb.InferiorThread | None) -> None:
         gdb.write(f"    {describe_task(entry.cast(gdb.lookup_type('filch_detail_record').pointer()))}\n")
     if len(indices) > MOST_TASKS_SHOWN:
         gdb.write(f"    and {len(indices) - MOST_TASKS_SHOWN} newer ones\n")
-    print_requests(member["request_list"])
-
-
-def print_requests(request_list: gdb.Value) -> None:
-    request = request_list["first"]
-    for _ in range(min(int(request_list["count"]), MOST_TASKS_SHOWN)):
-        if request:
-            gdb.write(f"    help wanted: {describe_request(request)}\n")
-            request = request["next"]
+    if wanted := int(member["requests"]["count"]):
+        gdb.write(f"    groups that want help: {wanted}\n")
 
 
 def print_workers() -> None:
@@ -250,7 +246,6 @@ def print_workers() -> None:
         gdb.write("No thread is in a runtime.\n")
     for address, runtime in runtimes.items():
         gdb.write(f"Runtime {address:#x}, workers: {int(runtime['worker_count'])}\n")
-        print_requests(runtime["inbox"])
         for array, count in ("callers", "caller_places"), ("workers", "worker_places"):
             for index in range(int(runtime[count])):
                 member = runtime[array][index]

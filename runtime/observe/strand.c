@@ -6,7 +6,6 @@
 
 enum { CALIBRATION_ROUNDS = 9, READS_PER_ROUND = 32, LONG_STRAND_NS = 100000, BASELINE_LIFE_NS = 500000 };
 
-_Thread_local filch_strand filch_this_strand __attribute__((tls_model("initial-exec")));
 static _Thread_local int64_t started_profile __attribute__((tls_model("initial-exec")));
 
 /* Each strand lies between two readings of the clock, and so includes the cost of one. */
@@ -70,7 +69,7 @@ static void add_own(_Atomic int64_t *total, int64_t amount) {
 
 /* Null if there is no memory for a thread profile. */
 static filch_frame *current_frame(void) {
-  if (filch_this_strand.frame != NULL) return filch_this_strand.frame;
+  if (filch_self.strand.frame != NULL) return filch_self.strand.frame;
   filch_thread_profile *const thread_profile = filch_own_thread_profile();
   return thread_profile != NULL ? &thread_profile->root : NULL;
 }
@@ -86,11 +85,11 @@ static void end_strand(int64_t now_ns) {
   const int64_t profile_id = atomic_load_explicit(&filch_profile_id, memory_order_relaxed);
   filch_thread_profile *const thread_profile = profile_id != 0 ? filch_own_thread_profile() : NULL;
   if (thread_profile == NULL) return;
-  filch_frame *const frame = filch_this_strand.frame != NULL ? filch_this_strand.frame : &thread_profile->root;
+  filch_frame *const frame = filch_self.strand.frame != NULL ? filch_self.strand.frame : &thread_profile->root;
   bring_into_profile(frame, profile_id);
   if (frame == &thread_profile->root && frame->unsynced == 0 && started_profile != profile_id) return;
 
-  const int64_t length_ns = now_ns - filch_later(filch_this_strand.since_ns, profile_id);
+  const int64_t length_ns = now_ns - filch_later(filch_self.strand.since_ns, profile_id);
   const int64_t measured_ns = filch_later(without_preemption(length_ns, now_ns), 0);
   const int64_t work_ns = filch_later(measured_ns - atomic_load_explicit(&clock_cost_ns, memory_order_relaxed), 0);
   frame->self_ns += work_ns;
@@ -104,31 +103,31 @@ static void end_strand(int64_t now_ns) {
 }
 
 bool filch_observe_pause(void) {
-  if (filch_this_strand.is_paused) return false;
+  if (filch_self.strand.is_paused) return false;
   end_strand(filch_clock_ns());
-  filch_this_strand.is_paused = true;
+  filch_self.strand.is_paused = true;
   return true;
 }
 
 void filch_observe_resume(void) {
-  filch_this_strand.is_paused = false;
+  filch_self.strand.is_paused = false;
   const int64_t now_ns = filch_clock_ns();
-  filch_this_strand.since_ns = now_ns - baseline.at_ns < BASELINE_LIFE_NS ? now_ns : renew_baseline();
+  filch_self.strand.since_ns = now_ns - baseline.at_ns < BASELINE_LIFE_NS ? now_ns : renew_baseline();
 }
 
 /* ---- Frames ---- */
 
 void filch_frame_begin(filch_frame *frame, filch_path start) {
   const bool was_working = filch_observe_pause();
-  *frame = (filch_frame){.outer = filch_this_strand.frame, .path = start, .was_working = was_working};
-  filch_this_strand.frame = frame;
+  *frame = (filch_frame){.outer = filch_self.strand.frame, .path = start, .was_working = was_working};
+  filch_self.strand.frame = frame;
   make_spawns_slow();
   filch_observe_resume();
 }
 
 filch_branch filch_frame_end(filch_frame *frame, filch_site_key site) {
   (void)filch_observe_pause();
-  filch_this_strand.frame = frame->outer;
+  filch_self.strand.frame = frame->outer;
   const filch_branch branch = {.end = frame->path, .work_ns = frame->self_ns + frame->joined_ns};
   filch_thread_profile *const thread_profile = filch_is_profiling() ? filch_own_thread_profile() : NULL;
   if (thread_profile != NULL && (site.name != NULL || site.function != 0)) {

@@ -4,6 +4,7 @@
 #define FILCH_OBSERVE_STRAND_H
 
 #include "runtime/observe/hooks.h"
+#include "runtime/scheduler/locals.h"
 
 /* The longest path to a point of the program. It is kept as the time at which unlimited, free workers would have got
  * there. That is never in the future, so a path left over from an earlier profile, or all zero, loses to any other. */
@@ -47,15 +48,6 @@ typedef struct filch_frame {
   uint32_t unsynced;
   bool was_working; /* The outer frame. */
 } filch_frame;
-
-/* What a thread is measuring. Code that switches stacks saves and restores it, while work is paused. */
-typedef struct filch_strand {
-  filch_frame *frame; /* Null for the root. */
-  int64_t since_ns;
-  bool is_paused;
-} filch_strand;
-
-extern _Thread_local filch_strand filch_this_strand __attribute__((tls_model("initial-exec")));
 
 static inline int64_t filch_later(int64_t left_ns, int64_t right_ns) { return left_ns > right_ns ? left_ns : right_ns; }
 

@@ -8,6 +8,7 @@ add_library(filch_platform OBJECT
   clock.c
   context_switch.c
   cpu.c
+  deadline.c
   describe.c
   exit.c
   futex.c

@@ -7,6 +7,6 @@ filch_add_layer(pool
   map.c
   queue.c
   runner.c
-  serve.c
   sizing.c
-  tier.c)
+  tier.c
+  workers.c)

@@ -29,12 +29,12 @@ static filch_status refuse(filch_pool *pool, filch_status status) {
 
 static void advertise(filch_pool *pool) {
   FILCH_RACE_POINT("pool: pushed");
-  const bool must_post = !filch_help_request_is_posted(&pool->request) || filch_inbox_wants_retry(pool->runtime);
+  const bool must_post = filch_pool_must_notify(pool);
   if (must_post) filch_pool_begin_visit(pool);
   filch_lock_release(&pool->queue.tail_lock);
   if (!must_post) return;
   FILCH_RACE_POINT("pool: about to post");
-  filch_inbox_post(pool->runtime, &pool->request);
+  filch_pool_notify(pool);
   filch_pool_end_visit(pool);
 }
 

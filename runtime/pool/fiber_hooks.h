@@ -25,6 +25,9 @@ typedef struct filch_fiber_hooks {
   /* The job has been run or dropped, and its future is about to be ready. */
   void (*end)(filch_fiber *fiber, filch_future *future);
 
+  /* On a worker: runs its fibers that are ready. */
+  void (*run_ready)(filch_pool *pool, uint32_t worker_index);
+
   /* filch_runner_see_through() for a job that is to run on the stack at hand, whoever's that is. */
   void (*run_in_place)(struct filch_runner *runner);
 
@@ -41,7 +44,7 @@ typedef struct filch_fiber_hooks {
   void (*call_all)(filch_line *line);
 
   void (*shut_down)(filch_pool *pool);
-  void (*close_runtime)(filch_pool *pool); /* In place of filch_runtime_close(). */
+  void (*close_runtime)(filch_pool *pool); /* In place of filch_pool_workers_stop(). */
 } filch_fiber_hooks;
 
 /* Null until some pool is given fibers. It points to a constant, so any order of loading it will do. */

@@ -8,7 +8,7 @@ filch_status filch_pool_snapshot_sized(filch_pool *pool, filch_pool_stats *stats
   const filch_status status = stats != NULL ? filch_pool_check(pool) : FILCH_NULL_ARGUMENT;
   if (status != FILCH_OK) return status;
   filch_pool_lock_both(pool);
-  filch_pool_stats own = {.threads = atomic_load_explicit(&pool->runtime->thread_count, memory_order_relaxed),
+  filch_pool_stats own = {.threads = atomic_load_explicit(&pool->workers.thread_count, memory_order_relaxed),
                           .active = pool->active,
                           .queued = (size_t)filch_queue_length(&pool->queue),
                           .peak_queued = (size_t)pool->queue.peak,

@@ -1,15 +1,12 @@
 /* Making a pool, waiting for it, and shutting it down. */
-#include "runtime/scheduler/lifecycle.h"
-#include "deque/tsan.h"
-
 #include <stdlib.h>
 
 #include "deque/race_point.h"
+#include "deque/tsan.h"
 #include "runtime/platform/futex.h"
 #include "runtime/pool/backpressure.h"
 #include "runtime/pool/fiber_hooks.h"
 #include "runtime/pool/runner.h"
-#include "runtime/pool/serve.h"
 #include "runtime/scheduler/sized.h"
 
 enum { DEFAULT_CAPACITY = 1024 };
@@ -27,22 +24,6 @@ static filch_status complete_config(filch_pool_config *config) {
   return FILCH_OK;
 }
 
-static filch_status open_runtime(filch_pool *pool) {
-  const filch_pool_config *const config = &pool->config;
-  const filch_runtime_config shape = {.workers = config->max_workers,
-                                      .cpus = config->cpus,
-                                      .cpu_count = config->cpu_count,
-                                      .pinning = config->pinning,
-                                      .fenced = config->fenced,
-                                      .stack_size = config->stack_size,
-                                      .on_worker_start = filch_become_worker,
-                                      .hook_context = pool};
-  const filch_staffing staffing = {.first_threads = config->lazy_start ? 1 : (uint32_t)config->workers,
-                                   .kept_threads = (uint32_t)config->workers,
-                                   .retire_after_ns = config->max_workers > config->workers ? config->idle_ns : 0};
-  return filch_runtime_open(&shape, &staffing, &pool->runtime);
-}
-
 filch_status filch_pool_create_sized(const filch_pool_config *config, size_t config_size, filch_pool **pool) {
   if (pool == NULL) return FILCH_NULL_ARGUMENT;
   *pool = NULL;
@@ -54,11 +35,10 @@ filch_status filch_pool_create_sized(const filch_pool_config *config, size_t con
   filch_pool *const made = aligned_alloc(alignof(filch_pool), sizeof *made);
   if (made == NULL) return FILCH_NO_MEMORY;
   memset(made, 0, sizeof *made);
-  made->request.help = filch_pool_serve;
   made->config = own;
   made->fork_generation = filch_fork_generation();
   made->call_at = FILCH_NOBODY_TO_CALL;
-  status = open_runtime(made);
+  status = filch_pool_workers_start(made);
   if (status == FILCH_OK) {
     *pool = made;
   } else {
@@ -181,7 +161,7 @@ filch_status filch_pool_destroy(filch_pool *pool) {
   if (has_fibers(pool)) {
     filch_fibers()->close_runtime(pool);
   } else {
-    filch_runtime_close(pool->runtime);
+    filch_pool_workers_stop(pool);
   }
   filch_queue_destroy(&pool->queue);
   free(pool);

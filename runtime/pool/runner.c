@@ -12,39 +12,27 @@
 #include "runtime/pool/future.h"
 
 /* A worker's pool cannot be told from its current runtime, since a job may enter another. */
-static _Thread_local struct {
-  const filch_pool *employer;
-  filch_runner *innermost;
-} this_thread __attribute__((tls_model("initial-exec")));
+static _Thread_local const filch_pool *employer __attribute__((tls_model("initial-exec")));
 
 static bool was_run(const filch_runner *runner) {
   return runner->outcome == FILCH_OK || runner->outcome == FILCH_FAILED;
 }
 
-void filch_become_worker(size_t worker_index, void *pool) {
-  (void)worker_index;
-  this_thread.employer = pool;
-}
-
-void filch_swap_runners(filch_runner **innermost) {
-  filch_runner *const own = this_thread.innermost;
-  this_thread.innermost = *innermost;
-  *innermost = own;
-}
+void filch_become_worker(const filch_pool *pool) { employer = pool; }
 
 static bool is_within(const filch_pool *pool, bool counts_dropped_jobs) {
-  for (const filch_runner *runner = this_thread.innermost; runner != NULL; runner = runner->outer) {
+  for (const filch_runner *runner = filch_self.runner; runner != NULL; runner = runner->outer) {
     if (runner->pool == pool && (counts_dropped_jobs || was_run(runner))) return true;
   }
   return false;
 }
 
-bool filch_works_for(const filch_pool *pool) { return this_thread.employer == pool || is_within(pool, false); }
+bool filch_works_for(const filch_pool *pool) { return employer == pool || is_within(pool, false); }
 
-bool filch_is_inside(const filch_pool *pool) { return this_thread.employer == pool || is_within(pool, true); }
+bool filch_is_inside(const filch_pool *pool) { return employer == pool || is_within(pool, true); }
 
 bool filch_is_ending(const filch_future *future) {
-  for (const filch_runner *runner = this_thread.innermost; runner != NULL; runner = runner->outer) {
+  for (const filch_runner *runner = filch_self.runner; runner != NULL; runner = runner->outer) {
     if (runner->entry.future == future) return true;
   }
   return false;
@@ -129,14 +117,14 @@ void filch_runner_perform(filch_runner *runner) {
   FILCH_TSAN_ACQUIRE(runner->entry.ticket);
   const filch_float_mode own_mode = filch_float_mode_get();
   if (runner->entry.float_mode != own_mode) filch_float_mode_set(runner->entry.float_mode);
-  runner->outer = this_thread.innermost;
-  this_thread.innermost = runner;
+  runner->outer = filch_self.runner;
+  filch_self.runner = runner;
   if (runner->has_blank_scope && runner->entry.context == NULL) {
     FILCH_DETAIL_CHECK_CALL(end_job(runner));
   } else {
     filch_context_run(runner->entry.context, end_job, runner);
   }
-  this_thread.innermost = runner->outer;
+  filch_self.runner = runner->outer;
   if (runner->entry.ticket != NULL) free(runner->entry.ticket);
   if (filch_float_mode_get() != own_mode) filch_float_mode_set(own_mode);
   FILCH_TSAN_RELEASE(runner->pool);

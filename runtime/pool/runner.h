@@ -40,11 +40,7 @@ void filch_runner_hand_over(filch_runner *runner, filch_runner *heir);
 
 /* ---- The calling thread. None of these follows its pointer. ---- */
 
-/* A worker hook, whose context is the pool. */
-void filch_become_worker(size_t worker_index, void *pool);
-
-/* For code that switches stacks: exchanges the runners that the thread is inside for those of another stack. */
-void filch_swap_runners(filch_runner **innermost);
+void filch_become_worker(const filch_pool *pool);
 
 /* It is one of the pool's workers, or is inside one of its jobs: so the pool's progress may depend on it. */
 bool filch_works_for(const filch_pool *pool);

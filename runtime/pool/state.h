@@ -4,16 +4,16 @@
 
 #include "runtime/platform/futex.h"
 #include "runtime/pool/queue.h"
+#include "runtime/pool/workers.h"
 #include "runtime/scheduler/default_runtime.h"
-#include "runtime/scheduler/inbox.h"
 
 #define FILCH_NOBODY_TO_CALL UINT64_MAX
 #define FILCH_DESTROYER_WAITS (UINT32_C(1) << 31) /* In `visitors`. */
 
 /* Fields are grouped by who writes them. */
 struct filch_pool {
-  /* While the queue holds a job, this is posted, or a worker that took it has yet to look, or a submitter to post. */
-  alignas(FILCH_CACHE_LINE) filch_help_request request;
+  /* While the queue holds a job, this is set, or a worker that cleared it has yet to look, or a submitter to set it. */
+  alignas(FILCH_CACHE_LINE) _Atomic bool wants_worker;
 
   alignas(FILCH_CACHE_LINE) filch_pool_config config; /* Constant, with the defaults filled in; like the next two. */
   filch_runtime *runtime;
@@ -21,6 +21,7 @@ struct filch_pool {
   _Atomic(struct filch_fiber_host *) fiber_host; /* Set once, if the pool is given fibers. */
   bool is_shut_down;                             /* Written under both locks, like the next. */
   _Atomic bool should_stop;
+  filch_pool_workers workers;
 
   filch_queue queue;
 

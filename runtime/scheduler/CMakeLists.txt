@@ -1,23 +1,16 @@
+# no_observer.c is left out: in the library, observe/hooks.c takes its place.
 filch_add_layer(scheduler
-  request_list.c
-  callers.c
-  context.c
-  deadline.c
   default_runtime.c
   environment.c
-  host_masks.c
-  identity.c
-  inbox.c
-  lifecycle.c
-  mail.c
-  member.c
   help_request.c
+  identity.c
+  locals.c
+  members.c
   runtime.c
   scope.c
   search.c
-  seating.c
   self.c
   sleep.c
-  steal_round.c
+  steal.c
   task.c
   worker.c)

@@ -4,13 +4,13 @@
 
 #include "runtime/platform/exit.h"
 #include "runtime/platform/process.h"
-#include "runtime/scheduler/callers.h"
 #include "runtime/scheduler/environment.h"
-#include "runtime/scheduler/lifecycle.h"
+#include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
-#include "runtime/scheduler/sleep.h"
-#include "runtime/scheduler/state.h"
+#include "runtime/scheduler/runtime.h"
 #include "runtime/scheduler/worker.h"
+
+static _Thread_local bool is_thread_ending __attribute__((tls_model("initial-exec")));
 
 static filch_lock default_lock;
 static filch_runtime *default_runtime; /* Under the lock, like the next. */
@@ -32,20 +32,15 @@ static void start_afresh_in_child(void) {
   filch_observer.fork_in_child();
 }
 
+void filch_never_join_default_runtime(void) { is_thread_ending = true; }
+
 static void leave_default_runtime(void) {
   filch_member *const self = filch_self.member;
   FILCH_DETAIL_IF_CHECKED(filch_observer.check_thread_end());
-  filch_self.is_exiting = true;
+  is_thread_ending = true;
   if (self == NULL) return;
   filch_self_switch(NULL, 0);
   filch_caller_dismiss(self);
-}
-
-static bool has_callers(filch_runtime *runtime) {
-  filch_lock_acquire(&runtime->lock);
-  const bool has_any = runtime->callers_inside != 0;
-  filch_lock_release(&runtime->lock);
-  return has_any;
 }
 
 /* Once the main thread has gone, a process ends with its last thread, which must not be an idle worker of ours. */
@@ -55,7 +50,7 @@ static void on_thread_exit(void) {
   filch_lock_acquire(&default_lock);
   has_main_exited |= filch_process_is_main_thread();
   filch_runtime *const runtime = default_runtime;
-  const bool is_abandoned = has_main_exited && runtime != NULL && !has_callers(runtime);
+  const bool is_abandoned = has_main_exited && runtime != NULL && !filch_has_callers(runtime);
   if (is_abandoned) {
     default_runtime = NULL;
     is_default_settled = false;
@@ -81,19 +76,14 @@ uint64_t filch_fork_generation(void) { return fork_generation; }
 static void start_default_runtime(void) {
   is_default_settled = true;
   const filch_runtime_config config = filch_config_from_environment();
-  if (filch_runtime_assemble(&config, &default_runtime) != FILCH_OK) return;
-  default_runtime->fork_generation = fork_generation;
-  if (filch_runtime_start(default_runtime) == FILCH_OK) return;
-  uint32_t started = 0;
-  while (default_runtime->workers[started]->thread != NULL) started++;
-  default_runtime->worker_count = started + 1;
+  if (filch_runtime_assemble(&config, true, &default_runtime) == FILCH_OK) (void)filch_runtime_start(default_runtime);
 }
 
 filch_member *filch_join_default_runtime(void) {
   const int saved_errno = errno;
   const bool was_working = filch_pause_work();
   filch_member *place = NULL;
-  if (!filch_self.is_exiting && filch_watch_process()) {
+  if (!is_thread_ending && filch_watch_process()) {
     filch_exit_watch();
     filch_lock_acquire(&default_lock);
     if (!is_default_settled) start_default_runtime();
@@ -129,10 +119,10 @@ __attribute__((destructor(101))) static void unload(void) {
   filch_lock_release(&default_lock);
   if (runtime == NULL) return;
 
-  filch_stop_searchers(runtime);
+  filch_workers_stop(runtime);
   bool is_deserted = true;
   for (uint32_t i = 0; i < runtime->worker_places; i++) is_deserted &= filch_worker_join_if_idle(runtime->workers[i]);
   if (!is_deserted) return;
   if (filch_self.member != NULL && filch_self.member->runtime == runtime) leave_default_runtime();
-  if (!has_callers(runtime)) filch_runtime_free(runtime);
+  if (!filch_has_callers(runtime)) filch_runtime_free(runtime);
 }

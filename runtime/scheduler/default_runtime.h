@@ -7,6 +7,9 @@
 /* Returns the thread's place in the default runtime, which it keeps until it exits; or null if none can be had. */
 filch_member *filch_join_default_runtime(void);
 
+/* For a thread that is ending, since nothing would make it leave again. */
+void filch_never_join_default_runtime(void);
+
 static inline filch_member *filch_current_member(void) {
   return filch_self.member != NULL ? filch_self.member : filch_join_default_runtime();
 }

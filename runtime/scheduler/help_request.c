@@ -1,10 +1,70 @@
 #include "runtime/scheduler/help_request.h"
 
-#include "runtime/platform/clock.h"
+#include "deque/assertion.h"
 #include "runtime/platform/futex.h"
 #include "runtime/scheduler/default_runtime.h"
-#include "runtime/scheduler/search.h"
 #include "runtime/scheduler/sleep.h"
+
+/* ---- A member's list, under its lock ---- */
+
+static bool is_listed(const filch_help_request *request) {
+  return (atomic_load_explicit(&request->claims, memory_order_relaxed) & FILCH_REQUEST_POSTED) != 0;
+}
+
+static void append(filch_request_list *list, filch_help_request *request) {
+  request->previous = list->last;
+  request->next = NULL;
+  *(list->last != NULL ? &list->last->next : &list->first) = request;
+  list->last = request;
+  /* These pair with the last look of a sleeper: the request's own waiter, and any other. */
+  atomic_fetch_add_explicit(&request->claims, FILCH_REQUEST_POSTED, memory_order_seq_cst);
+  atomic_fetch_add_explicit(&list->count, 1, memory_order_seq_cst);
+}
+
+static void take_down(filch_request_list *list, filch_help_request *request, uint32_t added_claims) {
+  const uint32_t count = atomic_load_explicit(&list->count, memory_order_relaxed);
+  FILCH_ASSERT(count > 0 && is_listed(request));
+  *(request->previous != NULL ? &request->previous->next : &list->first) = request->next;
+  *(request->next != NULL ? &request->next->previous : &list->last) = request->previous;
+  atomic_store_explicit(&list->count, count - 1, memory_order_relaxed);
+  /* Pairs with posting: a client that still sees the request posted has queued its work before the helper looks. */
+  atomic_fetch_add_explicit(&request->claims, added_claims - FILCH_REQUEST_POSTED, memory_order_seq_cst);
+}
+
+static filch_help_request *oldest_admitted(const filch_request_list *list, const filch_wait *wait) {
+  filch_help_request *request = list->first;
+  while (request != NULL && !filch_wait_admits(wait, request->scope)) request = request->next;
+  return request;
+}
+
+/* ---- Helpers ---- */
+
+bool filch_request_list_has_admitted(filch_request_list *list, const filch_wait *wait) {
+  if (filch_request_list_is_empty(list)) return false;
+  filch_lock_acquire(&list->lock);
+  const bool has_admitted = oldest_admitted(list, wait) != NULL;
+  filch_lock_release(&list->lock);
+  return has_admitted;
+}
+
+filch_help_request *filch_request_list_take(filch_request_list *list, const filch_wait *wait) {
+  filch_lock_acquire(&list->lock);
+  filch_help_request *const request = oldest_admitted(list, wait);
+  if (request != NULL) take_down(list, request, FILCH_REQUEST_HELPER);
+  filch_lock_release(&list->lock);
+  return request;
+}
+
+bool filch_help_request_leave(filch_help_request *request) {
+  /* Releases the work's results to the waiter, and pairs with its declaration that it will sleep. */
+  const uint32_t claims = atomic_fetch_sub_explicit(&request->claims, FILCH_REQUEST_HELPER, memory_order_seq_cst);
+  FILCH_ASSERT(claims >= FILCH_REQUEST_HELPER);
+  if (claims >= 2 * FILCH_REQUEST_HELPER) return false;
+  if (claims & FILCH_REQUEST_WATCHED) filch_futex_wake(&request->claims, 1); /* This does not touch the word. */
+  return true;
+}
+
+/* ---- Clients ---- */
 
 void filch_help_request_open(filch_help_request *request, void (*help)(filch_help_request *request)) {
   filch_member *const home = filch_member_with_thieves();
@@ -16,48 +76,59 @@ void filch_help_request_open(filch_help_request *request, void (*help)(filch_hel
 
 void filch_help_request_post_slowly(filch_help_request *request) {
   filch_member *const home = request->home;
-  const filch_scope *const scope = request->scope;
+  const filch_scope *const scope = request->scope; /* Once the request is posted, its waiter may free it. */
   if (home == NULL) {
-    atomic_fetch_or_explicit(&request->claims, FILCH_HELP_REQUEST_POSTED,
-                             memory_order_seq_cst); /* Pairs with withdraw. */
-  } else if (filch_request_list_add(&home->request_list, request) && !filch_joiner_wake_for_work(home, request)) {
-    filch_notify(home->runtime, scope);
+    atomic_fetch_or_explicit(&request->claims, FILCH_REQUEST_POSTED, memory_order_seq_cst); /* Pairs with withdraw. */
+    return;
   }
+  filch_lock_acquire(&home->requests.lock);
+  const bool is_new = !is_listed(request);
+  if (is_new) append(&home->requests, request);
+  filch_lock_release(&home->requests.lock);
+  if (is_new && !filch_joiner_wake_for_work(home, request)) filch_notify(home->runtime, scope);
 }
 
+/* False if the request was not posted. */
 static bool withdraw(filch_help_request *request) {
-  if (request->home != NULL) return filch_request_list_withdraw(&request->home->request_list, request);
-  return atomic_exchange_explicit(&request->claims, 0, memory_order_seq_cst) != 0; /* Pairs with posting. */
+  /* Pairs with posting. */
+  if (request->home == NULL) return atomic_exchange_explicit(&request->claims, 0, memory_order_seq_cst) != 0;
+  filch_request_list *const list = &request->home->requests;
+  filch_lock_acquire(&list->lock);
+  const bool was_listed = is_listed(request);
+  if (was_listed) take_down(list, request, 0);
+  filch_lock_release(&list->lock);
+  return was_listed;
 }
 
 /* Pairs with a helper's leaving, whose work it acquires, and is the look that follows a declaration of sleep. */
 static uint32_t claims_of(const filch_help_request *request) {
-  return atomic_load_explicit(&request->claims, memory_order_seq_cst) & ~(uint32_t)FILCH_HELP_REQUEST_WATCHED;
+  return atomic_load_explicit(&request->claims, memory_order_seq_cst) & ~(uint32_t)FILCH_REQUEST_WATCHED;
 }
 
-static bool needs_its_waiter(const void *request) {
+static bool is_finished_or_posted(const void *request) {
   const uint32_t claims = claims_of(request);
-  return claims == 0 || (claims & FILCH_HELP_REQUEST_POSTED);
+  return claims == 0 || (claims & FILCH_REQUEST_POSTED);
 }
 
-/* The helpers wake the request's home. Any other waiter sleeps on the request itself, until the last of them leaves. */
-static void watch(filch_help_request *request) {
-  const uint32_t claims = atomic_fetch_or_explicit(&request->claims, FILCH_HELP_REQUEST_WATCHED, memory_order_relaxed);
-  if (claims >= FILCH_HELP_REQUEST_HELPER)
-    (void)filch_futex_wait(&request->claims, claims | FILCH_HELP_REQUEST_WATCHED, FILCH_NEVER_NS);
+/* Helpers wake the request's home. Any other waiter sleeps on the request itself, until the last helper leaves. */
+static void sleep_until_helpers_leave(filch_help_request *request) {
+  const uint32_t claims = atomic_fetch_or_explicit(&request->claims, FILCH_REQUEST_WATCHED, memory_order_relaxed);
+  if (claims >= FILCH_REQUEST_HELPER) {
+    (void)filch_futex_wait(&request->claims, claims | FILCH_REQUEST_WATCHED, FILCH_NEVER_NS);
+  }
 }
 
 void filch_help_request_join(filch_help_request *request) {
   for (uint32_t claims = claims_of(request); claims != 0; claims = claims_of(request)) {
-    if (claims & FILCH_HELP_REQUEST_POSTED) {
+    if (claims & FILCH_REQUEST_POSTED) {
       if (withdraw(request)) request->help(request);
     } else if (request->home == filch_attached_member()) {
-      filch_work_until(request->home, &(filch_wait){.subject = request,
-                                                    .subject_depth = filch_scope_depth(request->scope),
-                                                    .is_over = needs_its_waiter,
-                                                    .condition = request});
+      (void)filch_work_until(request->home, &(filch_wait){.is_over = is_finished_or_posted,
+                                                          .condition = request,
+                                                          .subject = request,
+                                                          .subject_depth = filch_scope_depth(request->scope)});
     } else {
-      watch(request);
+      sleep_until_helpers_leave(request);
     }
   }
 }

@@ -1,8 +1,7 @@
-/* Worker counts, indices and slots. */
+/* The functions of <filch/worker.h>: who is running this code. */
 #include <filch/worker.h>
 
 #include "runtime/scheduler/default_runtime.h"
-#include "runtime/scheduler/state.h"
 
 size_t filch_worker_count(void) {
   const filch_runtime *const runtime = filch_current_runtime();
@@ -19,4 +18,8 @@ size_t filch_slot_count(void) {
 size_t filch_slot(void) {
   const filch_member *const self = filch_current_member();
   return self != NULL ? self->slot : FILCH_NO_SLOT;
+}
+
+void filch_call_with_host_masks(filch_function function, void *context) {
+  filch_thread_call_with_host_masks(function, context);
 }

@@ -1,21 +1,121 @@
-/* The public face of explicit runtimes. */
-#include <filch/runtime.h>
-#include <stdio.h>
+#include "runtime/scheduler/runtime.h"
 
-#include "runtime/scheduler/callers.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "deque/tsan.h"
+#include "runtime/platform/heavy_fence.h"
 #include "runtime/scheduler/default_runtime.h"
-#include "runtime/scheduler/lifecycle.h"
+#include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/sized.h"
-#include "runtime/scheduler/state.h"
+#include "runtime/scheduler/worker.h"
+
+static filch_status check_config(const filch_runtime_config *config) {
+  if (config->workers > FILCH_MAX_WORKERS) return FILCH_BAD_WORKER_COUNT;
+  if ((config->cpus == NULL) != (config->cpu_count == 0)) return FILCH_BAD_CPU;
+  if ((uint32_t)config->pinning > FILCH_PIN_OFF) return FILCH_BAD_PINNING;
+  return filch_stack_size_is_valid(config->stack_size) ? FILCH_OK : FILCH_BAD_STACK_SIZE;
+}
+
+static filch_status make_workers(filch_runtime *runtime, bool has_caller) {
+  const uint32_t seats = runtime->placement.workers;
+  runtime->workers = calloc(seats, sizeof(filch_member *));
+  runtime->seated = calloc(seats, sizeof *runtime->seated);
+  if (runtime->workers == NULL || runtime->seated == NULL) return FILCH_NO_MEMORY;
+  for (uint32_t index = has_caller ? 1 : 0; index < seats; index++) {
+    filch_member *const worker = filch_member_create(runtime, index);
+    if (worker == NULL) return FILCH_NO_MEMORY;
+    worker->worker_index = index;
+    runtime->workers[runtime->worker_places++] = worker;
+  }
+  filch_seat_workers(runtime);
+  return FILCH_OK;
+}
+
+static filch_deque_mode choose_deque_mode(filch_runtime *runtime, bool is_fenced) {
+  if (runtime->worker_places == 0) return FILCH_DEQUE_SOLO;
+  /* ThreadSanitizer is told of a spawn on the slow path, which a fenced deque always takes. */
+  if (is_fenced || FILCH_TSAN_IS_WATCHING) return FILCH_DEQUE_FENCED;
+  runtime->awaits_heavy_fence = !filch_heavy_fence_enables_quickly();
+  return !runtime->awaits_heavy_fence && filch_heavy_fence_enable() ? FILCH_DEQUE_SPLIT : FILCH_DEQUE_FENCED;
+}
+
+filch_status filch_runtime_assemble(const filch_runtime_config *config, bool has_caller, filch_runtime **runtime) {
+  filch_status status = check_config(config);
+  if (status != FILCH_OK) return status;
+  filch_runtime *const made = filch_watch_process() ? aligned_alloc(alignof(filch_runtime), sizeof *made) : NULL;
+  if (made == NULL) return FILCH_NO_MEMORY;
+  memset(made, 0, sizeof *made);
+  const filch_placement_request request = {.workers = (uint32_t)config->workers,
+                                           .cpus = config->cpus,
+                                           .cpu_count = config->cpu_count,
+                                           .pinning = config->pinning};
+  status = filch_placement_create(&request, &made->placement);
+  if (status == FILCH_OK) status = make_workers(made, has_caller);
+  if (status != FILCH_OK) {
+    filch_runtime_free(made);
+    return status;
+  }
+  made->worker_count = made->placement.workers;
+  made->fork_generation = filch_fork_generation();
+  made->stack_size = config->stack_size != 0 ? config->stack_size : filch_thread_default_stack_size();
+  made->on_worker_start = config->on_worker_start;
+  made->on_worker_stop = config->on_worker_stop;
+  made->hook_context = config->hook_context;
+  atomic_init(&made->deque_mode, choose_deque_mode(made, config->fenced != 0));
+  *runtime = made;
+  return FILCH_OK;
+}
+
+void filch_runtime_free(filch_runtime *runtime) {
+  FILCH_TSAN_ACQUIRE(runtime);
+  const uint32_t count = filch_member_count(runtime);
+  for (uint32_t number = 0; number < count; number++) filch_member_destroy(filch_member_at(runtime, number));
+  free(runtime->workers);
+  free(runtime->seated);
+  filch_placement_destroy(&runtime->placement);
+  free(runtime);
+}
+
+filch_status filch_runtime_start(filch_runtime *runtime) {
+  for (uint32_t started = 0; started < runtime->worker_places; started++) {
+    const filch_status status = filch_worker_start(runtime->workers[started]);
+    if (status == FILCH_OK) continue;
+    if (started == 0) atomic_store_explicit(&runtime->deque_mode, FILCH_DEQUE_SOLO, memory_order_relaxed);
+    runtime->worker_count = started + 1;
+    return status;
+  }
+  return FILCH_OK;
+}
+
+void filch_runtime_close(filch_runtime *runtime) {
+  const bool was_working = filch_pause_work();
+  filch_workers_stop(runtime);
+  for (uint32_t i = 0; i < runtime->worker_places; i++) filch_worker_join(runtime->workers[i]);
+  filch_runtime_free(runtime);
+  filch_resume_work(was_working);
+}
+
+/* ---- The public functions ---- */
 
 filch_status filch_runtime_create_sized(const filch_runtime_config *config, size_t config_size,
                                         filch_runtime **runtime) {
   if (runtime == NULL) return FILCH_NULL_ARGUMENT;
   *runtime = NULL;
+  const bool was_working = filch_pause_work();
   filch_runtime_config own;
-  const filch_status status = filch_read_config(&own, sizeof own, config, config_size);
-  return status == FILCH_OK ? filch_runtime_open(&own, NULL, runtime) : status;
+  filch_runtime *made = NULL;
+  filch_status status = filch_read_config(&own, sizeof own, config, config_size);
+  if (status == FILCH_OK) status = filch_runtime_assemble(&own, true, &made);
+  if (status == FILCH_OK) status = filch_runtime_start(made);
+  if (status == FILCH_OK) {
+    *runtime = made;
+  } else if (made != NULL) {
+    filch_runtime_close(made);
+  }
+  filch_resume_work(was_working);
+  return status;
 }
 
 static bool is_current(const filch_runtime *runtime) {
@@ -33,11 +133,11 @@ filch_status filch_runtime_run(filch_runtime *runtime, filch_function function, 
   filch_member *place = NULL;
   const filch_status status = filch_caller_admit(runtime, &place);
   if (status != FILCH_OK) return status;
-  const filch_thread_state outside = filch_self;
-  filch_self_switch(place, outside.serial_depth);
+  filch_member *const outer_member = filch_self.member;
+  filch_self_switch(place, filch_self.serial_depth);
   filch_call_user(function, context);
   if (filch_fork_generation() == generation) { /* In a child, both runtimes are gone. */
-    filch_self_switch(outside.member, outside.serial_depth);
+    filch_self_switch(outer_member, filch_self.serial_depth);
     filch_caller_dismiss(place);
   }
   return FILCH_OK;
@@ -46,10 +146,7 @@ filch_status filch_runtime_run(filch_runtime *runtime, filch_function function, 
 filch_status filch_runtime_destroy(filch_runtime *runtime) {
   if (runtime == NULL) return FILCH_OK;
   if (runtime->fork_generation != filch_fork_generation()) return FILCH_FORKED;
-  filch_lock_acquire(&runtime->lock);
-  const bool has_callers = runtime->callers_inside != 0;
-  filch_lock_release(&runtime->lock);
-  if (has_callers || is_current(runtime)) return FILCH_IN_USE;
+  if (filch_has_callers(runtime) || is_current(runtime)) return FILCH_IN_USE;
   filch_runtime_close(runtime);
   return FILCH_OK;
 }

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "runtime/scheduler/member.h"
+#include "deque/assertion.h"
+#include "runtime/scheduler/state.h"
 
 void filch_scope_init_root(filch_scope *root) { atomic_init(&root->base, INT64_MIN); }
 
@@ -14,12 +15,15 @@ void filch_scope_destroy_root(filch_scope *root) {
   }
 }
 
+void filch_scope_set_inherited(filch_scope *scope, filch_inherited values) {
+  atomic_store_explicit(&scope->context, values.context, memory_order_relaxed);
+  atomic_store_explicit(&scope->float_mode, values.float_mode, memory_order_relaxed);
+}
+
 filch_origin filch_origin_under(filch_scope *parent, const void *subject, filch_member *waiter) {
-  return (filch_origin){.parent = parent,
-                        .subject = subject,
-                        .waiter = waiter,
-                        .float_mode = atomic_load_explicit(&parent->float_mode, memory_order_relaxed),
-                        .context = atomic_load_explicit(&parent->context, memory_order_relaxed)};
+  const filch_inherited inherited = {.context = atomic_load_explicit(&parent->context, memory_order_relaxed),
+                                     .float_mode = atomic_load_explicit(&parent->float_mode, memory_order_relaxed)};
+  return (filch_origin){.parent = parent, .subject = subject, .waiter = waiter, .inherited = inherited};
 }
 
 bool filch_scope_reserve(filch_member *member) {
@@ -34,13 +38,13 @@ bool filch_scope_reserve(filch_member *member) {
 
 void filch_scope_enter(filch_member *member, const filch_origin *origin) {
   filch_scope *const scope = filch_own_scope(member)->inner;
+  FILCH_ASSERT(scope != NULL); /* It has been reserved. */
   const int64_t bottom = atomic_load_explicit(&filch_detail_cursor_v1.bottom, memory_order_relaxed);
   const uint64_t depth = origin->parent != NULL ? filch_scope_depth(origin->parent) + 1 : 0;
   atomic_store_explicit(&scope->depth, depth, memory_order_relaxed);
   atomic_store_explicit(&scope->subject, origin->subject, memory_order_relaxed);
   atomic_store_explicit(&scope->base, bottom, memory_order_relaxed);
-  atomic_store_explicit(&scope->float_mode, origin->float_mode, memory_order_relaxed);
-  atomic_store_explicit(&scope->context, origin->context, memory_order_relaxed);
+  filch_scope_set_inherited(scope, origin->inherited);
   /* Each pairs with the load of whoever follows the pointer, however stale the path that led there. */
   atomic_store_explicit(&scope->waiter, origin->waiter, memory_order_release);
   atomic_store_explicit(&scope->parent, origin->parent, memory_order_release);
@@ -48,6 +52,7 @@ void filch_scope_enter(filch_member *member, const filch_origin *origin) {
 }
 
 void filch_scope_leave(filch_member *member) {
+  FILCH_ASSERT(filch_own_scope(member)->outer != NULL);
   atomic_store_explicit(&member->scope, filch_own_scope(member)->outer, memory_order_release); /* As on entry. */
 }
 

@@ -9,12 +9,9 @@
 #define FILCH_SCHEDULER_SCOPE_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
 
-#include "runtime/platform/cpu.h"
+#include "runtime/scheduler/locals.h"
 
-typedef struct filch_member filch_member;
 typedef struct filch_scope filch_scope;
 
 /* Only the thread in the scope writes it. */
@@ -37,13 +34,14 @@ typedef struct filch_origin {
   filch_scope *parent;
   const void *subject;
   filch_member *waiter;
-  filch_float_mode float_mode;
-  void *context;
+  filch_inherited inherited;
 } filch_origin;
 
 /* A zeroed scope becomes the first of a stack. Destroying it frees the others. */
 void filch_scope_init_root(filch_scope *root);
 void filch_scope_destroy_root(filch_scope *root);
+
+void filch_scope_set_inherited(filch_scope *scope, filch_inherited values);
 
 /* The origin of work that was spawned in the scope. */
 filch_origin filch_origin_under(filch_scope *parent, const void *subject, filch_member *waiter);

@@ -1,52 +1,36 @@
 #include "runtime/scheduler/search.h"
 
+#include "deque/assertion.h"
 #include "deque/race_point.h"
 #include "deque/tsan.h"
-#include "runtime/platform/clock.h"
-#include "runtime/platform/futex.h"
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/self.h"
 #include "runtime/scheduler/sleep.h"
-#include "runtime/scheduler/state.h"
-#include "runtime/scheduler/steal_round.h"
+#include "runtime/scheduler/steal.h"
 #include "runtime/scheduler/tuning.h"
 
 /* Each piece of work that a joiner helps with puts the scheduler's frames on its stack. This bounds their total. */
 enum { MOST_NESTED_SCOPES = 2048 };
 
-/* Beside a run of tiny loops, spinning wastes a CPU, and halves the owner's speed if they share a core. The worker
- * still counts as a searcher, so the owner pays for no wake-up. */
-static void nap_if_futile(filch_member *self, const filch_wait *wait, const filch_backoff *backoff, int64_t now_ns) {
-  if (wait->subject != NULL || backoff->losses < FILCH_LOSSES_TO_NAP || !self->runtime->has_caller_seat) return;
-  (void)filch_futex_wait(&self->wake_count, atomic_load_explicit(&self->wake_count, memory_order_relaxed),
-                         now_ns + FILCH_NAP_NS);
+/* ---- Backing off ---- */
+
+static void note_gain(filch_backoff *backoff) {
+  backoff->delay_ns = 0;
+  backoff->credit = 3;
+  backoff->losses = 0;
 }
 
-/* Searches until it has work, the wait is over, or all has been quiet for `spin_ns`. */
-static bool spin(filch_member *self, const filch_wait *wait, filch_backoff *backoff, int64_t spin_ns,
-                 filch_stolen_work *work) {
-  int64_t now_ns = filch_clock_ns();
-  int64_t active_at_ns = now_ns;
-  uint64_t activity = 0;
-  bool awaits_answer = false;
-  while (!filch_wait_is_over(wait)) {
-    filch_round_report report = {0};
-    if (filch_steal_round(self, wait, backoff, now_ns, work, &report)) {
-      work->sought_at_ns = now_ns;
-      return true;
-    }
-    filch_note(&self->tally, FILCH_EVENT_FAILED_STEAL);
-    if (report.lost_entry) filch_backoff_note_loss(backoff);
-    if (report.saw_work || report.activity != activity) active_at_ns = now_ns;
-    if (now_ns - active_at_ns >= spin_ns) break;
-    activity = report.activity;
-    /* Having troubled an owner, even a cautious thief comes back for the answer; but not twice running. */
-    awaits_answer = report.has_asked && !awaits_answer;
-    if (report.lost_entry && !awaits_answer) nap_if_futile(self, wait, backoff, now_ns);
-    now_ns = filch_wait_pause_until(wait, now_ns + FILCH_POLL_NS + (awaits_answer ? 0 : backoff->delay_ns));
+static void note_loss(filch_backoff *backoff) {
+  if (backoff->losses < FILCH_LOSSES_TO_NAP) backoff->losses++;
+  if (backoff->credit > 0) {
+    backoff->credit--;
+    return;
   }
-  return false;
+  const int32_t doubled = 2 * backoff->delay_ns + FILCH_POLL_NS;
+  backoff->delay_ns = doubled < FILCH_MOST_BACKOFF_NS ? doubled : FILCH_MOST_BACKOFF_NS;
 }
+
+/* ---- Finding work ---- */
 
 static bool is_crowded(const filch_runtime *runtime) {
   return runtime->placement.workers > runtime->placement.parallelism;
@@ -56,111 +40,164 @@ static int64_t spin_time(const filch_runtime *runtime) {
   return is_crowded(runtime) ? FILCH_CROWDED_SPIN_NS : FILCH_SPIN_NS;
 }
 
-/* False once the wait is over. Not inlined, so that its frames are off the stack while the work runs. */
-__attribute__((noinline)) static bool search(filch_member *self, const filch_wait *wait, filch_backoff *backoff,
-                                             filch_stolen_work *work) {
-  filch_runtime *const runtime = self->runtime;
-  const bool is_joiner = wait->subject != NULL;
-  const bool may_help = filch_own_scope(self)->level < MOST_NESTED_SCOPES && filch_scope_reserve(self);
-  int64_t spin_ns = is_joiner || filch_searcher_begin(runtime) ? spin_time(runtime) : 0;
-  bool owes_notification = false;
-  bool has_work = false;
-  const bool was_observed = filch_is_observed();
-  if (was_observed) filch_observer.activity(FILCH_SEARCHING);
-  /* The work's first spawn must be notified, and would not be from a deque that older entries have left open. */
-  filch_self_seal(self);
-  for (;;) {
-    /* While the CPUs are busy, one more thread at work only adds steals. Jobs in an inbox are not made to wait. */
-    if (!is_joiner && runtime->has_caller_seat && is_crowded(runtime)) filch_cpu_yield();
-    has_work = may_help && spin(self, wait, backoff, spin_ns, work);
-    if (has_work || filch_wait_is_over(wait)) break;
-    if (is_joiner) {
-      filch_joiner_sleep(self, wait, may_help, &owes_notification);
-    } else {
-      filch_searcher_park(self, wait);
+/* Makes steal rounds until one finds work, the wait is over, or every victim has been quiet for `spin_ns`. */
+static bool spin(filch_member *self, const filch_wait *wait, filch_backoff *backoff, int64_t spin_ns,
+                 filch_stolen_work *work) {
+  int64_t now_ns = filch_clock_ns();
+  int64_t active_at_ns = now_ns;
+  uint64_t activity = 0;
+  bool skips_backoff = false;
+  while (!filch_wait_is_over(wait)) {
+    filch_round round = {.thief = self, .wait = wait, .backoff = backoff, .now_ns = now_ns, .work = work};
+    if (filch_steal_round(&round)) return true;
+    if (round.lost_entry) note_loss(backoff);
+    if (round.saw_work || round.activity != activity) active_at_ns = now_ns;
+    if (now_ns - active_at_ns >= spin_ns) break;
+    activity = round.activity;
+    /* After asking a victim to publish, skip the backoff to collect the tasks. Never skip it twice in a row. */
+    skips_backoff = round.has_asked && !skips_backoff;
+    /* Beside a run of tiny loops, spinning wastes a CPU, and halves the owner's speed if the two share a core. A
+     * napping worker still counts as a searcher, so the owner pays for no wake-up. */
+    if (wait->is_patient && round.lost_entry && !skips_backoff && backoff->losses == FILCH_LOSSES_TO_NAP) {
+      filch_nap_until(self, now_ns + FILCH_NAP_NS);
+    }
+    now_ns = filch_wait_pause_until(wait, now_ns + FILCH_POLL_NS + (skips_backoff ? 0 : backoff->delay_ns));
+  }
+  return false;
+}
+
+typedef enum search_result { FOUND_WORK, WAIT_IS_OVER, GAVE_UP } search_result;
+
+static search_result search_as_idle_worker(filch_member *self, const filch_wait *wait, filch_stolen_work *work) {
+  const filch_runtime *const runtime = self->runtime;
+  int64_t spin_ns = filch_searcher_begin(self) ? spin_time(runtime) : 0;
+  search_result result = WAIT_IS_OVER;
+  while (result == WAIT_IS_OVER && !filch_wait_is_over(wait)) {
+    /* While the CPUs are busy, one more thread at work only adds steals. */
+    if (wait->is_patient && is_crowded(runtime)) filch_cpu_yield();
+    if (spin(self, wait, &self->idle_backoff, spin_ns, work)) {
+      result = FOUND_WORK;
+    } else if (!filch_wait_is_over(wait)) {
+      if (!filch_searcher_park(self, wait)) result = GAVE_UP;
       spin_ns = spin_time(runtime);
-      backoff->losses = 0;
+      self->idle_backoff.losses = 0;
     }
   }
-  if (!is_joiner) filch_searcher_end(self, wait);
-  if (owes_notification) filch_notify(runtime, filch_own_scope(self));
+  filch_searcher_end(self, wait, result != WAIT_IS_OVER);
+  return result;
+}
+
+static search_result search_as_joiner(filch_member *self, const filch_wait *wait, filch_stolen_work *work) {
+  const bool may_help = filch_own_scope(self)->level < MOST_NESTED_SCOPES && filch_scope_reserve(self);
+  bool owes_notification = false;
+  bool has_work = false;
+  for (;;) {
+    has_work = may_help && spin(self, wait, &self->joining_backoff, spin_time(self->runtime), work);
+    if (has_work || filch_wait_is_over(wait)) break;
+    filch_joiner_sleep(self, wait, may_help, &owes_notification);
+  }
+  if (owes_notification) filch_notify(self->runtime, filch_own_scope(self));
+  return has_work ? FOUND_WORK : WAIT_IS_OVER;
+}
+
+/* Not inlined, so that its frames are off the stack while the stolen work runs. */
+__attribute__((noinline)) static search_result search(filch_member *self, const filch_wait *wait,
+                                                      filch_stolen_work *work) {
+  const bool was_observed = filch_is_observed();
+  if (was_observed) filch_observer.activity(FILCH_SEARCHING);
+  /* The stolen work's first spawn must notify the sleepers, and only a spawn on a sealed deque does. */
+  filch_self_seal(self);
+  const search_result result =
+      wait->subject != NULL ? search_as_joiner(self, wait, work) : search_as_idle_worker(self, wait, work);
   if (was_observed || filch_is_observed()) filch_observer.activity(FILCH_BUSY);
-  return has_work;
+  return result;
 }
 
-/* Returns whether it was the last helper. Waking a futex does not touch its word. */
-static bool leave_request(filch_help_request *request) {
-  const uint32_t claims = atomic_fetch_sub_explicit(&request->claims, FILCH_HELP_REQUEST_HELPER, memory_order_seq_cst);
-  if (claims >= 2 * FILCH_HELP_REQUEST_HELPER) return false;
-  if (claims & FILCH_HELP_REQUEST_WATCHED) filch_futex_wake(&request->claims, 1);
-  return true;
+/* ---- Running it ---- */
+
+static void run_task(void *stolen) {
+  filch_stolen_work *const work = stolen;
+  FILCH_TSAN_ACQUIRE(work->record);
+  work->name = atomic_load_explicit(&work->record->run, memory_order_relaxed)(work->record);
 }
 
-/* The write is the last touch of the record or request, which the waiter may then free. It releases the work's results,
- * and pairs with the waiter's declaration before it sleeps. The wake-up goes through the waiter's member. */
+/* The write here is the last touch of the record or request, which its waiter may then free. The write releases the
+ * work's results, and pairs with the waiter's declaration that it will sleep. */
 static void report_done(const filch_stolen_work *work) {
   FILCH_RACE_POINT("work: finished");
   if (work->record != NULL) {
     FILCH_TSAN_RELEASE(work->record);
     atomic_store_explicit(&work->record->run, NULL, memory_order_seq_cst);
-  } else if (!leave_request(work->request)) {
+  } else if (!filch_help_request_leave(work->request)) {
     return;
   }
   FILCH_RACE_POINT("work: reported");
-  if (work->origin.waiter != NULL) filch_joiner_wake(work->origin.waiter, work->origin.subject);
+  filch_joiner_wake(work->origin.waiter, work->origin.subject);
 }
 
-/* Taking a job from the inbox robs nobody. */
-__attribute__((noinline)) static void note_theft(const filch_stolen_work *work, const char *name, int64_t start_ns) {
-  if (work->origin.waiter == NULL) return;
-  filch_observer.theft(&(filch_theft){.name = name,
+__attribute__((noinline)) static void note_theft(const filch_stolen_work *work, int64_t start_ns) {
+  filch_observer.theft(&(filch_theft){.name = work->name,
                                       .victim = work->origin.waiter->worker_index,
                                       .sought_at_ns = work->sought_at_ns,
                                       .started_at_ns = start_ns});
 }
 
-static void run_task(void *stolen) {
-  filch_stolen_work *const work = stolen;
-  work->name = atomic_load_explicit(&work->record->run, memory_order_relaxed)(work->record);
-}
-
 static void run_stolen_work(filch_member *self, filch_backoff *backoff, filch_stolen_work *work) {
-  filch_note(&self->tally, FILCH_EVENT_STEAL);
+  filch_count_event(self, FILCH_EVENT_STEAL);
   const int64_t start_ns = filch_clock_ns();
-  const filch_float_mode own_mode = filch_float_mode_get();
-  void *const own_context = filch_self.context;
-  if (work->origin.float_mode != own_mode) filch_float_mode_set(work->origin.float_mode);
-  filch_self.context = work->origin.context;
+  const filch_inherited own = filch_inherited_swap(work->origin.inherited);
   filch_scope_enter(self, &work->origin);
 
   const bool was_working = filch_pause_work();
-  const char *name = "group";
   if (work->record != NULL) {
-    FILCH_TSAN_ACQUIRE(work->record);
     filch_call_user(run_task, work);
-    name = work->name;
   } else {
     work->request->help(work->request);
+    work->name = "group";
   }
-  if (filch_is_observed()) note_theft(work, name, start_ns);
+  if (filch_is_observed()) note_theft(work, start_ns);
   filch_resume_work(was_working);
 
   filch_scope_leave(self);
   report_done(work);
-  filch_self.context = own_context;
-  if (filch_float_mode_get() != own_mode) filch_float_mode_set(own_mode);
+  (void)filch_inherited_swap(own);
   if (filch_clock_ns() - start_ns < FILCH_WORTHWHILE_NS) {
-    filch_backoff_note_loss(backoff);
+    note_loss(backoff);
   } else {
-    filch_backoff_note_gain(backoff);
+    note_gain(backoff);
   }
 }
 
-void filch_work_until(filch_member *self, const filch_wait *wait) {
+bool filch_work_until(filch_member *self, const filch_wait *wait) {
+  FILCH_ASSERT(self == filch_attached_member());
   const bool is_joiner = wait->subject != NULL;
   filch_backoff *const backoff = is_joiner ? &self->joining_backoff : &self->idle_backoff;
-  /* A cautious joiner's thieves have lately been about to finish, and a look would only delay them. */
-  if (is_joiner && backoff->delay_ns > 0) (void)filch_wait_pause_until(wait, filch_clock_ns() + FILCH_MIN_AGE_NS);
+  if (is_joiner) {
+    /* A joiner backs off when its thieves have lately been about to finish. A look would only delay them. */
+    if (backoff->delay_ns > 0) (void)filch_wait_pause_until(wait, filch_clock_ns() + FILCH_MIN_AGE_NS);
+    if (filch_wait_is_over(wait)) return true;
+  }
   filch_stolen_work work;
-  while (!filch_wait_is_over(wait) && search(self, wait, backoff, &work)) run_stolen_work(self, backoff, &work);
+  for (;;) {
+    const search_result result = search(self, wait, &work);
+    if (result != FOUND_WORK) return result == WAIT_IS_OVER;
+    run_stolen_work(self, backoff, &work);
+    if (filch_wait_is_over(wait)) return true;
+  }
+}
+
+static bool never(const void *unused) {
+  (void)unused;
+  return false;
+}
+
+bool filch_try_to_steal(filch_member *self) {
+  static const filch_wait any_work = {.is_over = never};
+  filch_self_seal(self); /* As in a search. */
+  filch_stolen_work work;
+  filch_round round = {
+      .thief = self, .wait = &any_work, .backoff = &self->idle_backoff, .now_ns = filch_clock_ns(), .work = &work};
+  if (!filch_steal_round(&round)) return false;
+  run_stolen_work(self, &self->idle_backoff, &work);
+  return true;
 }

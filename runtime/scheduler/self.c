@@ -3,15 +3,12 @@
 #include "deque/split_word.h"
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/sleep.h"
-#include "runtime/scheduler/state.h"
 
-/* A push writes its slot before it tests its limit. Loose cursors all write here, and nobody reads it. */
+/* A push writes its slot before it tests its limit. Detached cursors all write here, and nobody reads it. */
 static filch_detail_slot dummy_slot;
 
 __thread filch_detail_cursor filch_detail_cursor_v1 __attribute__((tls_model("initial-exec"))) = {
     .origin = (uintptr_t)&dummy_slot, .push_limit = INT64_MIN, .pop_limit = INT64_MAX, .demand_limit = INT64_MAX};
-
-_Thread_local filch_thread_state filch_self __attribute__((tls_model("initial-exec")));
 
 _Atomic uint32_t filch_recordings;
 

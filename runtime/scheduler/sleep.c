@@ -1,52 +1,73 @@
 /* Unless marked otherwise, each sequentially consistent operation here is half of one handshake: a sleeper declares
- * itself and then looks for work, while a waker makes work and then looks for sleepers. */
+ * itself and then looks for work, while a waker makes work and then looks for sleepers. One sees the other. */
 #include "runtime/scheduler/sleep.h"
 
 #include <filch/deadline.h>
 
+#include "deque/assertion.h"
 #include "deque/race_point.h"
-#include "runtime/platform/clock.h"
 #include "runtime/platform/futex.h"
+#include "runtime/scheduler/help_request.h"
+#include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
-#include "runtime/scheduler/request_list.h"
-#include "runtime/scheduler/seating.h"
-#include "runtime/scheduler/state.h"
 #include "runtime/scheduler/worker.h"
 
-/* Takes the place of a joiner's subject when it is handed a notification. */
-static const char woken_for_work;
+/* ---- The last look before sleeping ---- */
 
 typedef enum outlook {
   QUIET,
-  OUT_OF_REACH, /* There is work under the subject, but behind older entries that are not. */
-  PROMISING
+  OUT_OF_REACH, /* There is work under the joiner's subject, but behind older entries that are not. */
+  HAS_WORK
 } outlook;
 
-static outlook survey_member(filch_member *other, const filch_wait *wait) {
-  if (filch_request_list_suits(&other->request_list, wait)) return PROMISING;
+typedef struct last_look {
+  const filch_member *self;
+  const filch_wait *wait;
+  outlook best;
+} last_look;
+
+static bool is_deque_quiet(const filch_deque_view *view) {
+  return view->public_count == 0 && view->state == FILCH_DEQUE_SEALED;
+}
+
+bool filch_member_is_quiet(const filch_member *member) {
+  const filch_deque_view view = filch_deque_look(&member->deque);
+  return is_deque_quiet(&view) && filch_request_list_is_empty(&member->requests);
+}
+
+static outlook outlook_of(filch_member *other, const filch_wait *wait) {
+  if (filch_request_list_has_admitted(&other->requests, wait)) return HAS_WORK;
   const filch_deque_view view = filch_deque_look(&other->deque);
-  if (view.public_count == 0 && view.state == FILCH_DEQUE_SEALED) return QUIET;
+  if (is_deque_quiet(&view)) return QUIET;
   filch_scope *const innermost = filch_scope_of(other);
   if (filch_wait_admits(wait, view.public_count > 0 ? filch_scope_of_entry(innermost, view.top) : innermost)) {
-    return PROMISING;
+    return HAS_WORK;
   }
-  /* The scopes only speak for the view while its oldest entry is still there. */
-  if (filch_deque_look(&other->deque).top != view.top && filch_wait_admits(wait, filch_scope_of(other)))
-    return PROMISING;
+  /* The scopes that were read belong to the view only if its oldest entry is still there. */
+  if (filch_deque_look(&other->deque).top != view.top && filch_wait_admits(wait, filch_scope_of(other))) {
+    return HAS_WORK;
+  }
   return filch_wait_admits(wait, innermost) ? OUT_OF_REACH : QUIET;
 }
 
-static outlook survey(const filch_member *self, const filch_wait *wait) {
-  if (wait->subject == NULL && !filch_request_list_is_empty(&self->runtime->inbox)) return PROMISING;
-  outlook best = QUIET;
-  const uint32_t count = filch_member_count(self->runtime);
-  for (uint32_t number = 0; number < count && best != PROMISING; number++) {
-    filch_member *const other = filch_member_at(self->runtime, number);
-    const outlook seen = other == self ? QUIET : survey_member(other, wait);
-    if (seen > best) best = seen;
-  }
-  return best;
+static bool look_at(filch_member *other, void *context) {
+  last_look *const look = context;
+  const outlook seen = other == look->self ? QUIET : outlook_of(other, look->wait);
+  if (seen > look->best) look->best = seen;
+  return seen == HAS_WORK;
 }
+
+static outlook look_at_everyone(const filch_member *self, const filch_wait *wait) {
+  const filch_runtime *const runtime = self->runtime;
+  last_look look = {.self = self, .wait = wait, .best = QUIET};
+  (void)filch_visit_callers(runtime, 0, look_at, &look);
+  for (uint32_t i = 0; i < runtime->worker_places && look.best != HAS_WORK; i++) {
+    (void)look_at(runtime->workers[i], &look);
+  }
+  return look.best;
+}
+
+/* ---- Blocking on the member's futex ---- */
 
 static void wake(filch_member *sleeper) {
   if (filch_is_observed()) atomic_store_explicit(&sleeper->woken_at_ns, filch_clock_ns(), memory_order_relaxed);
@@ -63,178 +84,174 @@ static void block_while(filch_member *self, bool (*should_sleep)(const filch_mem
     /* Pairs with wake: the reason to wake is seen below, or the futex sees a new count. */
     const uint32_t wake_count = atomic_load_explicit(&self->wake_count, memory_order_acquire);
     if (!should_sleep(self, wait)) break;
-    if (!has_slept) filch_note(&self->tally, FILCH_EVENT_SLEEP);
+    if (!has_slept) filch_count_event(self, FILCH_EVENT_SLEEP);
     if (!has_slept && was_observed) filch_observer.activity(FILCH_ASLEEP);
     has_slept = true;
     FILCH_RACE_POINT("sleep: about to block");
     has_time = filch_futex_wait(&self->wake_count, wake_count, deadline_ns);
   }
-  if (has_slept && has_time) filch_note(&self->tally, FILCH_EVENT_WAKEUP);
+  if (has_slept && has_time) filch_count_event(self, FILCH_EVENT_WAKEUP);
   if (has_slept && (was_observed || filch_is_observed())) {
     filch_observer.wakeup(atomic_load_explicit(&self->woken_at_ns, memory_order_relaxed));
   }
 }
 
-/* ---- Idle workers ---- */
+void filch_nap_until(filch_member *self, int64_t deadline_ns) {
+  (void)filch_futex_wait(&self->wake_count, atomic_load_explicit(&self->wake_count, memory_order_relaxed), deadline_ns);
+}
 
-static bool is_parked(const filch_member *worker, const filch_wait *wait) {
-  (void)wait;
-  return atomic_load_explicit(&worker->is_parked, memory_order_acquire); /* Pairs with unpark. */
+/* ---- Waking idle workers ---- */
+
+static bool is_parked(const filch_member *worker, const filch_wait *unused) {
+  (void)unused;
+  return atomic_load_explicit(&worker->is_parked, memory_order_seq_cst); /* Also acquires what unpark wrote. */
 }
 
 /* Under the lock. The worker is counted as searching before it wakes, so that nobody wakes a second. */
-static filch_member *unpark(filch_runtime *runtime, filch_member **link) {
-  filch_member *const worker = *link;
+static filch_member *unpark(filch_member *worker) {
+  filch_runtime *const runtime = worker->runtime;
+  FILCH_ASSERT(is_parked(worker, NULL) && !worker->is_counted);
+  filch_member **link = &runtime->parked;
+  while (*link != worker) link = &(*link)->next_parked;
   *link = worker->next_parked;
+  worker->is_counted = true;
   atomic_fetch_add_explicit(&runtime->searchers, 1, memory_order_seq_cst);
   atomic_fetch_sub_explicit(&runtime->parked_count, 1, memory_order_seq_cst);
   atomic_store_explicit(&worker->is_parked, false, memory_order_release); /* Pairs with is_parked. */
   return worker;
 }
 
+static bool unpark_if_parked(filch_member *worker) {
+  if (!is_parked(worker, NULL)) return false;
+  filch_lock_acquire(&worker->runtime->lock);
+  const bool was_parked = is_parked(worker, NULL);
+  if (was_parked) (void)unpark(worker);
+  filch_lock_release(&worker->runtime->lock);
+  return was_parked;
+}
+
+void filch_worker_wake(filch_member *worker) {
+  if (unpark_if_parked(worker)) wake(worker);
+}
+
+void filch_wake_all_workers(filch_runtime *runtime) {
+  for (uint32_t i = 0; i < runtime->worker_places; i++) filch_worker_wake(runtime->workers[i]);
+}
+
+static bool has_parked_worker(const filch_runtime *runtime) {
+  return atomic_load_explicit(&runtime->parked_count, memory_order_seq_cst) != 0;
+}
+
+static bool has_searcher(const filch_runtime *runtime) {
+  return atomic_load_explicit(&runtime->searchers, memory_order_seq_cst) != 0;
+}
+
+static bool may_add_worker(const filch_runtime *runtime) {
+  return atomic_load_explicit(&runtime->may_add_worker, memory_order_seq_cst);
+}
+
+/* `searchers` is written often, so it is read only if there is a worker to be had. */
 static bool lacks_searcher(const filch_runtime *runtime) {
-  return atomic_load_explicit(&runtime->parked_count, memory_order_seq_cst) != 0 &&
-         atomic_load_explicit(&runtime->searchers, memory_order_seq_cst) == 0;
+  return (has_parked_worker(runtime) || may_add_worker(runtime)) && !has_searcher(runtime);
 }
 
-void filch_list_unstaffed(filch_member *worker) {
-  filch_runtime *const runtime = worker->runtime;
-  worker->next_parked = runtime->unstaffed;
-  runtime->unstaffed = worker;
-  atomic_fetch_add_explicit(&runtime->parked_count, 1, memory_order_seq_cst);
-}
-
-/* If no thread can be had, the notification passes to a parked one. Any other will search when its work ends. */
-__attribute__((cold)) static void staff(filch_member *place) {
-  filch_runtime *const runtime = place->runtime;
-  FILCH_RACE_POINT("wake: about to start a thread");
-  if (!filch_worker_staff(place)) {
-    atomic_store_explicit(&runtime->has_start_failed, true, memory_order_relaxed);
-    filch_lock_acquire(&runtime->lock);
-    if (!atomic_load_explicit(&runtime->is_stopping, memory_order_relaxed)) filch_list_unstaffed(place);
-    atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst);
-    if (runtime->parked != NULL) wake(unpark(runtime, &runtime->parked));
-    filch_lock_release(&runtime->lock);
-  }
-  atomic_fetch_sub_explicit(&runtime->starts_under_way, 1, memory_order_release); /* Pairs with closing and retiring. */
-}
-
-/* `excused` may be null. A failed start would wake it after all, so none is tried again on its behalf. */
-static void ensure_searcher_but(filch_runtime *runtime, filch_member *excused) {
-  if (!lacks_searcher(runtime)) return;
-  FILCH_RACE_POINT("wake: searcher lacking");
+/* False if no worker is searching, and none was parked. `excused`, which may be null, is not woken. */
+static bool wake_searcher(filch_runtime *runtime, const filch_member *excused) {
   filch_lock_acquire(&runtime->lock);
-  filch_member *worker = NULL;
-  filch_member *place = NULL;
-  if (lacks_searcher(runtime)) {
-    filch_member **const link =
-        excused != NULL && runtime->parked == excused ? &excused->next_parked : &runtime->parked;
-    const bool may_start = excused == NULL || !atomic_load_explicit(&runtime->has_start_failed, memory_order_relaxed);
-    if (*link != NULL) {
-      filch_seating_make_room(runtime);
-      worker = unpark(runtime, link);
-    } else if (runtime->unstaffed != NULL && may_start) {
-      place = unpark(runtime, &runtime->unstaffed);
-      atomic_fetch_add_explicit(&runtime->starts_under_way, 1, memory_order_relaxed);
-    }
+  const bool is_needed = !has_searcher(runtime);
+  filch_member *worker = is_needed ? runtime->parked : NULL;
+  if (worker != NULL && worker == excused) worker = worker->next_parked;
+  if (worker != NULL) {
+    filch_make_room_for_caller(runtime);
+    (void)unpark(worker);
   }
   filch_lock_release(&runtime->lock);
   if (worker != NULL) wake(worker);
-  if (place != NULL) staff(place);
+  return worker != NULL || !is_needed;
 }
 
-static void ensure_searcher(filch_runtime *runtime) { ensure_searcher_but(runtime, NULL); }
+static void ensure_searcher(filch_runtime *runtime, const filch_member *excused) {
+  if (!lacks_searcher(runtime)) return;
+  FILCH_RACE_POINT("wake: searcher lacking");
+  if (!wake_searcher(runtime, excused) && may_add_worker(runtime)) runtime->on_nobody_to_wake(runtime->hook_context);
+}
 
-/* A suspended fiber leaves its group's request with an idle worker. That one does not take it, since the tasks would
- * keep the fiber from running; so it passes on the notification that it may have absorbed. */
+/* A client may leave a help request with an idle worker, which never takes its own. */
 static void pass_on_own_requests(filch_member *worker) {
-  if (!filch_request_list_is_empty(&worker->request_list)) ensure_searcher_but(worker->runtime, worker);
+  if (!filch_request_list_is_empty(&worker->requests)) ensure_searcher(worker->runtime, worker);
 }
 
-bool filch_searcher_begin(filch_runtime *runtime) {
-  return atomic_fetch_add_explicit(&runtime->searchers, 1, memory_order_seq_cst) < runtime->most_searchers;
+void filch_notify_if_work(filch_member *self) {
+  static const filch_wait any_work = {0};
+  if (lacks_searcher(self->runtime) && look_at_everyone(self, &any_work) != QUIET) ensure_searcher(self->runtime, NULL);
 }
 
-/* Work from the inbox often comes singly, and a successor may cost a new thread: so such a runtime looks first. */
-void filch_searcher_end(filch_member *worker, const filch_wait *wait) {
-  filch_runtime *const runtime = worker->runtime;
-  if (atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst) != 1) return;
-  if (runtime->has_caller_seat || (lacks_searcher(runtime) && survey(worker, wait) != QUIET)) ensure_searcher(runtime);
+/* ---- Searchers ---- */
+
+/* Returns whether no searcher is left. */
+static bool stop_counting(filch_member *worker) {
+  FILCH_ASSERT(worker->is_counted);
+  worker->is_counted = false;
+  const uint32_t before = atomic_fetch_sub_explicit(&worker->runtime->searchers, 1, memory_order_seq_cst);
+  FILCH_ASSERT(before > 0);
+  return before == 1;
+}
+
+bool filch_searcher_reserve(filch_member *worker) {
+  uint32_t none = 0;
+  worker->is_counted = atomic_compare_exchange_strong_explicit(&worker->runtime->searchers, &none, 1,
+                                                               memory_order_seq_cst, memory_order_seq_cst);
+  return worker->is_counted;
+}
+
+/* The notifications pass to a worker that has parked meanwhile. Any other will search when its work ends. */
+void filch_searcher_cancel(filch_member *worker) {
+  if (stop_counting(worker)) (void)wake_searcher(worker->runtime, NULL);
+}
+
+bool filch_searcher_begin(filch_member *worker) {
+  if (worker->is_counted) return true;
+  worker->is_counted = true;
+  const uint32_t most_searchers = (worker->runtime->placement.parallelism + 1) / 2;
+  return atomic_fetch_add_explicit(&worker->runtime->searchers, 1, memory_order_seq_cst) < most_searchers;
+}
+
+/* Notifications wake nobody while a worker searches, so the last searcher to leave answers for all of them. */
+void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_diverted) {
+  if (!stop_counting(worker)) return;
+  if (is_diverted && filch_wait_is_over(wait)) {
+    ensure_searcher(worker->runtime, NULL);
+  } else {
+    filch_notify_if_work(worker);
+  }
   pass_on_own_requests(worker);
 }
 
-/* Under the lock. */
-static filch_member **link_to_parked(filch_member *worker) {
-  filch_member **link = &worker->runtime->parked;
-  while (*link != worker) link = &(*link)->next_parked;
-  return link;
-}
-
-/* The lock orders this against the worker's look at its mailbox as it parks. */
-void filch_worker_wake(filch_member *worker) {
-  filch_runtime *const runtime = worker->runtime;
-  filch_lock_acquire(&runtime->lock);
-  const bool was_parked = is_parked(worker, NULL);
-  if (was_parked) (void)unpark(runtime, link_to_parked(worker));
-  filch_lock_release(&runtime->lock);
-  if (was_parked) wake(worker);
-}
-
-/* Under the lock. It leaves as a searcher whose wait is over, and so passes on any notification that it absorbs. */
-static void retire(filch_member *worker) {
-  filch_runtime *const runtime = worker->runtime;
-  filch_list_unstaffed(unpark(runtime, link_to_parked(worker)));
-  atomic_fetch_sub_explicit(&runtime->thread_count, 1, memory_order_relaxed);
-  worker->has_retired = true;
-}
-
-/* Returns once the worker has been woken, has retired, or is one of those that are kept. */
-static void block_until_retirement(filch_member *worker, const filch_wait *wait) {
-  filch_runtime *const runtime = worker->runtime;
-  for (bool is_settled = false; !is_settled;) {
-    block_while(worker, is_parked, wait, filch_deadline_after(runtime->retire_after_ns));
-    if (!is_parked(worker, wait)) return;
-    FILCH_RACE_POINT("park: idle for long");
-    filch_lock_acquire(&runtime->lock);
-    /* Pairs with the end of a start. Until then the count is short, and a thread may not be on record. */
-    is_settled = atomic_load_explicit(&runtime->starts_under_way, memory_order_acquire) == 0;
-    const bool is_spare = atomic_load_explicit(&runtime->thread_count, memory_order_relaxed) > runtime->kept_threads &&
-                          atomic_load_explicit(&worker->lodgers, memory_order_relaxed) == 0;
-    if (is_settled && is_spare && is_parked(worker, wait)) retire(worker);
-    filch_lock_release(&runtime->lock);
-  }
-}
-
-void filch_searcher_park(filch_member *worker, const filch_wait *wait) {
+bool filch_searcher_park(filch_member *worker, const filch_wait *wait) {
   filch_runtime *const runtime = worker->runtime;
   FILCH_RACE_POINT("park: given up");
   filch_lock_acquire(&runtime->lock);
-  if (filch_wait_is_over(wait) || !filch_request_list_is_empty(&worker->mailbox)) {
-    filch_lock_release(&runtime->lock);
-    return;
-  }
   worker->next_parked = runtime->parked;
   runtime->parked = worker;
-  atomic_store_explicit(&worker->is_parked, true, memory_order_relaxed);
+  atomic_store_explicit(&worker->is_parked, true, memory_order_seq_cst);
   atomic_fetch_add_explicit(&runtime->parked_count, 1, memory_order_seq_cst);
-  const bool was_last = atomic_fetch_sub_explicit(&runtime->searchers, 1, memory_order_seq_cst) == 1;
+  const bool was_last = stop_counting(worker);
   filch_lock_release(&runtime->lock);
   FILCH_RACE_POINT("park: declared");
-  if (was_last && survey(worker, wait) != QUIET) ensure_searcher(runtime);
-  if (was_last) pass_on_own_requests(worker);
-  if (runtime->retire_after_ns != 0) block_until_retirement(worker, wait);
-  block_while(worker, is_parked, wait, FILCH_NEVER_NS);
-}
-
-void filch_stop_searchers(filch_runtime *runtime) {
-  filch_lock_acquire(&runtime->lock);
-  atomic_store_explicit(&runtime->is_stopping, true, memory_order_seq_cst);
-  while (runtime->parked != NULL) wake(unpark(runtime, &runtime->parked));
-  runtime->unstaffed = NULL;
-  filch_lock_release(&runtime->lock);
+  if (!filch_wait_is_over(wait)) {
+    if (was_last) filch_notify_if_work(worker); /* Usually that wakes this very worker. */
+    if (was_last) pass_on_own_requests(worker);
+    block_while(worker, is_parked, wait,
+                wait->most_sleep_ns != 0 ? filch_deadline_after(wait->most_sleep_ns) : FILCH_NEVER_NS);
+    if (is_parked(worker, wait)) FILCH_RACE_POINT("park: idle for long");
+  }
+  return !unpark_if_parked(worker) || filch_wait_is_over(wait);
 }
 
 /* ---- Joiners ---- */
+
+/* Takes the place of a joiner's subject when it is handed a notification. */
+static const char woken_for_work;
 
 static bool is_still_awaiting(const filch_member *joiner, const filch_wait *wait) {
   return atomic_load_explicit(&joiner->awaited, memory_order_seq_cst) == wait->subject;
@@ -243,11 +260,13 @@ static bool is_still_awaiting(const filch_member *joiner, const filch_wait *wait
 void filch_joiner_sleep(filch_member *joiner, const filch_wait *wait, bool may_help, bool *owes_notification) {
   filch_runtime *const runtime = joiner->runtime;
   FILCH_RACE_POINT("join: given up");
+  FILCH_ASSERT(atomic_load_explicit(&joiner->awaited, memory_order_relaxed) == NULL);
   atomic_store_explicit(&joiner->awaited, wait->subject, memory_order_seq_cst);
   atomic_fetch_add_explicit(&runtime->sleeping_joiners, 1, memory_order_seq_cst);
   FILCH_RACE_POINT("join: declared");
-  const outlook seen = may_help ? survey(joiner, wait) : OUT_OF_REACH;
-  if (seen != PROMISING && !filch_wait_is_over(wait)) {
+  const outlook seen = may_help ? look_at_everyone(joiner, wait) : OUT_OF_REACH;
+  if (seen != HAS_WORK && !filch_wait_is_over(wait)) {
+    /* If all is quiet, the work that this joiner was woken for has gone, and nobody else need hear of it. */
     if (*owes_notification && seen == OUT_OF_REACH) filch_notify(runtime, filch_own_scope(joiner));
     *owes_notification = false;
     block_while(joiner, is_still_awaiting, wait, FILCH_NEVER_NS);
@@ -276,8 +295,8 @@ bool filch_joiner_wake_for_work(filch_member *joiner, const void *subject) {
   return wake_joiner(joiner, subject, &woken_for_work);
 }
 
+/* Walks from the work's scope towards the root, through everyone who waits for that work. */
 static bool wake_nearest_joiner(const filch_scope *scope) {
-  if (scope == NULL) return false; /* The inbox's work is in no scope. */
   for (uint64_t depth = filch_scope_depth(scope); scope != NULL; scope = filch_scope_up(scope, &depth)) {
     const void *const subject = atomic_load_explicit(&scope->subject, memory_order_relaxed);
     filch_member *const waiter = atomic_load_explicit(&scope->waiter, memory_order_acquire); /* Pairs with entry. */
@@ -288,6 +307,7 @@ static bool wake_nearest_joiner(const filch_scope *scope) {
 
 void filch_notify(filch_runtime *runtime, const filch_scope *scope) {
   FILCH_RACE_POINT("notify: work made");
-  if (atomic_load_explicit(&runtime->sleeping_joiners, memory_order_seq_cst) != 0 && wake_nearest_joiner(scope)) return;
-  ensure_searcher(runtime);
+  const bool may_suit_joiner =
+      scope != NULL && atomic_load_explicit(&runtime->sleeping_joiners, memory_order_seq_cst) != 0;
+  if (!may_suit_joiner || !wake_nearest_joiner(scope)) ensure_searcher(runtime, NULL);
 }

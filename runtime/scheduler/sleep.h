@@ -2,36 +2,58 @@
 #ifndef FILCH_SCHEDULER_SLEEP_H
 #define FILCH_SCHEDULER_SLEEP_H
 
-#include "runtime/scheduler/member.h"
-#include "runtime/scheduler/wait.h"
+#include "runtime/scheduler/search.h"
 
-/* After a sequentially consistent write has put work in the scope: wakes one thread that may take it, if none looks.
- * Work in the inbox has a null scope. */
+/* ---- For whoever makes work, or ends a wait. Each follows a sequentially consistent write. ---- */
+
+/* There is work in the scope: wakes one thread that may take it, unless a worker is searching. A null scope stands for
+ * a client's own work, which ends the wait of any idle worker. */
 void filch_notify(filch_runtime *runtime, const filch_scope *scope);
 
-/* An idle worker counts as a searcher between these two. The first returns false if there were enough already. */
-bool filch_searcher_begin(filch_runtime *runtime);
-void filch_searcher_end(filch_member *worker, const filch_wait *wait);
+/* The same, if any member but `self` has tasks or help requests. */
+void filch_notify_if_work(filch_member *self);
 
-/* Sleeps until the worker is wanted as a searcher again, it retires, or the runtime stops. */
-void filch_searcher_park(filch_member *worker, const filch_wait *wait);
-
-/* After its mailbox has been given an request. */
+/* This idle worker's wait has ended. */
 void filch_worker_wake(filch_member *worker);
 
-/* Under the lock, or before any thread starts: the place counts as parked, and waking it starts a thread. */
-void filch_list_unstaffed(filch_member *worker);
-
-/* Sleeps until the wait is over or there is work under it, and may return early. `owes_notification` says whether the
- * joiner has absorbed a notification that it must pass on. */
-void filch_joiner_sleep(filch_member *joiner, const filch_wait *wait, bool may_help, bool *owes_notification);
+/* Every idle worker's wait has ended. */
+void filch_wake_all_workers(filch_runtime *runtime);
 
 /* Wakes the member if it sleeps on the subject, which may be dead by now. The first is for a wait that has ended. The
- * second hands over a notification, and returns whether it did. */
+ * second stands in for a notification, if it returns true. */
 void filch_joiner_wake(filch_member *joiner, const void *subject);
 bool filch_joiner_wake_for_work(filch_member *joiner, const void *subject);
 
-/* Ends every idle worker's wait, now and from now on. */
-void filch_stop_searchers(filch_runtime *runtime);
+/* For `on_nobody_to_wake`: counts a worker whose thread is about to start as searching, so that it answers this
+ * notification and the next ones. False if some worker is searching by now. If the thread does not start, cancel. */
+bool filch_searcher_reserve(filch_member *worker);
+void filch_searcher_cancel(filch_member *worker);
+
+/* Only a hint: workers sleep, and none looks for work. */
+static inline bool filch_searchers_have_given_up(const filch_runtime *runtime) {
+  return atomic_load_explicit(&runtime->parked_count, memory_order_relaxed) != 0 &&
+         atomic_load_explicit(&runtime->searchers, memory_order_relaxed) == 0;
+}
+
+/* Only a hint: the member has no tasks and no help requests. */
+bool filch_member_is_quiet(const filch_member *member);
+
+/* ---- For the search loop ---- */
+
+/* An idle worker counts as a searcher between these two. The first returns false if there were enough already. If the
+ * worker leaves for another reason than the end of its wait, `is_diverted` is true. */
+bool filch_searcher_begin(filch_member *worker);
+void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_diverted);
+
+/* Sleeps until the worker is wanted as a searcher again, or its wait is over. False if it slept its longest instead. */
+bool filch_searcher_park(filch_member *worker, const filch_wait *wait);
+
+/* Sleeps until the wait is over or there is work under it, and may return early. A notification wakes one thread. If
+ * that is a joiner, it must notify again later, or idle workers would sleep beside work: `owes_notification` says so.
+ */
+void filch_joiner_sleep(filch_member *joiner, const filch_wait *wait, bool may_help, bool *owes_notification);
+
+/* A short sleep that nobody is told of, and so nobody ends. */
+void filch_nap_until(filch_member *self, int64_t deadline_ns);
 
 #endif

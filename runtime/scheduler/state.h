@@ -1,9 +1,73 @@
-/* What the members of a runtime share. Fields are grouped by how often they are written. */
+/* A runtime and its members. Both are freed only together, so any thread in the runtime may follow a pointer to any
+ * member. Fields are grouped into cache lines by who writes them. */
 #ifndef FILCH_SCHEDULER_STATE_H
 #define FILCH_SCHEDULER_STATE_H
 
-#include "runtime/platform/placement.h"
-#include "runtime/scheduler/member.h"
+#include <filch/runtime.h>
+
+#include "deque/deque.h"
+#include "runtime/platform/lock.h"
+#include "runtime/platform/thread.h"
+#include "runtime/scheduler/scope.h"
+
+/* The events that filch_counters_read() adds up. */
+typedef enum filch_event {
+  FILCH_EVENT_STEAL,
+  FILCH_EVENT_FAILED_STEAL,
+  FILCH_EVENT_SLEEP,
+  FILCH_EVENT_WAKEUP,
+  FILCH_EVENT_HEAVY_FENCE,
+  FILCH_EVENT_KINDS
+} filch_event;
+
+/* A member's posted help requests, oldest first. See help_request.h. */
+typedef struct filch_request_list {
+  filch_lock lock;
+  _Atomic uint32_t count; /* Written under the lock, and read without it. */
+  struct filch_help_request *first, *last;
+} filch_request_list;
+
+/* Even a look at a deque costs its owner a cache miss, so a thief whose steals do not pay looks less often. */
+typedef struct filch_backoff {
+  int32_t delay_ns;            /* Added between steal rounds. Zero while steals pay. */
+  int32_t credit;              /* Losses still to be overlooked: a good steal is often followed by a few tiny ones. */
+  int32_t losses;              /* Since the last good steal or sleep, up to FILCH_LOSSES_TO_NAP. */
+  uint64_t watched_split_word; /* The victim's, when the thief last waited for an entry to reach the minimum age. */
+} filch_backoff;
+
+/* A thread's place in a runtime: a worker's for life, or an outside caller's while it is inside. */
+struct filch_member {
+  filch_raw_deque deque;
+
+  /* Constant, or seldom written. */
+  alignas(FILCH_CACHE_LINE) filch_runtime *runtime;
+  filch_thread *thread;  /* Null unless the runtime started it. Under the runtime's lock. */
+  uint32_t worker_index; /* 0 for a caller. */
+  uint32_t slot;
+  bool is_caller;
+  filch_request_list requests;
+
+  /* The member writes these, and thieves read them. */
+  alignas(FILCH_CACHE_LINE) _Atomic(filch_scope *) scope; /* The innermost. */
+  filch_scope root_scope;
+
+  /* The member and its wakers write these. See sleep.c. */
+  alignas(FILCH_CACHE_LINE) _Atomic(const void *) awaited; /* While it sleeps as a joiner. */
+  _Atomic uint32_t wake_count;                             /* The futex that it sleeps on. */
+  _Atomic int64_t woken_at_ns;                             /* Only while a recording runs. */
+  _Atomic bool is_parked;                                  /* Written under the runtime's lock, like the next two. */
+  filch_member *next_parked;
+  _Atomic uint32_t seat;
+  bool is_counted;           /* The runtime's `searchers` includes this worker. */
+  _Atomic bool has_finished; /* The worker's thread has left the scheduler. */
+
+  alignas(FILCH_CACHE_LINE) _Atomic int64_t asked_at_ns; /* When a thief last asked it to publish tasks. */
+
+  /* Only the member writes these. */
+  alignas(FILCH_CACHE_LINE) _Atomic uint64_t event_counts[FILCH_EVENT_KINDS];
+  uint64_t random_state;
+  filch_backoff idle_backoff, joining_backoff; /* Apart, since a joiner often gets only the last bits of good work. */
+};
 
 struct filch_runtime {
   /* Constant once it has started. */
@@ -11,58 +75,44 @@ struct filch_runtime {
   filch_member **workers;
   uint32_t worker_places; /* The length of `workers`. */
   uint32_t worker_count;  /* As users count: the caller too, and no worker that failed to start. */
-  uint32_t most_searchers;
   uint64_t fork_generation;
   size_t stack_size;
   filch_worker_hook on_worker_start, on_worker_stop;
+  filch_function on_nobody_to_wake; /* See `may_add_worker`. */
   void *hook_context;
   bool awaits_heavy_fence; /* The first worker is to enable it, which is too slow for a caller. */
-  bool has_caller_seat;
-  uint32_t kept_threads;   /* None retires unless there are more than this. */
-  int64_t retire_after_ns; /* 0 if none ever does. */
 
-  /* Seldom written. Searchers poll these, and each notification reads the two counts of sleepers. */
+  /* Seldom written. Searchers poll these, and each notification reads the last three. */
   alignas(FILCH_CACHE_LINE) _Atomic filch_deque_mode deque_mode;
-  _Atomic bool is_stopping;          /* Under the lock, like the next four. */
-  _Atomic(filch_member *) *seated;   /* The worker on each seat, and null on the vacant one. */
-  _Atomic uint32_t vacant_seat;      /* Callers count as sitting here. */
-  _Atomic uint32_t caller_places;    /* How many of `callers` have been made. */
-  _Atomic uint32_t parked_count;     /* The lengths of `parked` and `unstaffed` together. */
+  _Atomic bool is_stopping;
+  _Atomic(filch_member *) *seated;   /* The worker on each seat, and null on the vacant one. Written under the lock, */
+  _Atomic uint32_t vacant_seat;      /* like this seat, on which all callers count as sitting, */
+  _Atomic uint32_t caller_places;    /* the number of `callers` that have been made, */
+  _Atomic uint32_t parked_count;     /* and the length of `parked`. */
   _Atomic uint32_t sleeping_joiners; /* Each adds itself. */
-  _Atomic bool has_start_failed;     /* Since the inbox last notified. Only a hint. */
+  _Atomic bool may_add_worker;       /* A client sets this to have its hook called when work finds no worker to wake. */
 
-  alignas(FILCH_CACHE_LINE) _Atomic uint32_t searchers; /* Each adds itself, or is added by its waker. */
-  _Atomic int64_t last_force_ns;                        /* Whoever forces. */
-
-  alignas(FILCH_CACHE_LINE) filch_request_list inbox;
+  alignas(FILCH_CACHE_LINE) _Atomic uint32_t searchers;
+  _Atomic int64_t last_force_ns; /* When a thief last ran the heavy fence. */
 
   alignas(FILCH_CACHE_LINE) filch_lock lock; /* No user code runs under it. */
-  filch_member *parked;                      /* Newest first, since its cache is warmest. */
-  filch_member *unstaffed;                   /* Places whose thread has not started, or has retired. */
-  _Atomic uint32_t thread_count;             /* Started, and not retired. Also read without the lock. */
-  _Atomic uint32_t starts_under_way;         /* Likewise. */
-  uint32_t callers_inside;
+  filch_member *parked;                      /* Newest first, since that worker's cache is warmest. */
+
+  alignas(FILCH_CACHE_LINE) _Atomic uint64_t callers_inside[FILCH_MAX_CALLERS / 64]; /* A bit for each of `callers`. */
   filch_member *callers[FILCH_MAX_CALLERS]; /* Each is written once, before `caller_places` covers it. */
 };
 
-/* Sequentially consistent: a sleeper that misses a new caller is seen by that caller's first notification. */
-static inline uint32_t filch_caller_places(const filch_runtime *runtime) {
-  return atomic_load_explicit(&runtime->caller_places, memory_order_seq_cst);
+static inline void filch_count_event(filch_member *self, filch_event event) {
+  const uint64_t count = atomic_load_explicit(&self->event_counts[event], memory_order_relaxed);
+  atomic_store_explicit(&self->event_counts[event], count + 1, memory_order_relaxed);
 }
 
-/* Only a hint: workers sleep, and none looks for work. */
-static inline bool filch_searchers_have_given_up(const filch_runtime *runtime) {
-  return atomic_load_explicit(&runtime->parked_count, memory_order_relaxed) != 0 &&
-         atomic_load_explicit(&runtime->searchers, memory_order_relaxed) == 0;
+static inline filch_scope *filch_own_scope(const filch_member *self) {
+  return atomic_load_explicit(&self->scope, memory_order_relaxed);
 }
 
-/* Members are numbered for iteration: the workers, and then the callers. */
-static inline uint32_t filch_member_count(const filch_runtime *runtime) {
-  return runtime->worker_places + filch_caller_places(runtime);
-}
-
-static inline filch_member *filch_member_at(const filch_runtime *runtime, uint32_t number) {
-  return number < runtime->worker_places ? runtime->workers[number] : runtime->callers[number - runtime->worker_places];
+static inline filch_scope *filch_scope_of(const filch_member *other) {
+  return atomic_load_explicit(&other->scope, memory_order_acquire); /* Pairs with entering and leaving a scope. */
 }
 
 #endif

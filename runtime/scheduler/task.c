@@ -7,7 +7,6 @@
 #include "runtime/scheduler/search.h"
 #include "runtime/scheduler/self.h"
 #include "runtime/scheduler/sleep.h"
-#include "runtime/scheduler/state.h"
 
 static filch_detail_record *record_of(void *run) {
   return (filch_detail_record *)((char *)run - offsetof(filch_detail_record, run));
@@ -28,7 +27,7 @@ static bool notify_if_needed(const filch_member *self, filch_deque_result result
 }
 
 /* The spawn went to the dummy slot. Joins the default runtime if that is what was lacking, and spawns again. */
-static void spawn_from_loose_cursor(filch_detail_record *record) {
+static void spawn_from_detached_cursor(filch_detail_record *record) {
   filch_self_reset_cursor();
   if (filch_parallel_member() == NULL) {
     run_early(record);
@@ -49,7 +48,7 @@ void filch_detail_finish_spawn(void *run) {
   filch_detail_record *const record = record_of(run);
   filch_member *const self = filch_attached_member();
   if (self == NULL) {
-    spawn_from_loose_cursor(record);
+    spawn_from_detached_cursor(record);
     return;
   }
   const bool was_working = filch_pause_work();
@@ -73,7 +72,7 @@ static void wait_for_thief(filch_member *self, const filch_detail_record *record
                            .is_over = is_done,
                            .condition = record};
   const bool was_working = filch_pause_work();
-  filch_work_until(self, &wait);
+  (void)filch_work_until(self, &wait);
   filch_resume_work(was_working);
   FILCH_TSAN_ACQUIRE(record);
 }

@@ -1,65 +1,66 @@
 #include "runtime/scheduler/worker.h"
 
 #include "runtime/platform/heavy_fence.h"
+#include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/observer.h"
-#include "runtime/scheduler/search.h"
-#include "runtime/scheduler/self.h"
-#include "runtime/scheduler/state.h"
+#include "runtime/scheduler/sleep.h"
 
-static bool is_dismissed(const void *worker) {
-  const filch_member *const self = worker;
-  return atomic_load_explicit(&self->runtime->is_stopping, memory_order_seq_cst) || self->has_retired; /* See wait.h. */
+filch_status filch_worker_start_thread(filch_member *worker, void (*main)(void *argument), void *argument,
+                                       filch_thread **thread) {
+  /* Without a scope to enter, the worker could neither take work nor sleep while there is some. */
+  if (worker->root_scope.inner == NULL && !filch_scope_reserve(worker)) return FILCH_NO_MEMORY;
+  const filch_thread_request request = {.placement = &worker->runtime->placement,
+                                        .seat = atomic_load_explicit(&worker->seat, memory_order_relaxed),
+                                        .number = worker->worker_index,
+                                        .stack_size = worker->runtime->stack_size,
+                                        .main = main,
+                                        .argument = argument};
+  return filch_thread_start(&request, thread);
 }
 
-static void worker_main(void *argument) {
-  filch_member *const self = argument;
+void filch_worker_main(filch_member *self, filch_function loop, void *context) {
   filch_runtime *const runtime = self->runtime;
   if (self == runtime->workers[0] && runtime->awaits_heavy_fence && filch_heavy_fence_enable()) {
     atomic_store_explicit(&runtime->deque_mode, FILCH_DEQUE_SPLIT, memory_order_relaxed);
   }
   filch_self_switch(self, 0);
   if (runtime->on_worker_start != NULL) runtime->on_worker_start(self->worker_index, runtime->hook_context);
-  filch_work_until(self, &(filch_wait){.is_over = is_dismissed, .condition = self});
+  loop(context);
   if (runtime->on_worker_stop != NULL) runtime->on_worker_stop(self->worker_index, runtime->hook_context);
   filch_self_switch(NULL, 0);
-  filch_self.is_exiting = true;
+  filch_never_join_default_runtime();
   filch_observer.thread_exit();
+}
+
+/* ---- The workers of an ordinary runtime ---- */
+
+static bool is_stopping(const void *runtime) {
+  return atomic_load_explicit(&((const filch_runtime *)runtime)->is_stopping, memory_order_seq_cst); /* A wait's end. */
+}
+
+static void steal_until_stopped(void *worker) {
+  filch_member *const self = worker;
+  (void)filch_work_until(self, &(filch_wait){.is_over = is_stopping, .condition = self->runtime, .is_patient = true});
+}
+
+static void worker_main(void *worker) {
+  filch_member *const self = worker;
+  filch_worker_main(self, steal_until_stopped, self);
   atomic_store_explicit(&self->has_finished, true, memory_order_relaxed);
 }
 
-static void late_worker_main(void *argument) {
-  filch_member *const self = argument;
-  if (self->predecessor != NULL) filch_thread_join(self->predecessor);
-  self->has_retired = false;
-  /* It is about to count itself, and then to look for whatever was notified meanwhile. */
-  atomic_fetch_sub_explicit(&self->runtime->searchers, 1, memory_order_seq_cst); /* See sleep.c. */
-  worker_main(self);
-}
-
-static filch_status start_thread(filch_member *worker, void (*entry)(void *worker)) {
-  /* Without its first scope it could neither take work nor sleep while there is some. */
-  if (!filch_scope_reserve(worker)) return FILCH_NO_MEMORY;
-  const filch_thread_request request = {.placement = &worker->runtime->placement,
-                                        .seat = atomic_load_explicit(&worker->seat, memory_order_relaxed),
-                                        .number = worker->worker_index,
-                                        .stack_size = worker->runtime->stack_size,
-                                        .main = entry,
-                                        .argument = worker};
+filch_status filch_worker_start(filch_member *worker) {
   filch_thread *thread = NULL;
-  const filch_status status = filch_thread_start(&request, &thread);
-  if (status != FILCH_OK) return status;
+  const filch_status status = filch_worker_start_thread(worker, worker_main, worker, &thread);
   filch_lock_acquire(&worker->runtime->lock);
   worker->thread = thread;
-  atomic_fetch_add_explicit(&worker->runtime->thread_count, 1, memory_order_relaxed);
   filch_lock_release(&worker->runtime->lock);
-  return FILCH_OK;
+  return status;
 }
 
-filch_status filch_worker_start(filch_member *worker) { return start_thread(worker, worker_main); }
-
-bool filch_worker_staff(filch_member *worker) {
-  worker->predecessor = worker->thread;
-  return start_thread(worker, late_worker_main) == FILCH_OK;
+void filch_workers_stop(filch_runtime *runtime) {
+  atomic_store_explicit(&runtime->is_stopping, true, memory_order_seq_cst); /* Pairs with is_stopping. */
+  filch_wake_all_workers(runtime);
 }
 
 void filch_worker_join(filch_member *worker) {
@@ -77,4 +78,39 @@ bool filch_worker_join_if_idle(filch_member *worker) {
   }
   filch_worker_join(worker);
   return true;
+}
+
+/* ---- Seats. They only guide the search, so every access is relaxed. ---- */
+
+static void seat_worker(filch_runtime *runtime, filch_member *worker, uint32_t seat) {
+  atomic_store_explicit(&worker->seat, seat, memory_order_relaxed);
+  atomic_store_explicit(&runtime->seated[seat], worker, memory_order_relaxed);
+}
+
+static uint32_t seat_under_caller(const filch_runtime *runtime) {
+  return filch_placement_seat_of_cpu(&runtime->placement, filch_cpu_current());
+}
+
+void filch_seat_workers(filch_runtime *runtime) {
+  const uint32_t own_seat = seat_under_caller(runtime);
+  uint32_t vacant = FILCH_NO_SEAT;
+  if (runtime->worker_places < runtime->placement.workers) vacant = own_seat != FILCH_NO_SEAT ? own_seat : 0;
+  atomic_store_explicit(&runtime->vacant_seat, vacant, memory_order_relaxed);
+  for (uint32_t i = 0; i < runtime->worker_places; i++) {
+    seat_worker(runtime, runtime->workers[i], i < vacant ? i : i + 1);
+  }
+}
+
+void filch_make_room_for_caller(filch_runtime *runtime) {
+  const filch_member *const self = filch_self.member;
+  if (self == NULL || !self->is_caller || self->runtime != runtime) return;
+  const uint32_t seat = seat_under_caller(runtime);
+  if (seat == FILCH_NO_SEAT) return;
+  filch_member *const worker = atomic_load_explicit(&runtime->seated[seat], memory_order_relaxed);
+  if (worker == NULL || worker->thread == NULL) return;
+  const uint32_t vacant = atomic_load_explicit(&runtime->vacant_seat, memory_order_relaxed);
+  seat_worker(runtime, worker, vacant);
+  atomic_store_explicit(&runtime->seated[seat], NULL, memory_order_relaxed);
+  atomic_store_explicit(&runtime->vacant_seat, seat, memory_order_relaxed);
+  filch_thread_move(worker->thread, vacant);
 }

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "runtime/scheduler/members.h"
 #include "runtime/scheduler/self.h"
-#include "runtime/scheduler/state.h"
 #include "tests/bounds/bounds.h"
 #include "tests/support/stealing.h"
 #include "tests/support/threads.h"

@@ -124,3 +124,18 @@ Test(fork_join, jobs_with_nested_joins_never_share_a_stack) {
   for (int i = 0; i < 1000; i++) cr_assert_eq(filch_pool_execute(pool, join_alone, &depth), FILCH_OK);
   cr_assert_eq(finish(pool).completed, 1000);
 }
+
+static int read_steals(void *steals) {
+  *(uint64_t *)steals = filch_counters_read(NULL).steals;
+  return 0;
+}
+
+Test(fork_join, taking_a_job_from_the_queue_is_no_steal) {
+  pool = create_pool((filch_pool_config){.workers = 1});
+  for (int i = 0; i < 101; i++) {
+    uint64_t steals = 1;
+    cr_assert_eq(run_in(pool, read_steals, &steals), FILCH_OK);
+    cr_assert_eq(steals, 0);
+  }
+  finish(pool);
+}

@@ -7,6 +7,6 @@ list(TRANSFORM scheduler_sources PREPEND ${filch_SOURCE_DIR}/runtime/scheduler/)
 
 filch_add_test(NAME wakeups
   SOURCES joiner_test.c ${deque_sources} ${scheduler_sources}
-    ${filch_SOURCE_DIR}/runtime/scheduler/no_observer.c
+    ${filch_SOURCE_DIR}/runtime/scheduler/no_observer.c ${filch_SOURCE_DIR}/runtime/observe/counters.c
   LIBRARIES filch_platform)
 target_compile_definitions(wakeups_test PRIVATE FILCH_RACE_POINTS)
