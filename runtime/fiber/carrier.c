@@ -3,7 +3,6 @@
 #include <filch/fiber.h>
 
 #include "runtime/fiber/stock.h"
-#include "runtime/groups/state.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
 #include "runtime/pool/future.h"
@@ -73,7 +72,7 @@ static void run_job(void) {
  * obstacle: they have left the deque, and their scopes are the fiber's own. */
 static bool can_switch(const filch_member *worker) {
   return !is_stack_shared && filch_attached_member() == worker && filch_deque_size(&worker->deque) == 0 &&
-         filch_group_self.group == NULL && filch_group_self.nesting == 0 && !filch_thread_has_host_masks();
+         filch_self.group.group == NULL && filch_self.group.nesting == 0 && !filch_thread_has_host_masks();
 }
 
 static bool can_suspend(const filch_fiber *self) { return can_switch(home_of(self)); }

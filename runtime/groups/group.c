@@ -1,5 +1,4 @@
 /* A group's public face, and the running of its tasks. */
-#include <filch/context.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,10 +71,8 @@ static void run_bound_call(void *context) {
 
 __attribute__((noinline)) static void run_in_own_scope(filch_group_state *group, filch_group_task task,
                                                        filch_group_cleanup cleanup, void *context, void *args) {
-  const filch_float_mode outer_mode = filch_float_mode_get();
-  if (outer_mode != group->request.float_mode) filch_float_mode_set(group->request.float_mode);
-  filch_context_run(context, run_bound_call, &(bound_call){group, task, cleanup, args});
-  if (outer_mode != group->request.float_mode) filch_float_mode_set(outer_mode);
+  const filch_inherited inherited = {.context = context, .float_mode = group->request.float_mode};
+  filch_call_inheriting(inherited, run_bound_call, &(bound_call){group, task, cleanup, args});
 }
 
 static inline bool is_in_mode_of(const filch_group_state *group) { return filch_float_mode_get() == group->plain_mode; }
@@ -108,14 +105,14 @@ __attribute__((always_inline)) static inline void run_inline(filch_group_state *
                                                              filch_group_task task, filch_group_cleanup cleanup,
                                                              void *copy) {
   const size_t queued = filch_group_deque_count(deque);
-  filch_group_self.nesting++;
+  filch_self.group.nesting++;
   if (FILCH_DETAIL_LIKELY(is_in_mode_of(group))) {
     call_or_clean_up(group, task, cleanup, copy);
   } else {
     run_in_own_scope(group, task, cleanup, filch_self.context, copy);
   }
-  if (filch_group_deque_count(deque) > queued && filch_group_self.nesting == 1) filch_group_drain(group, deque, queued);
-  filch_group_self.nesting--;
+  if (filch_group_deque_count(deque) > queued && filch_self.group.nesting == 1) filch_group_drain(group, deque, queued);
+  filch_self.group.nesting--;
 }
 
 /* Each of these has a frame of its own, so that none pays for the others' registers and stack. */
@@ -170,7 +167,7 @@ SEPARATE void enqueue(filch_group_state *group, filch_group_task task, filch_gro
 }
 
 static inline bool should_run_inline(const filch_group_deque *deque) {
-  const uint32_t nesting = filch_group_self.nesting;
+  const uint32_t nesting = filch_self.group.nesting;
   return filch_group_deque_is_full(deque) &&
          (nesting < MOST_NESTING || (nesting < 2 * MOST_NESTING && filch_group_deque_count(deque) >= VERY_LONG_DEQUE));
 }
@@ -213,7 +210,7 @@ SEPARATE void spawn_with_checks(filch_group_state *group, filch_group_task task,
 
 static inline void spawn(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
                          size_t size) {
-  if (FILCH_DETAIL_LIKELY(task != NULL && args != NULL && group->creator == &filch_group_self &&
+  if (FILCH_DETAIL_LIKELY(task != NULL && args != NULL && group->creator == filch_group_thread_key() &&
                           outcome_of(group) == 0 && !filch_is_profiling())) {
     push_or_run_inline(group, task, cleanup, args, size, &group->deque);
   } else {
@@ -244,7 +241,7 @@ void filch_group_init(filch_group *group) {
   atomic_init(&state->outcome, 0);
   const bool is_inherited = state->request.home == NULL || filch_spawns_inherit_float_mode(state->request.home);
   state->plain_mode = is_inherited ? state->request.float_mode : ~(filch_float_mode)0;
-  state->creator = &filch_group_self;
+  state->creator = filch_group_thread_key();
   start_empty(state);
   state->join_point = (filch_join_point){0};
 }

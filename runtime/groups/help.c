@@ -10,8 +10,6 @@
  * were shorter than that, the thief backs off for a multiple of the loss, so that it stays a small share. */
 enum { NS_PER_STEAL = 500, NS_PER_STOLEN_TASK = 80, BACKOFF_FACTOR = 8, NS_BETWEEN_LOOKS = 500 };
 
-_Thread_local filch_group_thread filch_group_self __attribute__((tls_model("initial-exec")));
-
 /* Pairs with a participant's arrival: a helper sees the new deque, or its owner sees that the request is down. */
 static filch_group_participant *newest_participant(const filch_group_state *group) {
   return atomic_load_explicit(&group->participants, memory_order_seq_cst);
@@ -20,11 +18,11 @@ static filch_group_participant *newest_participant(const filch_group_state *grou
 filch_group_deque *filch_group_participant_deque(filch_group_state *group) {
   filch_group_participant *newest = newest_participant(group);
   for (filch_group_participant *participant = newest; participant != NULL; participant = participant->next) {
-    if (participant->thread == &filch_group_self) return &participant->deque;
+    if (participant->thread == filch_group_thread_key()) return &participant->deque;
   }
   filch_group_participant *const participant = aligned_alloc(alignof(filch_group_participant), sizeof *participant);
   if (participant == NULL) return &group->deque;
-  participant->thread = &filch_group_self;
+  participant->thread = filch_group_thread_key();
   filch_group_deque_init(&participant->deque, NULL, 0);
   FILCH_RACE_POINT("group: participant arriving");
   do { /* Pairs with newest_participant. */
@@ -93,23 +91,23 @@ static void work_from(filch_group_state *group, filch_group_deque *own, filch_gr
 
 void filch_group_help(filch_help_request *request) {
   filch_group_state *const group = (filch_group_state *)request;
-  const filch_group_thread outer = filch_group_self;
+  const filch_group_locals outer = filch_self.group;
   for (filch_group_deque *victim = choose_victim(group); victim != NULL; victim = choose_victim(group)) {
-    filch_group_self = (filch_group_thread){.group = group, .deque = filch_group_own_deque(group)};
-    work_from(group, filch_group_self.deque, victim);
+    filch_self.group = (filch_group_locals){.group = group, .deque = filch_group_own_deque(group)};
+    work_from(group, filch_self.group.deque, victim);
   }
-  filch_group_self = outer;
+  filch_self.group = outer;
   FILCH_RACE_POINT("group: helper leaving");
 }
 
 void filch_group_join(filch_group_state *group) {
   /* The creator's own tasks come first, which spares taking the request down and posting it again. Only the join sees a
    * group that has finished, so no deque goes before it. */
-  if (group->creator == &filch_group_self) {
-    const filch_group_thread outer = filch_group_self;
-    filch_group_self = (filch_group_thread){.group = group, .deque = &group->deque};
+  if (group->creator == filch_group_thread_key()) {
+    const filch_group_locals outer = filch_self.group;
+    filch_self.group = (filch_group_locals){.group = group, .deque = &group->deque};
     filch_group_drain(group, &group->deque, 0);
-    filch_group_self = outer;
+    filch_self.group = outer;
   }
   filch_help_request_join(&group->request);
   FILCH_TSAN_ACQUIRE(group);

@@ -9,28 +9,24 @@
 #include "runtime/groups/group_deque.h"
 #include "runtime/observe/strand.h"
 #include "runtime/scheduler/help_request.h"
+#include "runtime/scheduler/locals.h"
 
-/* Its address stands for the thread. A later thread at the same address inherits the deques, which does no harm. */
-typedef struct filch_group_thread {
-  struct filch_group_state *group; /* The one that it is helping, if any, */
-  filch_group_deque *deque;        /* and its deque there. */
-  uint32_t nesting;                /* How many tasks it is running inline, since it began to help. */
-} filch_group_thread;
-
-extern _Thread_local filch_group_thread filch_group_self __attribute__((tls_model("initial-exec")));
+/* Stands for the calling thread when it looks for its deque. Any thread may use any deque, so no harm is done when
+ * fibers on one thread share this address, or a later thread inherits it. */
+static inline const void *filch_group_thread_key(void) { return &filch_self; }
 
 /* The deque of a thread other than the group's creator. */
 typedef struct filch_group_participant {
   alignas(FILCH_CACHE_LINE) filch_group_deque deque;
-  alignas(FILCH_CACHE_LINE) const filch_group_thread *thread; /* Constant, like the next. Everyone reads them. */
+  alignas(FILCH_CACHE_LINE) const void *thread; /* Constant, like the next. Everyone reads them. */
   struct filch_group_participant *next;
 } filch_group_participant;
 
 typedef struct filch_group_state {
   filch_help_request request;
-  _Atomic uint64_t outcome;          /* Zero, until the first status and its error are set together. */
-  filch_float_mode plain_mode;       /* A thread in this mode needs no new scope for a task. It may be no real mode. */
-  const filch_group_thread *creator; /* The thread that initialised the group. */
+  _Atomic uint64_t outcome;    /* Zero, until the first status and its error are set together. */
+  filch_float_mode plain_mode; /* A thread in this mode needs no new scope for a task. It may be no real mode. */
+  const void *creator;         /* The thread that initialised the group. */
   _Atomic(filch_group_participant *) participants; /* Only grows, until the wait ends. */
   filch_join_point join_point;                     /* Where profiled tasks meet the wait. */
 
@@ -42,8 +38,8 @@ typedef struct filch_group_state {
 filch_group_deque *filch_group_participant_deque(filch_group_state *group);
 
 static inline filch_group_deque *filch_group_own_deque(filch_group_state *group) {
-  if (group->creator == &filch_group_self) return &group->deque;
-  return filch_group_self.group == group ? filch_group_self.deque : filch_group_participant_deque(group);
+  if (group->creator == filch_group_thread_key()) return &group->deque;
+  return filch_self.group.group == group ? filch_self.group.deque : filch_group_participant_deque(group);
 }
 
 /* Runs the task, or its clean-up if the group is cancelled, and gives back its argument buffer. */
