@@ -1,4 +1,4 @@
-add_library(filch_fiber OBJECT carrier.c channel.c host.c reactor.c stock.c waiter.c waits.c)
+add_library(filch_fiber OBJECT carrier.c channel.c fiber_set.c reactor.c fiber_cache.c wait_queue.c waits.c)
 filch_library_options(filch_fiber)
 
 # Fibers use what a shared library hides, so there they are part of it, in pages that other programs never touch.

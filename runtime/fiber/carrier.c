@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <filch/fiber.h>
 
-#include "runtime/fiber/stock.h"
+#include "runtime/fiber/fiber_cache.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
 #include "runtime/pool/future.h"
@@ -17,7 +17,7 @@ static _Thread_local filch_fiber *running __attribute__((tls_model("initial-exec
 static _Thread_local bool is_stack_shared __attribute__((tls_model("initial-exec")));
 
 filch_fiber *filch_current_fiber(void) {
-  return running != NULL && !filch_pool_is_inherited(running->host->pool) ? running : NULL;
+  return running != NULL && !filch_pool_is_inherited(running->set->pool) ? running : NULL;
 }
 
 static filch_member *home_of(const filch_fiber *fiber) {
@@ -25,25 +25,25 @@ static filch_member *home_of(const filch_fiber *fiber) {
 }
 
 static filch_carrier *carrier_of(const filch_fiber *fiber) {
-  return &fiber->host->carriers[home_of(fiber)->worker_index];
+  return &fiber->set->carriers[home_of(fiber)->worker_index];
 }
 
-void filch_carrier_ring(filch_carrier *carrier) {
+void filch_carrier_wake(filch_carrier *carrier) {
   /* Pairs with the end of resting. */
-  if (atomic_exchange_explicit(&carrier->bell, NOTIFIED, memory_order_release) == BLOCKED)
-    filch_futex_wake(&carrier->bell, 1);
+  if (atomic_exchange_explicit(&carrier->wake_word, NOTIFIED, memory_order_release) == BLOCKED)
+    filch_futex_wake(&carrier->wake_word, 1);
 }
 
 static void make_ready(filch_fiber *fiber) {
   filch_member *const home = home_of(fiber);
   filch_carrier *const carrier = carrier_of(fiber);
-  const filch_pool *const fiber_pool = fiber->host->pool;
+  const filch_pool *const fiber_pool = fiber->set->pool;
   fiber->next = atomic_load_explicit(&carrier->ready, memory_order_relaxed);
   /* Pairs with the worker's taking, and comes before the look at the request. */
   while (!atomic_compare_exchange_weak_explicit(&carrier->ready, &fiber->next, fiber, memory_order_seq_cst,
                                                 memory_order_relaxed)) {
   }
-  filch_carrier_ring(carrier);
+  filch_carrier_wake(carrier);
   _Atomic bool *const has_ready_fibers = &fiber_pool->workers.all[home->worker_index].has_ready_fibers;
   if (atomic_load_explicit(has_ready_fibers, memory_order_seq_cst)) return;
   atomic_store_explicit(has_ready_fibers, true, memory_order_seq_cst); /* Ends the worker's wait. */
@@ -63,7 +63,7 @@ static void run_job(void) {
   filch_fiber *const self = running;
   filch_cpu_context *const worker = &carrier_of(self)->cpu_context;
   filch_cpu_context_begin(worker);
-  filch_runner_see_through(&self->runner);
+  filch_runner_run_to_end(&self->runner);
   self->has_ended = true;
   filch_cpu_context_switch(&self->cpu_context, worker, true);
 }
@@ -77,7 +77,7 @@ static bool can_switch(const filch_member *worker) {
 
 static bool can_suspend(const filch_fiber *self) { return can_switch(home_of(self)); }
 
-filch_stance filch_fiber_stance(const filch_pool *pool) {
+filch_wait_mode filch_fiber_wait_mode(const filch_pool *pool) {
   if (running != NULL) return can_suspend(running) ? FILCH_SUSPENDS : FILCH_HOLDS_THREAD;
   const filch_member *const self = filch_self.member;
   return self != NULL && self->runtime == pool->runtime && can_switch(self) ? FILCH_LENDS_THREAD : FILCH_HOLDS_THREAD;
@@ -91,10 +91,10 @@ void filch_fiber_run_in_place(filch_runner *runner) {
   is_stack_shared = was_shared || outer != NULL || fiber != NULL;
   running = fiber;
   if (fiber != NULL) fiber->has_begun = true;
-  filch_runner_see_through(runner);
+  filch_runner_run_to_end(runner);
   running = outer;
   is_stack_shared = was_shared;
-  if (fiber != NULL && !filch_pool_is_inherited(fiber->host->pool)) filch_stock_return(fiber);
+  if (fiber != NULL && !filch_pool_is_inherited(fiber->set->pool)) filch_fiber_cache_return(fiber);
 }
 
 static void suspend(filch_fiber *self) {
@@ -110,9 +110,9 @@ void filch_fiber_park(filch_fiber *self, filch_deadline deadline) {
   if (atomic_compare_exchange_strong_explicit(&self->state, &state, suspends ? SUSPENDED : BLOCKED,
                                               memory_order_release, memory_order_relaxed)) {
     if (suspends) {
-      if (deadline != FILCH_NO_DEADLINE) filch_reactor_set(&self->host->reactor, &self->timer, deadline);
+      if (deadline != FILCH_NO_DEADLINE) filch_reactor_set(&self->set->reactor, &self->timer, deadline);
       suspend(self);
-      if (deadline != FILCH_NO_DEADLINE) filch_reactor_clear(&self->host->reactor, &self->timer);
+      if (deadline != FILCH_NO_DEADLINE) filch_reactor_clear(&self->set->reactor, &self->timer);
     } else {
       (void)filch_futex_wait(&self->state, BLOCKED, deadline);
     }
@@ -167,14 +167,14 @@ static bool resume(filch_fiber *fiber) {
   }
   running = NULL;
   swap_locals(home, fiber);
-  if (filch_pool_is_inherited(fiber->host->pool)) return false;
+  if (filch_pool_is_inherited(fiber->set->pool)) return false;
   filch_self_seal(home); /* The next fiber's first spawn must record its own floating-point mode. */
   if (start_ns != 0) filch_trace_job((uintptr_t)fiber->runner.entry.job, start_ns);
   if (!fiber->has_ended) return true;
   filch_cpu_context_discard(&fiber->cpu_context);
-  atomic_fetch_sub_explicit(&fiber->host->pool->workers.all[home->worker_index].fiber_count, 1, memory_order_relaxed);
+  atomic_fetch_sub_explicit(&fiber->set->pool->workers.all[home->worker_index].fiber_count, 1, memory_order_relaxed);
   FILCH_TSAN_RELEASE(fiber);
-  filch_stock_return(fiber);
+  filch_fiber_cache_return(fiber);
   return true;
 }
 
@@ -210,10 +210,10 @@ void filch_carrier_serve(filch_carrier *carrier) {
 
 void filch_carrier_serve_and_rest(filch_carrier *carrier) {
   filch_carrier_serve(carrier);
-  uint32_t bell = AWAKE;
-  if (atomic_compare_exchange_strong_explicit(&carrier->bell, &bell, BLOCKED, memory_order_relaxed,
+  uint32_t wake_word = AWAKE;
+  if (atomic_compare_exchange_strong_explicit(&carrier->wake_word, &wake_word, BLOCKED, memory_order_relaxed,
                                               memory_order_relaxed)) {
-    (void)filch_futex_wait(&carrier->bell, BLOCKED, FILCH_NEVER_NS);
+    (void)filch_futex_wait(&carrier->wake_word, BLOCKED, FILCH_NEVER_NS);
   }
-  (void)atomic_exchange_explicit(&carrier->bell, AWAKE, memory_order_acquire); /* Pairs with ringing. */
+  (void)atomic_exchange_explicit(&carrier->wake_word, AWAKE, memory_order_acquire); /* Pairs with ringing. */
 }

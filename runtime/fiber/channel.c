@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "runtime/fiber/state.h"
-#include "runtime/fiber/waiter.h"
+#include "runtime/fiber/wait_queue.h"
 
 struct filch_channel {
   size_t capacity, item_size;
@@ -12,7 +12,7 @@ struct filch_channel {
   size_t oldest, count;
   size_t waiting; /* Also those that have been called, and have yet to leave. */
   bool is_closed;
-  filch_line senders, receivers;
+  filch_wait_queue senders, receivers;
   alignas(max_align_t) char items[];
 };
 
@@ -37,9 +37,9 @@ static filch_status check_interruption(filch_deadline deadline) {
 }
 
 /* Under the lock. */
-static filch_status wait_in(filch_channel *channel, filch_line *line, filch_deadline deadline) {
+static filch_status wait_in(filch_channel *channel, filch_wait_queue *queue, filch_deadline deadline) {
   channel->waiting++;
-  const filch_status status = filch_line_wait(line, &channel->lock, deadline, true);
+  const filch_status status = filch_wait_queue_wait(queue, &channel->lock, deadline, true);
   channel->waiting--;
   return status;
 }
@@ -55,7 +55,7 @@ filch_status filch_channel_put(filch_channel *channel, const void *item, filch_d
   if (channel->is_closed) status = FILCH_CLOSED;
   if (status == FILCH_OK) {
     memcpy(item_at(channel, channel->oldest + channel->count++), item, channel->item_size);
-    filch_line_call_first(&channel->receivers);
+    filch_wait_queue_notify(&channel->receivers);
   }
   filch_lock_release(&channel->lock);
   FILCH_TSAN_ACQUIRE(channel);
@@ -79,7 +79,7 @@ filch_status filch_channel_get(filch_channel *channel, void *item, filch_deadlin
     memcpy(item, item_at(channel, channel->oldest), channel->item_size);
     channel->oldest = (channel->oldest + 1) % channel->capacity;
     channel->count--;
-    filch_line_call_first(&channel->senders);
+    filch_wait_queue_notify(&channel->senders);
   }
   filch_lock_release(&channel->lock);
   FILCH_TSAN_ACQUIRE(channel);
@@ -95,8 +95,8 @@ static filch_status close_channel(filch_channel *channel, bool discards, filch_f
   if (discards) channel->count = 0;
   channel->is_closed = true;
   channel->waiting += to_clean_up > 0;
-  filch_line_call_all(&channel->senders);
-  filch_line_call_all(&channel->receivers);
+  filch_wait_queue_notify_all(&channel->senders);
+  filch_wait_queue_notify_all(&channel->receivers);
   filch_lock_release(&channel->lock);
   if (to_clean_up == 0) return FILCH_OK;
 

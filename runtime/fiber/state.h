@@ -12,11 +12,11 @@
 /* One worker's fibers. */
 typedef struct filch_carrier {
   alignas(FILCH_CACHE_LINE) _Atomic(filch_fiber *) ready; /* Newest first. Anyone adds, and the worker takes all. */
-  _Atomic uint32_t bell; /* A futex, for a worker that a plain job has lent. See carrier.c. */
+  _Atomic uint32_t wake_word; /* A futex, for a worker that a plain job has lent. See carrier.c. */
   filch_cpu_context cpu_context;
 } filch_carrier;
 
-typedef struct filch_fiber_host {
+typedef struct filch_fiber_set {
   filch_pool *pool; /* Constant, like the next three. */
   size_t max_fibers, stack_size;
   filch_carrier *carriers; /* By worker index. */
@@ -28,13 +28,13 @@ typedef struct filch_fiber_host {
   struct filch_batch *batches; /* Every fiber, newest first. */
   filch_fiber *spare;
   filch_timer trim_timer;
-  filch_line starters; /* Those that wait for a fiber to end. */
-} filch_fiber_host;
+  filch_wait_queue starters; /* Those that wait for a fiber to end. */
+} filch_fiber_set;
 
 struct filch_fiber {
   filch_runner runner;
-  filch_fiber_host *host; /* Constant. */
-  filch_fiber *next;      /* Among the ready, or the spare. */
+  filch_fiber_set *set; /* Constant. */
+  filch_fiber *next;    /* Among the ready, or the spare. */
 
   _Atomic uint32_t state; /* A futex. See carrier.c. */
   _Atomic bool is_cancelled;
@@ -57,7 +57,7 @@ filch_fiber *filch_current_fiber(void);
 static inline bool filch_fiber_is_interrupted(const filch_fiber *fiber) {
   if (fiber->has_returned) return false;
   /* Pairs with cancelling, which a notification follows. */
-  return atomic_load_explicit(&fiber->is_cancelled, memory_order_acquire) || filch_pool_should_stop(fiber->host->pool);
+  return atomic_load_explicit(&fiber->is_cancelled, memory_order_acquire) || filch_pool_should_stop(fiber->set->pool);
 }
 
 /* Returns after a notification, at the deadline, or for no reason. */
@@ -73,10 +73,10 @@ void filch_carrier_serve(filch_carrier *carrier);
 
 /* On its worker's own stack: runs the fibers that are ready, and sleeps until the carrier is rung or another is. */
 void filch_carrier_serve_and_rest(filch_carrier *carrier);
-void filch_carrier_ring(filch_carrier *carrier);
+void filch_carrier_wake(filch_carrier *carrier);
 
 /* Hooks of the pool's. See fiber_hooks.h. */
-filch_stance filch_fiber_stance(const filch_pool *pool);
+filch_wait_mode filch_fiber_wait_mode(const filch_pool *pool);
 void filch_fiber_run_in_place(filch_runner *runner);
 
 #endif

@@ -2,20 +2,20 @@
 #include <filch/fiber.h>
 
 #include "runtime/fiber/state.h"
-#include "runtime/fiber/waiter.h"
+#include "runtime/fiber/wait_queue.h"
 
 /* In a line of its own, nobody calls it. */
 filch_status filch_fiber_sleep(int64_t nanoseconds) {
-  filch_line line = {0};
+  filch_wait_queue queue = {0};
   filch_lock lock = {0};
   filch_lock_acquire(&lock);
-  const filch_status status = filch_line_wait(&line, &lock, filch_deadline_after(nanoseconds), true);
+  const filch_status status = filch_wait_queue_wait(&queue, &lock, filch_deadline_after(nanoseconds), true);
   filch_lock_release(&lock);
   return status == FILCH_TIMED_OUT ? FILCH_OK : status;
 }
 
 static filch_status park_until_ready(filch_fiber *self, int descriptor, short events, filch_deadline deadline) {
-  const filch_poller *const poller = &self->host->reactor.poller;
+  const filch_poller *const poller = &self->set->reactor.poller;
   for (;;) {
     if (filch_fiber_is_interrupted(self)) return FILCH_INTERRUPTED;
     filch_status status = filch_poll_descriptor(descriptor, events, 0);

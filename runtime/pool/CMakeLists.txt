@@ -8,5 +8,5 @@ filch_add_layer(pool
   queue.c
   runner.c
   sizing.c
-  tier.c
+  priority_ring.c
   workers.c)

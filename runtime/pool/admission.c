@@ -13,9 +13,9 @@
 typedef struct submission {
   filch_entry entry;
   filch_pool *pool;
-  filch_tier *tier;
+  filch_priority_ring *ring;
   filch_full_policy policy;
-  bool is_visiting;
+  bool has_reference;
 } submission;
 
 /* Each of the next four is entered under the tail lock, and releases it. Once it is released and the job has ended, the
@@ -27,46 +27,46 @@ static filch_status refuse(filch_pool *pool, filch_status status) {
   return status;
 }
 
-static void advertise(filch_pool *pool) {
+static void unlock_and_notify(filch_pool *pool) {
   FILCH_RACE_POINT("pool: pushed");
   const bool must_post = filch_pool_must_notify(pool);
-  if (must_post) filch_pool_begin_visit(pool);
+  if (must_post) filch_pool_retain(pool);
   filch_lock_release(&pool->queue.tail_lock);
   if (!must_post) return;
   FILCH_RACE_POINT("pool: about to post");
   filch_pool_notify(pool);
-  filch_pool_end_visit(pool);
+  filch_pool_release(pool);
 }
 
 static filch_status enqueue(const submission *self, bool is_overflow) {
   filch_pool *const pool = self->pool;
-  if (!filch_queue_reserve(&pool->queue, self->tier)) return refuse(pool, FILCH_NO_MEMORY);
+  if (!filch_queue_reserve(&pool->queue, self->ring)) return refuse(pool, FILCH_NO_MEMORY);
   if (is_overflow) pool->overflowed++;
-  filch_queue_push(&pool->queue, self->tier, &self->entry);
-  advertise(pool);
+  filch_queue_push(&pool->queue, self->ring, &self->entry);
+  unlock_and_notify(pool);
   return FILCH_OK;
 }
 
 /* The submitter ends one job: it runs or discards the new one, or discards an old one in its favour. */
-static filch_status shed(const submission *self) {
+static filch_status run_or_discard(const submission *self) {
   filch_pool *const pool = self->pool;
   const bool may_evict = self->policy == FILCH_FULL_DISCARD_OLDEST;
-  if (may_evict && !filch_queue_reserve(&pool->queue, self->tier)) return refuse(pool, FILCH_NO_MEMORY);
+  if (may_evict && !filch_queue_reserve(&pool->queue, self->ring)) return refuse(pool, FILCH_NO_MEMORY);
   filch_runner runner = {.pool = pool, .entry = self->entry};
   filch_lock_acquire(&pool->queue.head_lock);
   if (!filch_queue_is_full(&pool->queue, pool->config.queue_capacity)) { /* A worker was quicker. */
     filch_lock_release(&pool->queue.head_lock);
     return enqueue(self, false);
   }
-  const bool has_evicted = may_evict && filch_queue_pop_lowest(&pool->queue, self->tier, &runner.entry);
+  const bool has_evicted = may_evict && filch_queue_pop_lowest(&pool->queue, self->ring, &runner.entry);
   const bool is_run = self->policy == FILCH_FULL_CALLER_RUNS;
   pool->caller_ran += is_run;
   pool->unqueued += !has_evicted;
-  if (has_evicted) filch_queue_push(&pool->queue, self->tier, &self->entry);
-  filch_runner_enlist(&runner, is_run ? FILCH_OK : FILCH_DISCARDED);
+  if (has_evicted) filch_queue_push(&pool->queue, self->ring, &self->entry);
+  filch_runner_activate(&runner, is_run ? FILCH_OK : FILCH_DISCARDED);
   filch_lock_release(&pool->queue.head_lock);
-  advertise(pool);
-  filch_runner_see_through_here(&runner);
+  unlock_and_notify(pool);
+  filch_runner_run_to_end_here(&runner);
   return FILCH_OK;
 }
 
@@ -79,10 +79,10 @@ static filch_status attempt(void *context) {
   if (pool->is_shut_down) return refuse(pool, FILCH_SHUT_DOWN);
   if (!filch_queue_is_full(&pool->queue, pool->config.queue_capacity)) return enqueue(self, false);
   if (self->policy == FILCH_FULL_REJECT) return refuse(pool, FILCH_REJECTED);
-  if (self->policy != FILCH_FULL_BLOCK) return shed(self);
+  if (self->policy != FILCH_FULL_BLOCK) return run_or_discard(self);
   if (filch_works_for(pool)) return enqueue(self, true);
-  if (!self->is_visiting) filch_pool_begin_visit(pool);
-  self->is_visiting = true;
+  if (!self->has_reference) filch_pool_retain(pool);
+  self->has_reference = true;
   return refuse(pool, FILCH_PENDING);
 }
 
@@ -93,7 +93,7 @@ static filch_status block(submission *self, filch_deadline deadline) {
     filch_lock_acquire(&pool->queue.tail_lock);
     (void)refuse(pool, status);
   }
-  filch_pool_end_visit(pool);
+  filch_pool_release(pool);
   return status;
 }
 
@@ -102,18 +102,18 @@ static filch_status attempt_or_block(submission *self, filch_deadline deadline) 
   return status == FILCH_PENDING ? block(self, deadline) : status;
 }
 
-static filch_status admit_with_ticket(submission *self, filch_deadline deadline) {
-  filch_path *const ticket = malloc(sizeof *ticket);
-  if (ticket == NULL) return FILCH_NO_MEMORY;
+static filch_status admit_observed(submission *self, filch_deadline deadline) {
+  filch_path *const start_path = malloc(sizeof *start_path);
+  if (start_path == NULL) return FILCH_NO_MEMORY;
   const bool was_working = filch_pause_work();
-  *ticket = filch_is_profiling() ? filch_strand_fork() : (filch_path){0};
-  self->entry.ticket = ticket;
-  FILCH_TSAN_RELEASE(ticket);
+  *start_path = filch_is_profiling() ? filch_strand_fork() : (filch_path){0};
+  self->entry.start_path = start_path;
+  FILCH_TSAN_RELEASE(start_path);
   const filch_status status = attempt_or_block(self, deadline);
-  if (status != FILCH_OK) free(ticket);
+  if (status != FILCH_OK) free(start_path);
   filch_resume_work(was_working);
-  self->entry.ticket = NULL;
-  return status; /* NOLINT(clang-analyzer-unix.Malloc): an accepted job's ticket has been copied to the queue. */
+  self->entry.start_path = NULL;
+  return status; /* NOLINT(clang-analyzer-unix.Malloc): an accepted job's start_path has been copied to the queue. */
 }
 
 filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
@@ -124,7 +124,7 @@ filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, c
                                .context = filch_self.context,
                                .float_mode = filch_float_mode_get()},
                      .pool = pool,
-                     .tier = filch_queue_tier(&pool->queue, options->priority),
+                     .ring = filch_queue_ring(&pool->queue, options->priority),
                      .policy = policy};
   if (future != NULL || fiber != NULL) {
     self.entry.future = filch_future_create(pool, fiber, future != NULL);
@@ -132,7 +132,7 @@ filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, c
     if (self.entry.future == NULL) return FILCH_NO_MEMORY;
   }
   const filch_status status = FILCH_TSAN_IS_WATCHING || filch_is_observed()
-                                  ? admit_with_ticket(&self, options->deadline)
+                                  ? admit_observed(&self, options->deadline)
                                   : attempt_or_block(&self, options->deadline);
   if (status == FILCH_SHUT_DOWN) FILCH_TSAN_ACQUIRE(&pool->is_shut_down);
   if (status == FILCH_OK) return FILCH_OK;

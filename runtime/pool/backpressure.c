@@ -14,7 +14,7 @@ enum {
 
 /* On its thread's stack. Under the head lock. */
 typedef struct filch_blocked {
-  _Atomic uint32_t is_called; /* A futex. */
+  _Atomic uint32_t is_notified; /* A futex. */
   struct filch_blocked *previous, *next;
 } filch_blocked;
 
@@ -32,14 +32,14 @@ static bool spin_for_room(const filch_pool *pool) {
   return false;
 }
 
-_Atomic uint32_t *filch_call_first(filch_pool *pool) {
-  pool->call_at = FILCH_NOBODY_TO_CALL;
+_Atomic uint32_t *filch_notify_submitter(filch_pool *pool) {
+  pool->notify_at = FILCH_NOBODY_TO_NOTIFY;
   if (pool->first_blocked == NULL) return NULL;
-  atomic_store_explicit(&pool->first_blocked->is_called, 1, memory_order_relaxed);
-  return &pool->first_blocked->is_called;
+  atomic_store_explicit(&pool->first_blocked->is_notified, 1, memory_order_relaxed);
+  return &pool->first_blocked->is_notified;
 }
 
-static void join_line(filch_pool *pool, filch_blocked *self) {
+static void enter_queue(filch_pool *pool, filch_blocked *self) {
   filch_lock_acquire(&pool->queue.head_lock);
   self->previous = pool->last_blocked;
   *(self->previous != NULL ? &self->previous->next : &pool->first_blocked) = self;
@@ -49,26 +49,26 @@ static void join_line(filch_pool *pool, filch_blocked *self) {
 }
 
 /* The first to leave calls the next, which is also how a shutdown reaches them all. */
-static void leave_line(filch_pool *pool, const filch_blocked *self) {
+static void leave_queue(filch_pool *pool, const filch_blocked *self) {
   filch_lock_acquire(&pool->queue.head_lock);
   *(self->previous != NULL ? &self->previous->next : &pool->first_blocked) = self->next;
   *(self->next != NULL ? &self->next->previous : &pool->last_blocked) = self->previous;
   pool->blocked--;
-  _Atomic uint32_t *const successor = self->previous == NULL ? filch_call_first(pool) : NULL;
+  _Atomic uint32_t *const successor = self->previous == NULL ? filch_notify_submitter(pool) : NULL;
   filch_lock_release(&pool->queue.head_lock);
   if (successor != NULL) filch_futex_wake(successor, 1);
 }
 
 /* Returns whether it is worth an attempt: a signal gives no turn to one that is not first. */
-static bool doze(filch_pool *pool, filch_blocked *self, filch_deadline deadline, bool *is_patient) {
+static bool block(filch_pool *pool, filch_blocked *self, filch_deadline deadline, bool *is_patient) {
   const size_t capacity = pool->config.queue_capacity;
   const uint64_t wanted_length = *is_patient ? capacity / 2 : capacity - 1;
   filch_lock_acquire(&pool->queue.head_lock);
   const bool is_first = self->previous == NULL;
   const uint64_t length = filch_queue_length(&pool->queue);
   const bool is_due = pool->is_shut_down || (is_first && length <= wanted_length) ||
-                      atomic_exchange_explicit(&self->is_called, 0, memory_order_relaxed) != 0;
-  if (is_first && !is_due) pool->call_at = filch_queue_removed(&pool->queue) + (length - wanted_length);
+                      atomic_exchange_explicit(&self->is_notified, 0, memory_order_relaxed) != 0;
+  if (is_first && !is_due) pool->notify_at = filch_queue_removed(&pool->queue) + (length - wanted_length);
   filch_lock_release(&pool->queue.head_lock);
   if (is_due) return true;
 
@@ -78,8 +78,8 @@ static bool doze(filch_pool *pool, filch_blocked *self, filch_deadline deadline,
     if (patience_end < deadline) deadline = patience_end;
   }
   FILCH_RACE_POINT("pool: about to block for room");
-  const bool has_time = filch_futex_wait(&self->is_called, 0, deadline);
-  return !has_time || atomic_exchange_explicit(&self->is_called, 0, memory_order_relaxed) != 0;
+  const bool has_time = filch_futex_wait(&self->is_notified, 0, deadline);
+  return !has_time || atomic_exchange_explicit(&self->is_notified, 0, memory_order_relaxed) != 0;
 }
 
 filch_status filch_wait_for_room(filch_pool *pool, filch_deadline deadline, filch_status (*attempt)(void *context),
@@ -88,11 +88,11 @@ filch_status filch_wait_for_room(filch_pool *pool, filch_deadline deadline, filc
   filch_status status = spin_for_room(pool) ? attempt(context) : FILCH_PENDING;
   if (status != FILCH_PENDING) return status;
   filch_blocked self = {0};
-  join_line(pool, &self);
+  enter_queue(pool, &self);
   for (bool is_patient = true; status == FILCH_PENDING;) {
-    if (doze(pool, &self, deadline, &is_patient)) status = attempt(context);
+    if (block(pool, &self, deadline, &is_patient)) status = attempt(context);
     if (status == FILCH_PENDING && filch_clock_ns() >= deadline) status = FILCH_TIMED_OUT;
   }
-  leave_line(pool, &self);
+  leave_queue(pool, &self);
   return status;
 }

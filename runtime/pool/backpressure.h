@@ -10,6 +10,6 @@ filch_status filch_wait_for_room(filch_pool *pool, filch_deadline deadline, filc
                                  void *context);
 
 /* Under the head lock. Returns the futex to wake after the unlock, or null if nobody is blocked. */
-_Atomic uint32_t *filch_call_first(filch_pool *pool);
+_Atomic uint32_t *filch_notify_submitter(filch_pool *pool);
 
 #endif

@@ -8,16 +8,16 @@ typedef struct filch_fiber filch_fiber;
 struct filch_runner;
 
 /* Those that wait for one thing, oldest first, under that thing's lock. All zero is empty. */
-typedef struct filch_line {
+typedef struct filch_wait_queue {
   struct filch_waiter *first, *last;
-} filch_line;
+} filch_wait_queue;
 
 /* What becomes of a thread while the code on it waits for one of a pool's futures. */
-typedef enum filch_stance {
+typedef enum filch_wait_mode {
   FILCH_HOLDS_THREAD,
   FILCH_SUSPENDS,    /* It is a fiber that can give way. */
   FILCH_LENDS_THREAD /* It is a plain job on one of that pool's workers, whose fibers can run meanwhile. */
-} filch_stance;
+} filch_wait_mode;
 
 typedef struct filch_fiber_hooks {
   /* On a worker: takes the job over from the runner, which it leaves unlisted. */
@@ -28,11 +28,11 @@ typedef struct filch_fiber_hooks {
   /* On a worker: runs its fibers that are ready. */
   void (*run_ready)(filch_pool *pool, uint32_t worker_index);
 
-  /* filch_runner_see_through() for a job that is to run on the stack at hand, whoever's that is. */
+  /* filch_runner_run_to_end() for a job that is to run on the stack at hand, whoever's that is. */
   void (*run_in_place)(struct filch_runner *runner);
 
   bool (*is_on_fiber)(void);
-  filch_stance (*stance)(const filch_pool *pool);
+  filch_wait_mode (*wait_mode)(const filch_pool *pool);
   /* Runs the worker's fibers until this fiber's future is ready. It is begun first, if a runner has its job. */
   void (*lend_thread)(filch_future *future, struct filch_runner *runner);
   /* In place of blocking, on a fiber. FILCH_OK once the future is ready. */
@@ -41,7 +41,7 @@ typedef struct filch_fiber_hooks {
   /* Under the future's lock. */
   void (*cancel)(filch_fiber *fiber);
   bool (*needs_this_thread)(const filch_fiber *fiber);
-  void (*call_all)(filch_line *line);
+  void (*notify_all)(filch_wait_queue *queue);
 
   void (*shut_down)(filch_pool *pool);
   void (*close_runtime)(filch_pool *pool); /* In place of filch_pool_workers_stop(). */

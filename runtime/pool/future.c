@@ -52,7 +52,7 @@ void filch_future_resolve(filch_future *future, filch_status outcome, int error)
   filch_lock_acquire(&future->lock);
   const uint32_t state = atomic_exchange_explicit(&future->state, READY, memory_order_release); /* Pairs with polls. */
   filch_listener *listeners = future->listeners;
-  if (future->fibers_waiting.first != NULL) filch_fibers()->call_all(&future->fibers_waiting);
+  if (future->fibers_waiting.first != NULL) filch_fibers()->notify_all(&future->fibers_waiting);
   filch_lock_release(&future->lock);
   FILCH_RACE_POINT("future: ready");
   if (state == WATCHED) filch_futex_wake(&future->state, INT32_MAX);
@@ -81,16 +81,16 @@ filch_status filch_future_poll(const filch_future *future, int *error) {
 }
 
 /* Gives the job to a new runner, out of turn. False if it is not in the queue. */
-static bool pluck(filch_future *future, filch_status fate, filch_runner *runner) {
+static bool take_out_of_turn(filch_future *future, filch_status fate, filch_runner *runner) {
   *runner = (filch_runner){.pool = future->pool};
   bool is_taken = false;
   filch_lock_acquire(&future->lock);
   if (!filch_future_is_ready(future)) {
-    FILCH_RACE_POINT("future: about to pluck");
+    FILCH_RACE_POINT("future: about to remove");
     filch_lock_acquire(&runner->pool->queue.head_lock);
-    is_taken = filch_queue_pluck(&runner->pool->queue, future, &runner->entry);
-    if (is_taken) filch_runner_enlist(runner, fate);
-    filch_pool_release_head(runner->pool);
+    is_taken = filch_queue_remove(&runner->pool->queue, future, &runner->entry);
+    if (is_taken) filch_runner_activate(runner, fate);
+    filch_pool_unlock_head(runner->pool);
   }
   filch_lock_release(&future->lock);
   return is_taken;
@@ -126,19 +126,20 @@ filch_status filch_future_wait_until(filch_future *future, filch_deadline deadli
 
 /* For one of the pool's own jobs, which may hold the worker that the awaited one needs. False if it does for good. */
 static bool make_way_for(filch_future *future) {
-  const filch_stance stance = filch_fibers() != NULL ? filch_fibers()->stance(future->pool) : FILCH_HOLDS_THREAD;
-  if (stance == FILCH_SUSPENDS) return true;
+  const filch_wait_mode wait_mode =
+      filch_fibers() != NULL ? filch_fibers()->wait_mode(future->pool) : FILCH_HOLDS_THREAD;
+  if (wait_mode == FILCH_SUSPENDS) return true;
   filch_runner runner;
-  const bool is_taken = pluck(future, FILCH_OK, &runner);
+  const bool is_taken = take_out_of_turn(future, FILCH_OK, &runner);
   filch_lock_acquire(&future->lock);
   const bool is_fiber = future->fiber != NULL;
   const bool needs_this_thread = is_fiber && filch_fibers()->needs_this_thread(future->fiber);
   filch_lock_release(&future->lock);
-  if (is_fiber && stance == FILCH_LENDS_THREAD) {
+  if (is_fiber && wait_mode == FILCH_LENDS_THREAD) {
     filch_fibers()->lend_thread(future, is_taken ? &runner : NULL);
     return true;
   }
-  if (is_taken) filch_runner_see_through_here(&runner);
+  if (is_taken) filch_runner_run_to_end_here(&runner);
   return !needs_this_thread;
 }
 
@@ -165,8 +166,8 @@ filch_status filch_future_cancel(filch_future *future) {
   if (is_unusable(status)) return status;
   if (status != FILCH_PENDING) return FILCH_TOO_LATE;
   filch_runner runner;
-  if (!pluck(future, FILCH_CANCELLED, &runner)) return interrupt(future) ? FILCH_PENDING : FILCH_TOO_LATE;
-  filch_runner_see_through(&runner);
+  if (!take_out_of_turn(future, FILCH_CANCELLED, &runner)) return interrupt(future) ? FILCH_PENDING : FILCH_TOO_LATE;
+  filch_runner_run_to_end(&runner);
   return FILCH_OK;
 }
 

@@ -20,10 +20,10 @@ struct filch_future {
   filch_pool *pool;                 /* Alive while the lock is held and the future is not ready. */
   uint64_t fork_generation;
   filch_fiber *fiber; /* For a fiber's job, until that ends. Cleared under the lock. */
-  filch_line fibers_waiting;
+  filch_wait_queue fibers_waiting;
   bool is_held; /* False if the pool made it only for a fiber. */
 
-  struct filch_tier *tier; /* Where the job is queued, or null. Under the head lock once it is there. */
+  struct filch_priority_ring *ring; /* Where the job is queued, or null. Under the head lock once it is there. */
   uint64_t index;
 };
 

@@ -46,10 +46,10 @@ static void list_entry(listing *list, const filch_entry *entry, bool is_active) 
   list->room--;
 }
 
-static void list_tier(listing *list, const filch_tier *tier) {
-  const uint64_t tail = atomic_load_explicit(&tier->tail, memory_order_relaxed);
-  for (uint64_t i = atomic_load_explicit(&tier->head, memory_order_relaxed); i != tail && list->room > 0; i++) {
-    if (filch_tier_slot(tier, i)->job != NULL) list_entry(list, filch_tier_slot(tier, i), false);
+static void list_ring(listing *list, const filch_priority_ring *ring) {
+  const uint64_t tail = atomic_load_explicit(&ring->tail, memory_order_relaxed);
+  for (uint64_t i = atomic_load_explicit(&ring->head, memory_order_relaxed); i != tail && list->room > 0; i++) {
+    if (filch_priority_ring_slot(ring, i)->job != NULL) list_entry(list, filch_priority_ring_slot(ring, i), false);
   }
 }
 
@@ -64,7 +64,7 @@ filch_status filch_pool_stragglers_sized(filch_pool *pool, filch_straggler *stra
   for (const filch_runner *runner = pool->runners; runner != NULL && list.room > 0; runner = runner->next) {
     list_entry(&list, &runner->entry, true);
   }
-  for (size_t i = FILCH_TIERS; i-- > 0;) list_tier(&list, &pool->queue.tiers[i]);
+  for (size_t i = FILCH_PRIORITIES; i-- > 0;) list_ring(&list, &pool->queue.rings[i]);
   filch_pool_unlock_both(pool);
   return FILCH_OK;
 }

@@ -37,7 +37,7 @@ filch_status filch_pool_create_sized(const filch_pool_config *config, size_t con
   memset(made, 0, sizeof *made);
   made->config = own;
   made->fork_generation = filch_fork_generation();
-  made->call_at = FILCH_NOBODY_TO_CALL;
+  made->notify_at = FILCH_NOBODY_TO_NOTIFY;
   status = filch_pool_workers_start(made);
   if (status == FILCH_OK) {
     *pool = made;
@@ -57,7 +57,7 @@ static bool block_until_idle(filch_pool *pool, filch_deadline deadline) {
   filch_lock_acquire(&pool->queue.head_lock);
   const uint32_t idle_count = atomic_load_explicit(&pool->idle_count, memory_order_relaxed);
   pool->is_awaited = true;
-  filch_pool_release_head(pool);
+  filch_pool_unlock_head(pool);
   FILCH_RACE_POINT("pool: about to wait");
   for (bool has_time = true;; has_time = filch_futex_wait(&pool->idle_count, idle_count, deadline)) {
     /* Pairs with the release of the head lock that found it idle, and so acquires the jobs' results. */
@@ -77,25 +77,25 @@ static bool await_idleness(filch_pool *pool, filch_deadline deadline) {
 filch_status filch_pool_wait_until(filch_pool *pool, filch_deadline deadline) {
   const filch_status status = check_may_wait(pool);
   if (status != FILCH_OK) return status;
-  filch_pool_begin_visit(pool);
+  filch_pool_retain(pool);
   const bool is_idle = await_idleness(pool, deadline);
   if (is_idle) FILCH_TSAN_ACQUIRE(pool);
-  filch_pool_end_visit(pool);
+  filch_pool_release(pool);
   return is_idle ? FILCH_OK : FILCH_TIMED_OUT;
 }
 
 filch_status filch_pool_wait(filch_pool *pool) { return filch_pool_wait_until(pool, FILCH_NO_DEADLINE); }
 
 static bool has_fibers(const filch_pool *pool) {
-  return atomic_load_explicit(&pool->fiber_host, memory_order_acquire) != NULL; /* Pairs with its installation. */
+  return atomic_load_explicit(&pool->fiber_set, memory_order_acquire) != NULL; /* Pairs with its installation. */
 }
 
-static void close_doors(filch_pool *pool, bool should_stop) {
+static void stop_accepting(filch_pool *pool, bool should_stop) {
   FILCH_TSAN_RELEASE(&pool->is_shut_down);
   filch_pool_lock_both(pool);
   pool->is_shut_down = true;
   if (should_stop) atomic_store_explicit(&pool->should_stop, true, memory_order_release); /* Pairs with jobs' polls. */
-  _Atomic uint32_t *const blocked = filch_call_first(pool);
+  _Atomic uint32_t *const blocked = filch_notify_submitter(pool);
   filch_pool_unlock_both(pool);
   if (blocked != NULL) filch_futex_wake(blocked, 1);
   if (has_fibers(pool)) filch_fibers()->shut_down(pool);
@@ -105,9 +105,9 @@ static void close_doors(filch_pool *pool, bool should_stop) {
 filch_status filch_pool_shutdown(filch_pool *pool) {
   const filch_status status = filch_pool_check(pool);
   if (status != FILCH_OK) return status;
-  filch_pool_begin_visit(pool);
-  close_doors(pool, false);
-  filch_pool_end_visit(pool);
+  filch_pool_retain(pool);
+  stop_accepting(pool, false);
+  filch_pool_release(pool);
   return FILCH_OK;
 }
 
@@ -116,35 +116,36 @@ static bool cancel_next(filch_pool *pool) {
   filch_runner runner = {.pool = pool};
   filch_lock_acquire(&pool->queue.head_lock);
   const bool has_job = filch_queue_pop(&pool->queue, &runner.entry);
-  if (has_job) filch_runner_enlist(&runner, FILCH_CANCELLED);
-  filch_pool_release_head(pool);
-  if (has_job) filch_runner_see_through(&runner);
+  if (has_job) filch_runner_activate(&runner, FILCH_CANCELLED);
+  filch_pool_unlock_head(pool);
+  if (has_job) filch_runner_run_to_end(&runner);
   return has_job && !filch_pool_is_inherited(pool);
 }
 
 filch_status filch_pool_shutdown_now(filch_pool *pool) {
   const filch_status status = filch_pool_check(pool);
   if (status != FILCH_OK) return status;
-  filch_pool_begin_visit(pool);
-  close_doors(pool, true);
+  filch_pool_retain(pool);
+  stop_accepting(pool, true);
   while (cancel_next(pool)) continue;
-  filch_pool_end_visit(pool);
+  filch_pool_release(pool);
   return FILCH_OK;
 }
 
 bool filch_pool_should_stop(const filch_pool *pool) {
-  /* Pairs with close_doors. */
+  /* Pairs with stop_accepting. */
   if (pool == NULL || !atomic_load_explicit(&pool->should_stop, memory_order_acquire)) return false;
   FILCH_TSAN_ACQUIRE(&pool->is_shut_down);
   return true;
 }
 
-static void await_visitors(filch_pool *pool) {
+static void await_references(filch_pool *pool) {
   for (;;) {
     /* Pairs with the end of a visit. */
-    const uint32_t visitors = atomic_fetch_or_explicit(&pool->visitors, FILCH_DESTROYER_WAITS, memory_order_acquire);
-    if ((visitors & ~FILCH_DESTROYER_WAITS) == 0) return;
-    (void)filch_futex_wait(&pool->visitors, visitors | FILCH_DESTROYER_WAITS, FILCH_NO_DEADLINE);
+    const uint32_t references =
+        atomic_fetch_or_explicit(&pool->references, FILCH_DESTROYER_WAITS, memory_order_acquire);
+    if ((references & ~FILCH_DESTROYER_WAITS) == 0) return;
+    (void)filch_futex_wait(&pool->references, references | FILCH_DESTROYER_WAITS, FILCH_NO_DEADLINE);
   }
 }
 
@@ -152,9 +153,9 @@ filch_status filch_pool_destroy(filch_pool *pool) {
   if (pool == NULL) return FILCH_OK;
   const filch_status status = check_may_wait(pool);
   if (status != FILCH_OK) return status;
-  close_doors(pool, false);
+  stop_accepting(pool, false);
   (void)await_idleness(pool, FILCH_NO_DEADLINE);
-  await_visitors(pool);
+  await_references(pool);
   filch_pool_lock_both(pool); /* Whoever ended the last job may not have let go yet. */
   filch_pool_unlock_both(pool);
   FILCH_TSAN_ACQUIRE(pool);

@@ -14,7 +14,7 @@ typedef struct batch {
   size_t received, submitted;
   filch_map_receiver receive;
   void *context;
-  filch_status first_mishap;
+  filch_status first_failure;
   filch_status early_end; /* Why no more items are submitted. */
 } batch;
 
@@ -36,7 +36,7 @@ static void receive_oldest(batch *self) {
     outcome = filch_future_wait(future, &error);
   }
   filch_future_release(future);
-  if (self->first_mishap == FILCH_OK) self->first_mishap = outcome;
+  if (self->first_failure == FILCH_OK) self->first_failure = outcome;
   const bool has_had_enough = self->receive != NULL && self->receive(index, outcome, error, self->context) != 0;
   if (has_had_enough && self->early_end != FILCH_CANCELLED) abandon(self);
 }
@@ -62,7 +62,7 @@ filch_status filch_pool_map(filch_pool *pool, filch_job job, void *items, size_t
    * since its stack is too small for plain jobs. */
   const filch_full_policy policy =
       filch_works_for(pool) && !filch_is_on_fiber() ? FILCH_FULL_CALLER_RUNS : FILCH_FULL_BLOCK;
-  filch_pool_begin_visit(pool);
+  filch_pool_retain(pool);
   while (self.submitted < count && self.early_end == FILCH_OK) {
     if (should_receive(&self)) {
       receive_oldest(&self);
@@ -74,8 +74,8 @@ filch_status filch_pool_map(filch_pool *pool, filch_job job, void *items, size_t
       self.submitted += self.early_end == FILCH_OK;
     }
   }
-  filch_pool_end_visit(pool);
+  filch_pool_release(pool);
   while (self.received < self.submitted) receive_oldest(&self);
   free(self.window);
-  return self.early_end != FILCH_OK ? self.early_end : self.first_mishap;
+  return self.early_end != FILCH_OK ? self.early_end : self.first_failure;
 }

@@ -12,13 +12,13 @@
 #include "runtime/pool/future.h"
 
 /* A worker's pool cannot be told from its current runtime, since a job may enter another. */
-static _Thread_local const filch_pool *employer __attribute__((tls_model("initial-exec")));
+static _Thread_local const filch_pool *own_pool __attribute__((tls_model("initial-exec")));
 
 static bool was_run(const filch_runner *runner) {
   return runner->outcome == FILCH_OK || runner->outcome == FILCH_FAILED;
 }
 
-void filch_become_worker(const filch_pool *pool) { employer = pool; }
+void filch_become_worker(const filch_pool *pool) { own_pool = pool; }
 
 static bool is_within(const filch_pool *pool, bool counts_dropped_jobs) {
   for (const filch_runner *runner = filch_self.runner; runner != NULL; runner = runner->outer) {
@@ -27,9 +27,9 @@ static bool is_within(const filch_pool *pool, bool counts_dropped_jobs) {
   return false;
 }
 
-bool filch_works_for(const filch_pool *pool) { return employer == pool || is_within(pool, false); }
+bool filch_works_for(const filch_pool *pool) { return own_pool == pool || is_within(pool, false); }
 
-bool filch_is_inside(const filch_pool *pool) { return employer == pool || is_within(pool, true); }
+bool filch_is_inside(const filch_pool *pool) { return own_pool == pool || is_within(pool, true); }
 
 bool filch_is_ending(const filch_future *future) {
   for (const filch_runner *runner = filch_self.runner; runner != NULL; runner = runner->outer) {
@@ -38,7 +38,7 @@ bool filch_is_ending(const filch_future *future) {
   return false;
 }
 
-void filch_runner_enlist(filch_runner *runner, filch_status fate) {
+void filch_runner_activate(filch_runner *runner, filch_status fate) {
   filch_pool *const pool = runner->pool;
   runner->outcome = atomic_load_explicit(&pool->should_stop, memory_order_relaxed) ? FILCH_CANCELLED : fate;
   if (runner->link != NULL) return;
@@ -49,17 +49,17 @@ void filch_runner_enlist(filch_runner *runner, filch_status fate) {
   pool->active++;
 }
 
-void filch_runner_dismiss(filch_runner *runner) {
+void filch_runner_deactivate(filch_runner *runner) {
   *runner->link = runner->next;
   if (runner->next != NULL) runner->next->link = runner->link;
   runner->link = NULL;
   runner->pool->active--;
 }
 
-void filch_runner_hand_over(filch_runner *runner, filch_runner *heir) {
-  *heir = (filch_runner){.entry = runner->entry, .pool = runner->pool, .has_blank_scope = true, .is_fiber = true};
-  filch_runner_dismiss(runner);
-  filch_runner_enlist(heir, runner->outcome);
+void filch_runner_hand_over(filch_runner *runner, filch_runner *successor) {
+  *successor = (filch_runner){.entry = runner->entry, .pool = runner->pool, .has_blank_scope = true, .is_fiber = true};
+  filch_runner_deactivate(runner);
+  filch_runner_activate(successor, runner->outcome);
 }
 
 static int run_timed(filch_runner *runner) {
@@ -88,7 +88,7 @@ __attribute__((noinline)) static int run_recorded(filch_runner *runner) {
   const filch_entry *const entry = &runner->entry;
   const int64_t start_ns = filch_clock_ns();
   filch_frame frame;
-  filch_frame_begin(&frame, *entry->ticket);
+  filch_frame_begin(&frame, *entry->start_path);
   const int error = run_between_hooks(runner);
   const filch_branch job =
       filch_frame_end(&frame, (filch_site_key){.kind = FILCH_SITE_JOB, .function = (uintptr_t)entry->job});
@@ -104,7 +104,7 @@ static void end_job(void *argument) {
   const filch_entry *const entry = &runner->entry;
   int error = 0;
   if (runner->outcome == FILCH_OK) {
-    error = entry->ticket != NULL && filch_is_observed() ? run_recorded(runner) : run_between_hooks(runner);
+    error = entry->start_path != NULL && filch_is_observed() ? run_recorded(runner) : run_between_hooks(runner);
   } else if (entry->clean_up != NULL) {
     entry->clean_up(entry->argument);
   }
@@ -114,7 +114,7 @@ static void end_job(void *argument) {
 }
 
 void filch_runner_perform(filch_runner *runner) {
-  FILCH_TSAN_ACQUIRE(runner->entry.ticket);
+  FILCH_TSAN_ACQUIRE(runner->entry.start_path);
   const filch_float_mode own_mode = filch_float_mode_get();
   if (runner->entry.float_mode != own_mode) filch_float_mode_set(runner->entry.float_mode);
   runner->outer = filch_self.runner;
@@ -125,7 +125,7 @@ void filch_runner_perform(filch_runner *runner) {
     filch_context_run(runner->entry.context, end_job, runner);
   }
   filch_self.runner = runner->outer;
-  if (runner->entry.ticket != NULL) free(runner->entry.ticket);
+  if (runner->entry.start_path != NULL) free(runner->entry.start_path);
   if (filch_float_mode_get() != own_mode) filch_float_mode_set(own_mode);
   FILCH_TSAN_RELEASE(runner->pool);
   FILCH_RACE_POINT("pool: job performed");
@@ -148,25 +148,26 @@ void filch_runner_count(const filch_runner *runner) {
   record(pool->run_time, runner->ran_ns);
 }
 
-void filch_runner_see_through(filch_runner *runner) {
+void filch_runner_run_to_end(filch_runner *runner) {
   filch_runner_perform(runner);
   if (filch_pool_is_inherited(runner->pool)) return; /* The job forked, and the lock may be held for good. */
   filch_lock_acquire(&runner->pool->queue.head_lock);
   filch_runner_count(runner);
-  filch_runner_dismiss(runner);
-  filch_pool_release_head(runner->pool);
+  filch_runner_deactivate(runner);
+  filch_pool_unlock_head(runner->pool);
 }
 
-void filch_runner_see_through_here(filch_runner *runner) {
+void filch_runner_run_to_end_here(filch_runner *runner) {
   if (runner->outcome == FILCH_OK && filch_fibers() != NULL) {
     filch_fibers()->run_in_place(runner);
   } else {
-    filch_runner_see_through(runner);
+    filch_runner_run_to_end(runner);
   }
 }
 
-void filch_pool_release_head(filch_pool *pool) {
-  _Atomic uint32_t *const room = filch_queue_removed(&pool->queue) >= pool->call_at ? filch_call_first(pool) : NULL;
+void filch_pool_unlock_head(filch_pool *pool) {
+  _Atomic uint32_t *const room =
+      filch_queue_removed(&pool->queue) >= pool->notify_at ? filch_notify_submitter(pool) : NULL;
   _Atomic uint32_t *idleness = NULL;
   if (pool->is_awaited && pool->runners == NULL && filch_queue_is_empty(&pool->queue)) {
     pool->is_awaited = false;

@@ -17,26 +17,26 @@ typedef struct filch_runner {
 } filch_runner;
 
 /* Under the head lock. Lists the runner, which has just been given a job, if it is not listed already. */
-void filch_runner_enlist(filch_runner *runner, filch_status fate);
+void filch_runner_activate(filch_runner *runner, filch_status fate);
 
 /* Under no lock. Runs the job or its clean-up, and then all that follows from that. */
 void filch_runner_perform(filch_runner *runner);
 
 /* Under the head lock. Counts the job as ended; the runner must be given another or dismissed before the unlock. */
 void filch_runner_count(const filch_runner *runner);
-void filch_runner_dismiss(filch_runner *runner);
+void filch_runner_deactivate(filch_runner *runner);
 
 /* Performs, counts and dismisses. This may be the last touch of the pool. */
-void filch_runner_see_through(filch_runner *runner);
+void filch_runner_run_to_end(filch_runner *runner);
 
 /* The same, from inside other user code, of which the job is no part. */
-void filch_runner_see_through_here(filch_runner *runner);
+void filch_runner_run_to_end_here(filch_runner *runner);
 
 /* Releases the head lock, and wakes whoever was waiting for the room or the idleness that has come about. */
-void filch_pool_release_head(filch_pool *pool);
+void filch_pool_unlock_head(filch_pool *pool);
 
-/* Under the head lock. The heir takes the runner's job and its place in the list. */
-void filch_runner_hand_over(filch_runner *runner, filch_runner *heir);
+/* Under the head lock. The successor takes the runner's job and its place in the list. */
+void filch_runner_hand_over(filch_runner *runner, filch_runner *successor);
 
 /* ---- The calling thread. None of these follows its pointer. ---- */
 

@@ -7,8 +7,8 @@
 #include "runtime/pool/workers.h"
 #include "runtime/scheduler/default_runtime.h"
 
-#define FILCH_NOBODY_TO_CALL UINT64_MAX
-#define FILCH_DESTROYER_WAITS (UINT32_C(1) << 31) /* In `visitors`. */
+#define FILCH_NOBODY_TO_NOTIFY UINT64_MAX
+#define FILCH_DESTROYER_WAITS (UINT32_C(1) << 31) /* In `references`. */
 
 /* Fields are grouped by who writes them. */
 struct filch_pool {
@@ -18,8 +18,8 @@ struct filch_pool {
   alignas(FILCH_CACHE_LINE) filch_pool_config config; /* Constant, with the defaults filled in; like the next two. */
   filch_runtime *runtime;
   uint64_t fork_generation;
-  _Atomic(struct filch_fiber_host *) fiber_host; /* Set once, if the pool is given fibers. */
-  bool is_shut_down;                             /* Written under both locks, like the next. */
+  _Atomic(struct filch_fiber_set *) fiber_set; /* Set once, if the pool is given fibers. */
+  bool is_shut_down;                           /* Written under both locks, like the next. */
   _Atomic bool should_stop;
   filch_pool_workers workers;
 
@@ -27,13 +27,13 @@ struct filch_pool {
 
   /* Under the tail lock. */
   alignas(FILCH_CACHE_LINE) uint64_t rejected, caller_ran, overflowed;
-  uint64_t unqueued;         /* Jobs that were accepted, but never pushed. */
-  _Atomic uint32_t visitors; /* Threads that will touch the pool again, though they hold no lock and no job. */
+  uint64_t unqueued;           /* Jobs that were accepted, but never pushed. */
+  _Atomic uint32_t references; /* Threads that will touch the pool again, though they hold no lock and no job. */
 
   /* Under the head lock. */
   alignas(FILCH_CACHE_LINE) uint64_t completed, failed, discarded, cancelled;
   struct filch_runner *runners;
-  uint64_t call_at; /* The first blocked submitter is woken when this many jobs have been removed. */
+  uint64_t notify_at; /* The first blocked submitter is woken when this many jobs have been removed. */
   bool is_awaited;
   _Atomic uint32_t idle_count; /* A futex: how often waiters have been told that every job has ended. */
   size_t active, blocked;
@@ -53,15 +53,15 @@ static inline filch_status filch_pool_check(const filch_pool *pool) {
 }
 
 /* Before taking a lock, or under one. The pool is not freed until the visit ends. */
-static inline void filch_pool_begin_visit(filch_pool *pool) {
-  atomic_fetch_add_explicit(&pool->visitors, 1, memory_order_relaxed);
+static inline void filch_pool_retain(filch_pool *pool) {
+  atomic_fetch_add_explicit(&pool->references, 1, memory_order_relaxed);
 }
 
-static inline void filch_pool_end_visit(filch_pool *pool) {
-  _Atomic uint32_t *const visitors = &pool->visitors;
+static inline void filch_pool_release(filch_pool *pool) {
+  _Atomic uint32_t *const references = &pool->references;
   /* Pairs with the look before the free. */
-  if (atomic_fetch_sub_explicit(visitors, 1, memory_order_release) & FILCH_DESTROYER_WAITS)
-    filch_futex_wake(visitors, 1);
+  if (atomic_fetch_sub_explicit(references, 1, memory_order_release) & FILCH_DESTROYER_WAITS)
+    filch_futex_wake(references, 1);
 }
 
 static inline void filch_pool_lock_both(filch_pool *pool) {

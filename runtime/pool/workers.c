@@ -44,13 +44,13 @@ static bool advance(filch_runner *runner, bool wants_job) {
   if (had_job) filch_runner_count(runner);
   const bool has_job = wants_job && filch_queue_pop(&pool->queue, &runner->entry);
   if (has_job) {
-    filch_runner_enlist(runner, FILCH_OK);
+    filch_runner_activate(runner, FILCH_OK);
   } else if (had_job) {
-    filch_runner_dismiss(runner);
+    filch_runner_deactivate(runner);
   }
   /* This job may block, so those behind it need another worker. */
   const bool must_notify = !is_set(&pool->wants_worker) && !filch_queue_is_empty(&pool->queue);
-  filch_pool_release_head(pool);
+  filch_pool_unlock_head(pool);
   FILCH_RACE_POINT("pool: advanced");
   if (must_notify) filch_pool_notify(pool);
   return has_job;
