@@ -80,7 +80,8 @@ typedef struct filch_deque_view {
 /* Sequentially consistent, as the owner's writes to the state are. */
 filch_deque_view filch_deque_look(const filch_raw_deque *deque);
 
-/* Takes the oldest entry of a view that shows one. Success means that it has been in the deque ever since the look. */
+/* Takes the oldest of the view's entries that other thieves have left. The view must show one. Success means that the
+ * entry has been in the deque ever since the look. */
 bool filch_raw_deque_steal(filch_raw_deque *deque, const filch_deque_view *view, void **entry);
 
 /* Asks the owner of an open deque to publish at its next operation. False if the view is out of date. */

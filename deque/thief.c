@@ -34,20 +34,6 @@ static bool read_bottom(filch_raw_deque *deque, int64_t *bottom) {
   return cursor != NULL;
 }
 
-static void *read_entry(filch_raw_deque *deque, int64_t index) {
-  /* Pairs with growth, whose copies it must see. The first ring is never freed, so reading it needs no visit. */
-  if (atomic_load_explicit(&deque->ring, memory_order_acquire) == deque->first_ring) {
-    FILCH_RACE_POINT("steal: ring loaded");
-    return atomic_load_explicit(filch_ring_slot(deque->first_ring, index), memory_order_relaxed);
-  }
-  begin_visit(deque);
-  filch_ring *const ring = atomic_load_explicit(&deque->ring, memory_order_seq_cst); /* See begin_visit. */
-  FILCH_RACE_POINT("steal: ring loaded");
-  void *const entry = atomic_load_explicit(filch_ring_slot(ring, index), memory_order_relaxed);
-  end_visit(deque);
-  return entry;
-}
-
 filch_deque_view filch_deque_look(const filch_raw_deque *deque) {
   /* Both pair with a public take, which writes split and then reads top. */
   const int64_t top = atomic_load_explicit(&deque->top, memory_order_seq_cst);
@@ -58,14 +44,35 @@ filch_deque_view filch_deque_look(const filch_raw_deque *deque) {
       .top = top, .public_count = count > 0 ? count : 0, .state = filch_word_state(word), .split_word = word};
 }
 
-bool filch_raw_deque_steal(filch_raw_deque *deque, const filch_deque_view *view, void **entry) {
+/* A thief that loses to another has just been given the cache line, so an immediate second try usually wins. That try
+ * is a new look, which must find the view's split word, and a new steal. */
+static bool steal_from(filch_raw_deque *deque, filch_ring *ring, const filch_deque_view *view, void **entry) {
+  FILCH_RACE_POINT("steal: ring loaded");
   int64_t top = view->top;
-  *entry = read_entry(deque, top);
-  __builtin_prefetch(*entry); /* Its miss overlaps that of the CAS. */
-  FILCH_RACE_POINT("steal: entry read");
-  /* Races other thieves and the owner's last take, and releases the slot for reuse. */
-  return atomic_compare_exchange_strong_explicit(&deque->top, &top, top + 1, memory_order_seq_cst,
-                                                 memory_order_relaxed);
+  do {
+    *entry = atomic_load_explicit(filch_ring_slot(ring, top), memory_order_relaxed);
+    __builtin_prefetch(*entry); /* Its miss overlaps that of the CAS. */
+    FILCH_RACE_POINT("steal: entry read");
+    /* Races other thieves and the owner's last take, and releases the slot for reuse. A failure is a look at top. */
+    if (atomic_compare_exchange_strong_explicit(&deque->top, &top, top + 1, memory_order_seq_cst,
+                                                memory_order_seq_cst)) {
+      return true;
+    }
+  } while (top - view->top < view->public_count &&
+           atomic_load_explicit(&deque->split_word, memory_order_seq_cst) == view->split_word);
+  return false;
+}
+
+bool filch_raw_deque_steal(filch_raw_deque *deque, const filch_deque_view *view, void **entry) {
+  /* Pairs with growth, whose copies it must see. The first ring is never freed, so reading it needs no visit. */
+  if (atomic_load_explicit(&deque->ring, memory_order_acquire) == deque->first_ring) {
+    return steal_from(deque, deque->first_ring, view, entry);
+  }
+  begin_visit(deque);
+  filch_ring *const ring = atomic_load_explicit(&deque->ring, memory_order_seq_cst); /* See begin_visit. */
+  const bool has_entry = steal_from(deque, ring, view, entry);
+  end_visit(deque);
+  return has_entry;
 }
 
 bool filch_deque_ask(filch_raw_deque *deque, const filch_deque_view *view) {
