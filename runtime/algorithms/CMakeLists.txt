@@ -1,6 +1,6 @@
 filch_add_layer(algorithms
+  auto_grain.c
   loop.c
-  pacing.c
   reduce.c
   scan.c
   sort.c

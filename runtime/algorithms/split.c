@@ -4,18 +4,14 @@
 #include <string.h>
 
 #include "runtime/algorithms/accumulators.h"
-#include "runtime/algorithms/pacing.h"
+#include "runtime/algorithms/auto_grain.h"
+#include "runtime/algorithms/tuning.h"
 #include "runtime/observe/hooks.h"
 #include "runtime/platform/clock.h"
+#include "runtime/scheduler/broadcast.h"
 #include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/sleep.h"
 #include "runtime/scheduler/task.h"
-
-enum {
-  ALIGNED_INDICES = 16,  /* Cuts at multiples of this spare vectorised bodies their remainder loops. */
-  CLOCKED_LENGTH = 4096, /* This many indices hide a reading of the clock. */
-  STEEP_LENGTH = 1024    /* From here down to the first index, cuts take an eighth: as fast as chunks can grow back. */
-};
 
 /* One thread's way through the range that it began with, or stole. */
 typedef struct walker {
@@ -25,7 +21,7 @@ typedef struct walker {
   bool has_thieves;
   bool is_timed;
   _Atomic bool is_robbed; /* Thieves set it. Only a hint. */
-  filch_pacer pacer;
+  filch_chunk_timer timer;
 } walker;
 
 typedef struct part {
@@ -40,7 +36,7 @@ static void walk(walker *self, size_t begin, size_t end, void *accumulator, char
 
 static size_t longest_chunk(const walker *self, size_t begin) {
   const filch_split *const split = self->split;
-  if (split->chunking == FILCH_CHUNK_BY_TIME) return self->pacer.allowance;
+  if (split->chunking == FILCH_CHUNK_BY_TIME) return self->timer.allowance;
   if (split->chunking == FILCH_CHUNK_BY_GRAIN) return split->largest;
   const size_t tapered = (begin - split->begin) >> split->taper_shift;
   if (tapered > split->largest) return split->largest;
@@ -54,26 +50,28 @@ static size_t cut_of(const walker *self, size_t begin, size_t end) {
   if (split->chunking == FILCH_CHUNK_BY_POSITION) return begin + length / 2;
   const bool is_leftmost = begin == self->begin;
   const bool is_whole = is_leftmost && end == self->end;
-  if (is_leftmost && !is_whole && !self->is_timed) return begin + self->pacer.allowance;
+  if (is_leftmost && !is_whole && !self->is_timed) return begin + self->timer.allowance;
   size_t left = length / 2 + (is_whole ? self->head_start : 0);
-  if (is_leftmost && !is_whole && length <= STEEP_LENGTH) left = (length + 7) / 8;
-  return left >= ALIGNED_INDICES ? (begin + left + ALIGNED_INDICES / 2) & ~(size_t)(ALIGNED_INDICES - 1) : begin + left;
+  if (is_leftmost && !is_whole && length <= FILCH_STEEP_LENGTH) left = (length + 7) / 8;
+  return left >= FILCH_ALIGNED_INDICES
+             ? (begin + left + FILCH_ALIGNED_INDICES / 2) & ~(size_t)(FILCH_ALIGNED_INDICES - 1)
+             : begin + left;
 }
 
 static void start_timing(walker *self) {
   self->is_timed = true;
-  self->pacer = (filch_pacer){.allowance = 1, .since = filch_clock_ticks()};
+  self->timer = (filch_chunk_timer){.allowance = 1, .since = filch_clock_ticks()};
 }
 
 /* At the largest size the clock is not worth reading, until hungry thieves suggest that chunks have become slow. */
-static void pace_after(walker *self, size_t length) {
+static void time_chunk(walker *self, size_t length) {
   const bool is_asked = FILCH_DETAIL_LOAD_LIMIT(&filch_detail_cursor_v1.pop_limit) == INT64_MAX;
-  self->pacer.indices += length;
+  self->timer.indices += length;
   if (!self->is_timed) {
-    self->pacer.allowance = self->split->largest;
+    self->timer.allowance = self->split->largest;
     if (atomic_load_explicit(&self->is_robbed, memory_order_relaxed)) start_timing(self);
-  } else if (self->pacer.allowance < self->split->largest || is_asked) {
-    filch_pacer_retime(&self->pacer, self->split->largest);
+  } else if (self->timer.allowance < self->split->largest || is_asked) {
+    filch_chunk_timer_update(&self->timer, self->split->largest);
   }
 }
 
@@ -122,7 +120,7 @@ static void walk(walker *self, size_t begin, size_t end, void *accumulator, char
         FILCH_DETAIL_CHECK_CALL(split->folding->fold(begin, end, accumulator, split->context));
       } else {
         FILCH_DETAIL_CHECK_CALL(split->body(begin, end, split->context));
-        if (split->chunking == FILCH_CHUNK_BY_TIME) pace_after(self, end - begin);
+        if (split->chunking == FILCH_CHUNK_BY_TIME) time_chunk(self, end - begin);
       }
       return;
     }
@@ -145,8 +143,8 @@ static void walk(walker *self, size_t begin, size_t end, void *accumulator, char
 static void walk_briefly(walker *self, const filch_loop_plan *plan) {
   const size_t length = self->end - self->begin;
   /* The first few indices still go alone. If they have turned heavy, thieves have time to take all the others. */
-  self->pacer.allowance = length < 256 ? 1 : 8;
-  const uint64_t began = length >= CLOCKED_LENGTH ? filch_clock_ticks() : 0;
+  self->timer.allowance = length < 256 ? 1 : 8;
+  const uint64_t began = length >= FILCH_LARGE_CHUNK ? filch_clock_ticks() : 0;
   walk(self, self->begin, self->end, NULL, NULL);
   if (!atomic_load_explicit(&self->is_robbed, memory_order_relaxed)) return;
   /* One late steal is no sign that the loop has grown, and starting afresh would cost it more than the steal did. */
@@ -157,15 +155,62 @@ static void walk_briefly(walker *self, const filch_loop_plan *plan) {
   }
 }
 
+typedef struct shared_loop {
+  filch_split split;
+  uint32_t shares;
+} shared_loop;
+
+static size_t start_of_share(const shared_loop *loop, uint32_t share) {
+  const size_t length = loop->split.end - loop->split.begin;
+  if (share == 0 || share == loop->shares) return share == 0 ? loop->split.begin : loop->split.end;
+  const size_t start = loop->split.begin + length / loop->shares * share + length % loop->shares * share / loop->shares;
+  const bool is_long = length / loop->shares >= (size_t)FILCH_ALIGNED_INDICES * FILCH_ALIGNED_INDICES;
+  return is_long ? start & ~(size_t)(FILCH_ALIGNED_INDICES - 1) : start;
+}
+
+/* A share is walked like a stolen part, so thieves can even out shares that differ in cost. Returns its ticks. */
+static uint64_t walk_share(void *argument, uint32_t share) {
+  const shared_loop loop =
+      *(const shared_loop *)argument; /* So as not to share a cache line with the sender's stack. */
+  walker self = {.split = &loop.split,
+                 .begin = start_of_share(&loop, share),
+                 .end = start_of_share(&loop, share + 1),
+                 .has_thieves = true};
+  start_timing(&self);
+  const uint64_t began = self.timer.since;
+  walk(&self, self.begin, self.end, NULL, NULL);
+  if (filch_is_observed()) filch_observe_name_task(filch_split_function(&loop.split));
+  return filch_clock_ticks() - began;
+}
+
+/* False if the loop is to be split by thieves instead. A loop that can stop early is, since it starts from its front.
+ */
+static bool broadcast(const filch_split *split, const filch_loop_plan *plan) {
+  filch_member *const self = filch_self.member;
+  const size_t length = split->end - split->begin;
+  uint32_t shares = plan->shares;
+  if (shares > self->runtime->worker_count) shares = self->runtime->worker_count;
+  if (shares > self->runtime->placement.parallelism) shares = self->runtime->placement.parallelism;
+  if (shares > length) shares = (uint32_t)length;
+  if (shares < 2 || split->stop != NULL) return false;
+  _Alignas(64) shared_loop loop = {*split, shares};
+  uint64_t ticks = 0;
+  if (!filch_broadcast_run(self, shares, walk_share, &loop, &ticks)) return false;
+  filch_remember_loop(plan, ticks);
+  return true;
+}
+
 static void walk_by_time(walker *self, filch_split *split) {
   const filch_loop_plan plan = filch_plan_loop(split->identity, split->end - split->begin);
   split->largest = plan.largest;
   if (plan.is_brief) {
     walk_briefly(self, &plan);
+  } else if (broadcast(split, &plan)) {
+    return;
   } else {
     self->head_start = plan.head_start;
     start_timing(self);
-    const uint64_t start = self->pacer.since;
+    const uint64_t start = self->timer.since;
     walk(self, split->begin, split->end, NULL, NULL);
     filch_remember_loop(&plan, filch_clock_ticks() - start);
   }

@@ -9,7 +9,7 @@
 
 typedef enum filch_chunking {
   FILCH_CHUNK_BY_GRAIN,    /* Chunks start at multiples of `largest` from the range's beginning. */
-  FILCH_CHUNK_BY_TIME,     /* See pacing.h, which chooses `largest`. */
+  FILCH_CHUNK_BY_TIME,     /* See auto_grain.h, which chooses `largest`. */
   FILCH_CHUNK_BY_POSITION, /* They grow towards `largest` with their distance from the beginning, whatever happens. */
 } filch_chunking;
 

@@ -1,5 +1,6 @@
 # no_observer.c is left out: in the library, observe/hooks.c takes its place.
 filch_add_layer(scheduler
+  broadcast.c
   default_runtime.c
   environment.c
   help_request.c

@@ -8,6 +8,7 @@
 #include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/runtime.h"
+#include "runtime/scheduler/tuning.h"
 #include "runtime/scheduler/worker.h"
 
 static _Thread_local bool is_thread_ending __attribute__((tls_model("initial-exec")));
@@ -76,7 +77,8 @@ uint64_t filch_fork_generation(void) { return fork_generation; }
 static void start_default_runtime(void) {
   is_default_settled = true;
   const filch_runtime_config config = filch_config_from_environment();
-  if (filch_runtime_assemble(&config, true, &default_runtime) == FILCH_OK) (void)filch_runtime_start(default_runtime);
+  if (filch_runtime_assemble(&config, true, &default_runtime) == FILCH_OK)
+    (void)filch_runtime_start(default_runtime, FILCH_THREADS_STARTED_BY_CALLER);
 }
 
 filch_member *filch_join_default_runtime(void) {

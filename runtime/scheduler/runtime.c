@@ -5,6 +5,7 @@
 
 #include "deque/tsan.h"
 #include "runtime/platform/heavy_fence.h"
+#include "runtime/scheduler/broadcast.h"
 #include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
@@ -22,7 +23,8 @@ static filch_status make_workers(filch_runtime *runtime, bool has_caller) {
   const uint32_t seats = runtime->placement.workers;
   runtime->workers = calloc(seats, sizeof(filch_member *));
   runtime->seated = calloc(seats, sizeof *runtime->seated);
-  if (runtime->workers == NULL || runtime->seated == NULL) return FILCH_NO_MEMORY;
+  runtime->broadcast = filch_broadcast_create(seats);
+  if (runtime->workers == NULL || runtime->seated == NULL || runtime->broadcast == NULL) return FILCH_NO_MEMORY;
   for (uint32_t index = has_caller ? 1 : 0; index < seats; index++) {
     filch_member *const worker = filch_member_create(runtime, index);
     if (worker == NULL) return FILCH_NO_MEMORY;
@@ -74,12 +76,14 @@ void filch_runtime_free(filch_runtime *runtime) {
   for (uint32_t number = 0; number < count; number++) filch_member_destroy(filch_member_at(runtime, number));
   free(runtime->workers);
   free(runtime->seated);
+  free(runtime->broadcast);
   filch_placement_destroy(&runtime->placement);
   free(runtime);
 }
 
-filch_status filch_runtime_start(filch_runtime *runtime) {
-  for (uint32_t started = 0; started < runtime->worker_places; started++) {
+filch_status filch_runtime_start(filch_runtime *runtime, uint32_t at_once) {
+  runtime->started_at_once = at_once;
+  for (uint32_t started = 0; started < at_once && started < runtime->worker_places; started++) {
     const filch_status status = filch_worker_start(runtime->workers[started]);
     if (status == FILCH_OK) continue;
     if (started == 0) atomic_store_explicit(&runtime->deque_mode, FILCH_DEQUE_SOLO, memory_order_relaxed);
@@ -108,7 +112,7 @@ filch_status filch_runtime_create_sized(const filch_runtime_config *config, size
   filch_runtime *made = NULL;
   filch_status status = filch_read_config(&own, sizeof own, config, config_size);
   if (status == FILCH_OK) status = filch_runtime_assemble(&own, true, &made);
-  if (status == FILCH_OK) status = filch_runtime_start(made);
+  if (status == FILCH_OK) status = filch_runtime_start(made, FILCH_MAX_WORKERS);
   if (status == FILCH_OK) {
     *runtime = made;
   } else if (made != NULL) {

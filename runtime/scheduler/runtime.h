@@ -11,8 +11,9 @@ filch_status filch_runtime_assemble(const filch_runtime_config *config, bool has
 /* Its threads must have been joined. */
 void filch_runtime_free(filch_runtime *runtime);
 
-/* Starts an ordinary runtime's workers, up to the first that fails. The runtime works with those that started. */
-filch_status filch_runtime_start(filch_runtime *runtime);
+/* Starts an ordinary runtime's workers, up to the first that fails. The runtime works with those that started. Only
+ * `at_once` are started by the calling thread, and the rest by other workers. */
+filch_status filch_runtime_start(filch_runtime *runtime, uint32_t at_once);
 
 /* Stops and joins those workers, and frees the runtime. No caller may be inside. */
 void filch_runtime_close(filch_runtime *runtime);

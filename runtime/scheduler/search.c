@@ -3,6 +3,7 @@
 #include "deque/assertion.h"
 #include "deque/race_point.h"
 #include "deque/tsan.h"
+#include "runtime/scheduler/broadcast.h"
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/self.h"
 #include "runtime/scheduler/sleep.h"
@@ -30,29 +31,65 @@ static void note_loss(filch_backoff *backoff) {
   backoff->delay_ns = doubled < FILCH_MOST_BACKOFF_NS ? doubled : FILCH_MOST_BACKOFF_NS;
 }
 
-/* ---- Finding work ---- */
+/* ---- How long to spin ---- */
 
 static bool is_crowded(const filch_runtime *runtime) {
   return runtime->placement.workers > runtime->placement.parallelism;
 }
 
-static int64_t spin_time(const filch_runtime *runtime) {
+static int64_t usual_spin_time(const filch_runtime *runtime) {
   return is_crowded(runtime) ? FILCH_CROWDED_SPIN_NS : FILCH_SPIN_NS;
 }
 
-/* Makes steal rounds until one finds work, the wait is over, or every victim has been quiet for `spin_ns`. */
-static bool spin(filch_member *self, const filch_wait *wait, filch_backoff *backoff, int64_t spin_ns,
-                 filch_stolen_work *work) {
-  int64_t now_ns = filch_clock_ns();
-  int64_t active_at_ns = now_ns;
+/* A gap is a search that outlasted the usual spin. The work since the last gap buys a longer spin, which the worker
+ * uses if it would have bridged that gap. After much work, the gap is old and a wake-up costs little by comparison. */
+static int64_t idle_spin_time(const filch_member *self) {
+  const int64_t worked_ns = self->worked_since_gap_ns;
+  const int64_t bought_ns = worked_ns * FILCH_SPIN_PER_WORK;
+  const int64_t spin_ns = bought_ns < FILCH_MOST_SPIN_NS ? bought_ns : FILCH_MOST_SPIN_NS;
+  const bool would_pay = self->last_gap_ns != 0 && self->last_gap_ns <= spin_ns && worked_ns < FILCH_GAP_MEMORY_NS;
+  return would_pay && !is_crowded(self->runtime) ? spin_ns : usual_spin_time(self->runtime);
+}
+
+static void note_search_time(filch_member *self, int64_t begin_ns, int64_t end_ns) {
+  self->busy_since_ns = end_ns;
+  if (end_ns - begin_ns <= FILCH_SPIN_NS) return;
+  self->last_gap_ns = end_ns - begin_ns;
+  self->worked_since_gap_ns = 0;
+}
+
+/* ---- Finding work ---- */
+
+bool filch_search_is_interrupted(const filch_member *self, const filch_wait *wait) {
+  return filch_broadcast_is_new(self) || filch_wait_is_over(wait);
+}
+
+bool filch_pause_until(const filch_member *self, const filch_wait *wait, int64_t end_ns, int64_t *now_ns) {
+  for (int64_t time_ns = 0; !filch_search_is_interrupted(self, wait);) {
+    if (time_ns >= end_ns) return true;
+    filch_cpu_relax();
+    time_ns = filch_clock_ns();
+    if (now_ns != NULL) *now_ns = time_ns;
+  }
+  return false;
+}
+
+/* Makes steal rounds until one finds work, the wait is over, or `spin_ns` has passed. For a thread that answers for
+ * notifications, the time starts again whenever it sees a victim at work. */
+static bool spin(filch_member *self, const filch_wait *wait, int64_t now_ns, int64_t spin_ns, filch_stolen_work *work) {
+  const bool is_joiner = wait->subject != NULL;
+  filch_backoff *const backoff = is_joiner ? &self->joining_backoff : &self->idle_backoff;
+  int64_t end_ns = now_ns + spin_ns;
   uint64_t activity = 0;
   bool skips_backoff = false;
   while (!filch_wait_is_over(wait)) {
     filch_round round = {.thief = self, .wait = wait, .backoff = backoff, .now_ns = now_ns, .work = work};
     if (filch_steal_round(&round)) return true;
     if (round.lost_entry) note_loss(backoff);
-    if (round.saw_work || round.activity != activity) active_at_ns = now_ns;
-    if (now_ns - active_at_ns >= spin_ns) break;
+    const bool answers = is_joiner || filch_searcher_volunteer(self);
+    const int64_t quiet_end_ns = now_ns + usual_spin_time(self->runtime);
+    if (answers && (round.saw_work || round.activity != activity) && quiet_end_ns > end_ns) end_ns = quiet_end_ns;
+    if (now_ns >= end_ns) break;
     activity = round.activity;
     /* After asking a victim to publish, skip the backoff to collect the tasks. Never skip it twice in a row. */
     skips_backoff = round.has_asked && !skips_backoff;
@@ -61,7 +98,7 @@ static bool spin(filch_member *self, const filch_wait *wait, filch_backoff *back
     if (wait->is_patient && round.lost_entry && !skips_backoff && backoff->losses == FILCH_LOSSES_TO_NAP) {
       filch_nap_until(self, now_ns + FILCH_NAP_NS);
     }
-    now_ns = filch_wait_pause_until(wait, now_ns + FILCH_POLL_NS + (skips_backoff ? 0 : backoff->delay_ns));
+    (void)filch_pause_until(self, wait, now_ns + FILCH_POLL_NS + (skips_backoff ? 0 : backoff->delay_ns), &now_ns);
   }
   return false;
 }
@@ -70,20 +107,28 @@ typedef enum search_result { FOUND_WORK, WAIT_IS_OVER, GAVE_UP } search_result;
 
 static search_result search_as_idle_worker(filch_member *self, const filch_wait *wait, filch_stolen_work *work) {
   const filch_runtime *const runtime = self->runtime;
-  int64_t spin_ns = filch_searcher_begin(self) ? spin_time(runtime) : 0;
+  const int64_t begin_ns = filch_clock_ns();
+  self->worked_since_gap_ns += begin_ns - self->busy_since_ns;
+  int64_t spin_ns = idle_spin_time(self);
+  int64_t now_ns = begin_ns;
+  bool was_woken = false;
   search_result result = WAIT_IS_OVER;
   while (result == WAIT_IS_OVER && !filch_wait_is_over(wait)) {
     /* While the CPUs are busy, one more thread at work only adds steals. */
     if (wait->is_patient && is_crowded(runtime)) filch_cpu_yield();
-    if (spin(self, wait, &self->idle_backoff, spin_ns, work)) {
+    if (spin(self, wait, now_ns, spin_ns, work)) {
       result = FOUND_WORK;
     } else if (!filch_wait_is_over(wait)) {
-      if (!filch_searcher_park(self, wait)) result = GAVE_UP;
-      spin_ns = spin_time(runtime);
+      was_woken = filch_searcher_park(self, wait);
+      if (!was_woken) result = GAVE_UP;
+      now_ns = filch_clock_ns();
+      spin_ns = usual_spin_time(runtime);
       self->idle_backoff.losses = 0;
     }
   }
+  if (result == FOUND_WORK && was_woken && !is_crowded(runtime)) filch_wake_more_workers(self);
   filch_searcher_end(self, wait, result != WAIT_IS_OVER);
+  note_search_time(self, begin_ns, result == FOUND_WORK ? work->sought_at_ns : filch_clock_ns());
   return result;
 }
 
@@ -92,7 +137,7 @@ static search_result search_as_joiner(filch_member *self, const filch_wait *wait
   bool owes_notification = false;
   bool has_work = false;
   for (;;) {
-    has_work = may_help && spin(self, wait, &self->joining_backoff, spin_time(self->runtime), work);
+    has_work = may_help && spin(self, wait, filch_clock_ns(), usual_spin_time(self->runtime), work);
     if (has_work || filch_wait_is_over(wait)) break;
     filch_joiner_sleep(self, wait, may_help, &owes_notification);
   }
@@ -115,24 +160,31 @@ __attribute__((noinline)) static search_result search(filch_member *self, const 
 
 /* ---- Running it ---- */
 
-static void run_task(void *stolen) {
+static void run_work(void *stolen) {
   filch_stolen_work *const work = stolen;
-  FILCH_TSAN_ACQUIRE(work->record);
-  work->name = atomic_load_explicit(&work->record->run, memory_order_relaxed)(work->record);
+  if (work->record != NULL) {
+    FILCH_TSAN_ACQUIRE(work->record);
+    work->name = atomic_load_explicit(&work->record->run, memory_order_relaxed)(work->record);
+  } else if (work->request != NULL) {
+    work->request->help(work->request);
+    work->name = "group";
+  } else {
+    const filch_broadcast *const broadcast = work->origin.subject;
+    FILCH_TSAN_ACQUIRE(&broadcast->ticket);
+    work->cost = broadcast->function(broadcast->argument, work->share);
+    FILCH_TSAN_RELEASE(&broadcast->finished);
+  }
 }
 
-/* The write here is the last touch of the record or request, which its waiter may then free. The write releases the
- * work's results, and pairs with the waiter's declaration that it will sleep. */
-static void report_done(const filch_stolen_work *work) {
+/* Returns whether that may end a wait. The write here is the last touch of the subject, which its waiter may then free.
+ * The write releases the work's results, and pairs with the waiter's declaration that it will sleep. */
+static bool mark_done(filch_member *self, const filch_stolen_work *work) {
   FILCH_RACE_POINT("work: finished");
-  if (work->record != NULL) {
-    FILCH_TSAN_RELEASE(work->record);
-    atomic_store_explicit(&work->record->run, NULL, memory_order_seq_cst);
-  } else if (!filch_help_request_leave(work->request)) {
-    return;
-  }
-  FILCH_RACE_POINT("work: reported");
-  filch_joiner_wake(work->origin.waiter, work->origin.subject);
+  if (work->request != NULL) return filch_help_request_leave(work->request);
+  if (work->record == NULL) return filch_broadcast_finish(self->runtime->broadcast, work->share, work->cost);
+  FILCH_TSAN_RELEASE(work->record);
+  atomic_store_explicit(&work->record->run, NULL, memory_order_seq_cst);
+  return true;
 }
 
 __attribute__((noinline)) static void note_theft(const filch_stolen_work *work, int64_t start_ns) {
@@ -143,29 +195,33 @@ __attribute__((noinline)) static void note_theft(const filch_stolen_work *work, 
 }
 
 static void run_stolen_work(filch_member *self, filch_backoff *backoff, filch_stolen_work *work) {
-  filch_count_event(self, FILCH_EVENT_STEAL);
+  const bool is_theft = work->origin.waiter != self; /* A broadcast's sender takes its own shares. */
+  if (is_theft) filch_count_event(self, FILCH_EVENT_STEAL);
   const int64_t start_ns = filch_clock_ns();
   const filch_inherited own = filch_inherited_swap(work->origin.inherited);
   filch_scope_enter(self, &work->origin);
 
   const bool was_working = filch_pause_work();
-  if (work->record != NULL) {
-    filch_call_user(run_task, work);
-  } else {
-    work->request->help(work->request);
-    work->name = "group";
-  }
-  if (filch_is_observed()) note_theft(work, start_ns);
+  filch_call_user(run_work, work);
+  if (is_theft && filch_is_observed()) note_theft(work, start_ns);
   filch_resume_work(was_working);
 
   filch_scope_leave(self);
-  report_done(work);
+  if (mark_done(self, work)) {
+    FILCH_RACE_POINT("work: reported");
+    filch_joiner_wake(work->origin.waiter, work->origin.subject);
+  }
   (void)filch_inherited_swap(own);
+  if (work->record == NULL && work->request == NULL) return;
   if (filch_clock_ns() - start_ns < FILCH_WORTHWHILE_NS) {
     note_loss(backoff);
   } else {
     note_gain(backoff);
   }
+}
+
+static void let_others_finish(const filch_member *self, const filch_wait *wait) {
+  (void)filch_pause_until(self, wait, filch_clock_ns() + FILCH_MIN_AGE_NS, NULL);
 }
 
 bool filch_work_until(filch_member *self, const filch_wait *wait) {
@@ -174,7 +230,7 @@ bool filch_work_until(filch_member *self, const filch_wait *wait) {
   filch_backoff *const backoff = is_joiner ? &self->joining_backoff : &self->idle_backoff;
   if (is_joiner) {
     /* A joiner backs off when its thieves have lately been about to finish. A look would only delay them. */
-    if (backoff->delay_ns > 0) (void)filch_wait_pause_until(wait, filch_clock_ns() + FILCH_MIN_AGE_NS);
+    if (backoff->delay_ns > 0) let_others_finish(self, wait);
     if (filch_wait_is_over(wait)) return true;
   }
   filch_stolen_work work;
@@ -182,6 +238,8 @@ bool filch_work_until(filch_member *self, const filch_wait *wait) {
     const search_result result = search(self, wait, &work);
     if (result != FOUND_WORK) return result == WAIT_IS_OVER;
     run_stolen_work(self, backoff, &work);
+    /* The other shares of a broadcast started at about the same time, and are usually about to end too. */
+    if (work.record == NULL && work.request == NULL && work.share == self->worker_index) let_others_finish(self, wait);
     if (filch_wait_is_over(wait)) return true;
   }
 }

@@ -33,13 +33,10 @@ static inline bool filch_wait_admits(const filch_wait *wait, const filch_scope *
   return wait->subject == NULL || filch_scope_is_under(scope, wait->subject, wait->subject_depth);
 }
 
-/* Spins until then, or until the wait is over. Returns the time. */
-static inline int64_t filch_wait_pause_until(const filch_wait *wait, int64_t end_ns) {
-  for (;;) {
-    filch_cpu_relax();
-    const int64_t now_ns = filch_clock_ns();
-    if (now_ns >= end_ns || filch_wait_is_over(wait)) return now_ns;
-  }
-}
+/* Whether a searching thread should stop what it is doing: its wait is over, or a broadcast has been sent. */
+bool filch_search_is_interrupted(const filch_member *self, const filch_wait *wait);
+
+/* Spins until then; or until the search is interrupted, and then returns false. `now_ns` may be null. */
+bool filch_pause_until(const filch_member *self, const filch_wait *wait, int64_t end_ns, int64_t *now_ns);
 
 #endif

@@ -7,9 +7,10 @@
 #include "deque/assertion.h"
 #include "deque/race_point.h"
 #include "runtime/platform/futex.h"
-#include "runtime/scheduler/help_request.h"
+#include "runtime/scheduler/broadcast.h"
 #include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
+#include "runtime/scheduler/tuning.h"
 #include "runtime/scheduler/worker.h"
 
 /* ---- The last look before sleeping ---- */
@@ -60,6 +61,7 @@ static bool look_at(filch_member *other, void *context) {
 static outlook look_at_everyone(const filch_member *self, const filch_wait *wait) {
   const filch_runtime *const runtime = self->runtime;
   last_look look = {.self = self, .wait = wait, .best = QUIET};
+  if (filch_broadcast_has_unclaimed(runtime->broadcast, wait)) return HAS_WORK;
   (void)filch_visit_callers(runtime, 0, look_at, &look);
   for (uint32_t i = 0; i < runtime->worker_places && look.best != HAS_WORK; i++) {
     (void)look_at(runtime->workers[i], &look);
@@ -104,76 +106,73 @@ void filch_nap_until(filch_member *self, int64_t deadline_ns) {
 
 static bool is_parked(const filch_member *worker, const filch_wait *unused) {
   (void)unused;
-  return atomic_load_explicit(&worker->is_parked, memory_order_seq_cst); /* Also acquires what unpark wrote. */
+  return atomic_load_explicit(&worker->is_parked, memory_order_acquire); /* Pairs with unpark. */
 }
 
-/* Under the lock. The worker is counted as searching before it wakes, so that nobody wakes a second. */
-static filch_member *unpark(filch_member *worker) {
-  filch_runtime *const runtime = worker->runtime;
+static uint32_t position_of(const filch_member *worker) { return worker->slot - worker->runtime->workers[0]->slot; }
+
+/* Whoever clears the worker's bit unparks it. The worker counts as searching from now, and not from when it runs, so
+ * that the next notifications wake nobody else. */
+static bool unpark(filch_runtime *runtime, uint32_t position) {
+  _Atomic uint64_t *const word = &runtime->parked[position / 64];
+  const uint64_t bit = UINT64_C(1) << position % 64;
+  if ((atomic_load_explicit(word, memory_order_seq_cst) & bit) == 0) return false;
+  if ((atomic_fetch_and_explicit(word, ~bit, memory_order_seq_cst) & bit) == 0) return false;
+  FILCH_RACE_POINT("wake: worker chosen");
+  filch_member *const worker = runtime->workers[position];
   FILCH_ASSERT(is_parked(worker, NULL) && !worker->is_counted);
-  filch_member **link = &runtime->parked;
-  while (*link != worker) link = &(*link)->next_parked;
-  *link = worker->next_parked;
-  worker->is_counted = true;
-  atomic_fetch_add_explicit(&runtime->searchers, 1, memory_order_seq_cst);
   atomic_fetch_sub_explicit(&runtime->parked_count, 1, memory_order_seq_cst);
+  atomic_fetch_add_explicit(&runtime->searchers, 1, memory_order_seq_cst);
+  worker->is_counted = true;
   atomic_store_explicit(&worker->is_parked, false, memory_order_release); /* Pairs with is_parked. */
-  return worker;
-}
-
-static bool unpark_if_parked(filch_member *worker) {
-  if (!is_parked(worker, NULL)) return false;
-  filch_lock_acquire(&worker->runtime->lock);
-  const bool was_parked = is_parked(worker, NULL);
-  if (was_parked) (void)unpark(worker);
-  filch_lock_release(&worker->runtime->lock);
-  return was_parked;
+  return true;
 }
 
 void filch_worker_wake(filch_member *worker) {
-  if (unpark_if_parked(worker)) wake(worker);
+  if (unpark(worker->runtime, position_of(worker))) wake(worker);
 }
 
 void filch_wake_all_workers(filch_runtime *runtime) {
   for (uint32_t i = 0; i < runtime->worker_places; i++) filch_worker_wake(runtime->workers[i]);
 }
 
-static bool has_parked_worker(const filch_runtime *runtime) {
-  return atomic_load_explicit(&runtime->parked_count, memory_order_seq_cst) != 0;
+/* The lowest first, so that light work keeps to the same few workers. False if none but `excused` is parked. */
+static bool wake_one_worker(filch_runtime *runtime, const filch_member *excused) {
+  for (uint32_t word = 0; word * 64 < runtime->worker_places; word++) {
+    uint64_t bits = atomic_load_explicit(&runtime->parked[word], memory_order_seq_cst);
+    for (; bits != 0; bits &= bits - 1) {
+      const uint32_t position = word * 64 + (uint32_t)__builtin_ctzll(bits);
+      if (runtime->workers[position] == excused || !unpark(runtime, position)) continue;
+      filch_make_room_for_caller(runtime);
+      wake(runtime->workers[position]);
+      return true;
+    }
+  }
+  return false;
 }
 
-static bool has_searcher(const filch_runtime *runtime) {
-  return atomic_load_explicit(&runtime->searchers, memory_order_seq_cst) != 0;
+void filch_wake_workers(filch_runtime *runtime, uint32_t most) {
+  while (most > 0 && wake_one_worker(runtime, NULL)) most--;
+}
+
+static uint32_t count_parked(const filch_runtime *runtime) {
+  return atomic_load_explicit(&runtime->parked_count, memory_order_seq_cst);
 }
 
 static bool may_add_worker(const filch_runtime *runtime) {
   return atomic_load_explicit(&runtime->may_add_worker, memory_order_seq_cst);
 }
 
-/* `searchers` is written often, so it is read only if there is a worker to be had. */
+/* `searchers` is written more often, so it is read only if there is a worker to be had. */
 static bool lacks_searcher(const filch_runtime *runtime) {
-  return (has_parked_worker(runtime) || may_add_worker(runtime)) && !has_searcher(runtime);
-}
-
-/* False if no worker is searching, and none was parked. `excused`, which may be null, is not woken. */
-static bool wake_searcher(filch_runtime *runtime, const filch_member *excused) {
-  filch_lock_acquire(&runtime->lock);
-  const bool is_needed = !has_searcher(runtime);
-  filch_member *worker = is_needed ? runtime->parked : NULL;
-  if (worker != NULL && worker == excused) worker = worker->next_parked;
-  if (worker != NULL) {
-    filch_make_room_for_caller(runtime);
-    (void)unpark(worker);
-  }
-  filch_lock_release(&runtime->lock);
-  if (worker != NULL) wake(worker);
-  return worker != NULL || !is_needed;
+  return (count_parked(runtime) != 0 || may_add_worker(runtime)) &&
+         atomic_load_explicit(&runtime->searchers, memory_order_seq_cst) == 0;
 }
 
 static void ensure_searcher(filch_runtime *runtime, const filch_member *excused) {
   if (!lacks_searcher(runtime)) return;
   FILCH_RACE_POINT("wake: searcher lacking");
-  if (!wake_searcher(runtime, excused) && may_add_worker(runtime)) runtime->on_nobody_to_wake(runtime->hook_context);
+  if (!wake_one_worker(runtime, excused) && may_add_worker(runtime)) runtime->on_nobody_to_wake(runtime->hook_context);
 }
 
 /* A client may leave a help request with an idle worker, which never takes its own. */
@@ -181,16 +180,30 @@ static void pass_on_own_requests(filch_member *worker) {
   if (!filch_request_list_is_empty(&worker->requests)) ensure_searcher(worker->runtime, worker);
 }
 
-void filch_notify_if_work(filch_member *self) {
+static bool sees_work(const filch_member *self) {
   static const filch_wait any_work = {0};
-  if (lacks_searcher(self->runtime) && look_at_everyone(self, &any_work) != QUIET) ensure_searcher(self->runtime, NULL);
+  return look_at_everyone(self, &any_work) != QUIET;
+}
+
+void filch_notify_if_work(filch_member *self) {
+  if (lacks_searcher(self->runtime) && sees_work(self)) ensure_searcher(self->runtime, NULL);
+}
+
+/* Waking one successor each would take milliseconds on a large machine. The more workers are awake already, the surer
+ * it is that the work is plentiful. */
+void filch_wake_more_workers(filch_member *self) {
+  filch_runtime *const runtime = self->runtime;
+  const uint32_t parked = count_parked(runtime);
+  if (parked == 0 || !sees_work(self)) return;
+  const uint32_t awake = runtime->placement.workers - parked;
+  filch_wake_workers(runtime, awake < FILCH_WAKE_FAN_OUT ? awake : FILCH_WAKE_FAN_OUT);
 }
 
 /* ---- Searchers ---- */
 
-/* Returns whether no searcher is left. */
+/* Returns whether that left no counted searcher. */
 static bool stop_counting(filch_member *worker) {
-  FILCH_ASSERT(worker->is_counted);
+  if (!worker->is_counted) return false;
   worker->is_counted = false;
   const uint32_t before = atomic_fetch_sub_explicit(&worker->runtime->searchers, 1, memory_order_seq_cst);
   FILCH_ASSERT(before > 0);
@@ -206,17 +219,14 @@ bool filch_searcher_reserve(filch_member *worker) {
 
 /* The notifications pass to a worker that has parked meanwhile. Any other will search when its work ends. */
 void filch_searcher_cancel(filch_member *worker) {
-  if (stop_counting(worker)) (void)wake_searcher(worker->runtime, NULL);
+  if (stop_counting(worker)) (void)wake_one_worker(worker->runtime, NULL);
 }
 
-bool filch_searcher_begin(filch_member *worker) {
-  if (worker->is_counted) return true;
-  worker->is_counted = true;
-  const uint32_t most_searchers = (worker->runtime->placement.parallelism + 1) / 2;
-  return atomic_fetch_add_explicit(&worker->runtime->searchers, 1, memory_order_seq_cst) < most_searchers;
+bool filch_searcher_volunteer(filch_member *worker) {
+  return worker->is_counted || (lacks_searcher(worker->runtime) && filch_searcher_reserve(worker));
 }
 
-/* Notifications wake nobody while a worker searches, so the last searcher to leave answers for all of them. */
+/* Notifications wake nobody while a searcher is counted, so the last one to leave answers for all of them. */
 void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_diverted) {
   if (!stop_counting(worker)) return;
   if (is_diverted && filch_wait_is_over(wait)) {
@@ -229,23 +239,24 @@ void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_di
 
 bool filch_searcher_park(filch_member *worker, const filch_wait *wait) {
   filch_runtime *const runtime = worker->runtime;
+  const uint32_t position = position_of(worker);
+  (void)stop_counting(worker);
   FILCH_RACE_POINT("park: given up");
-  filch_lock_acquire(&runtime->lock);
-  worker->next_parked = runtime->parked;
-  runtime->parked = worker;
-  atomic_store_explicit(&worker->is_parked, true, memory_order_seq_cst);
+  atomic_store_explicit(&worker->is_parked, true, memory_order_relaxed);
   atomic_fetch_add_explicit(&runtime->parked_count, 1, memory_order_seq_cst);
-  const bool was_last = stop_counting(worker);
-  filch_lock_release(&runtime->lock);
+  atomic_fetch_or_explicit(&runtime->parked[position / 64], UINT64_C(1) << position % 64, memory_order_seq_cst);
   FILCH_RACE_POINT("park: declared");
   if (!filch_wait_is_over(wait)) {
-    if (was_last) filch_notify_if_work(worker); /* Usually that wakes this very worker. */
-    if (was_last) pass_on_own_requests(worker);
+    filch_notify_if_work(worker); /* This may well wake the worker itself. */
+    pass_on_own_requests(worker);
     block_while(worker, is_parked, wait,
                 wait->most_sleep_ns != 0 ? filch_deadline_after(wait->most_sleep_ns) : FILCH_NEVER_NS);
-    if (is_parked(worker, wait)) FILCH_RACE_POINT("park: idle for long");
+    if (!is_parked(worker, wait)) return true;
+    FILCH_RACE_POINT("park: idle for long");
   }
-  return !unpark_if_parked(worker) || filch_wait_is_over(wait);
+  if (unpark(runtime, position)) return filch_wait_is_over(wait);
+  block_while(worker, is_parked, wait, FILCH_NEVER_NS); /* A waker has the bit, and is about to finish. */
+  return true;
 }
 
 /* ---- Joiners ---- */

@@ -16,6 +16,9 @@ void filch_notify_if_work(filch_member *self);
 /* This idle worker's wait has ended. */
 void filch_worker_wake(filch_member *worker);
 
+/* There is plenty of work: wakes up to so many parked workers, even if others are searching. */
+void filch_wake_workers(filch_runtime *runtime, uint32_t most);
+
 /* Every idle worker's wait has ended. */
 void filch_wake_all_workers(filch_runtime *runtime);
 
@@ -40,10 +43,15 @@ bool filch_member_is_quiet(const filch_member *member);
 
 /* ---- For the search loop ---- */
 
-/* An idle worker counts as a searcher between these two. The first returns false if there were enough already. If the
- * worker leaves for another reason than the end of its wait, `is_diverted` is true. */
-bool filch_searcher_begin(filch_member *worker);
+/* Counts the idle worker as a searcher if none is, while another is parked. Returns whether it is counted. One is
+ * enough to spare notifications a wake-up, and counting all would make every steal write the same cache line. */
+bool filch_searcher_volunteer(filch_member *worker);
+
+/* Ends an idle worker's search. It `is_diverted` if the reason is not the end of its wait. */
 void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_diverted);
+
+/* For a worker that was woken, and has found work at once. */
+void filch_wake_more_workers(filch_member *self);
 
 /* Sleeps until the worker is wanted as a searcher again, or its wait is over. False if it slept its longest instead. */
 bool filch_searcher_park(filch_member *worker, const filch_wait *wait);

@@ -55,17 +55,20 @@ struct filch_member {
   alignas(FILCH_CACHE_LINE) _Atomic(const void *) awaited; /* While it sleeps as a joiner. */
   _Atomic uint32_t wake_count;                             /* The futex that it sleeps on. */
   _Atomic int64_t woken_at_ns;                             /* Only while a recording runs. */
-  _Atomic bool is_parked;                                  /* Written under the runtime's lock, like the next two. */
-  filch_member *next_parked;
-  _Atomic uint32_t seat;
-  bool is_counted;           /* The runtime's `searchers` includes this worker. */
-  _Atomic bool has_finished; /* The worker's thread has left the scheduler. */
+  _Atomic bool is_parked;                                  /* Cleared by whoever clears its bit in `parked`. */
+  bool is_counted;                                         /* The runtime's `searchers` includes this worker. */
+  _Atomic uint32_t seat;                                   /* Written under the runtime's lock. */
+  _Atomic bool has_finished;                               /* The worker's thread has left the scheduler. */
 
   alignas(FILCH_CACHE_LINE) _Atomic int64_t asked_at_ns; /* When a thief last asked it to publish tasks. */
 
   /* Only the member writes these. */
   alignas(FILCH_CACHE_LINE) _Atomic uint64_t event_counts[FILCH_EVENT_KINDS];
   uint64_t random_state;
+  uint64_t seen_ticket;      /* Of the last broadcast that it looked at. */
+  filch_member *last_victim; /* Until a try there fails. */
+  int64_t busy_since_ns;     /* These three choose how long an idle worker spins. See search.c. */
+  int64_t last_gap_ns, worked_since_gap_ns;
   filch_backoff idle_backoff, joining_backoff; /* Apart, since a joiner often gets only the last bits of good work. */
 };
 
@@ -73,8 +76,10 @@ struct filch_runtime {
   /* Constant once it has started. */
   filch_placement placement;
   filch_member **workers;
-  uint32_t worker_places; /* The length of `workers`. */
-  uint32_t worker_count;  /* As users count: the caller too, and no worker that failed to start. */
+  uint32_t worker_places;   /* The length of `workers`. */
+  uint32_t worker_count;    /* As users count: the caller too, and no worker that failed to start. */
+  uint32_t started_at_once; /* The other workers are started by workers. */
+  struct filch_broadcast *broadcast;
   uint64_t fork_generation;
   size_t stack_size;
   filch_worker_hook on_worker_start, on_worker_stop;
@@ -82,21 +87,23 @@ struct filch_runtime {
   void *hook_context;
   bool awaits_heavy_fence; /* The first worker is to enable it, which is too slow for a caller. */
 
-  /* Seldom written. Searchers poll these, and each notification reads the last three. */
+  /* Seldom written. Searchers poll these. */
   alignas(FILCH_CACHE_LINE) _Atomic filch_deque_mode deque_mode;
   _Atomic bool is_stopping;
-  _Atomic(filch_member *) *seated;   /* The worker on each seat, and null on the vacant one. Written under the lock, */
-  _Atomic uint32_t vacant_seat;      /* like this seat, on which all callers count as sitting, */
-  _Atomic uint32_t caller_places;    /* the number of `callers` that have been made, */
-  _Atomic uint32_t parked_count;     /* and the length of `parked`. */
-  _Atomic uint32_t sleeping_joiners; /* Each adds itself. */
-  _Atomic bool may_add_worker;       /* A client sets this to have its hook called when work finds no worker to wake. */
+  _Atomic(filch_member *) *seated; /* The worker on each seat, and null on the vacant one. Written under the lock, */
+  _Atomic uint32_t vacant_seat;    /* like this seat, on which all callers count as sitting, */
+  _Atomic uint32_t caller_places;  /* and the number of `callers` that have been made. */
+  _Atomic uint64_t occupied_seats[FILCH_MAX_WORKERS / 64]; /* A bit for each seat that is worth a thief's look. */
 
-  alignas(FILCH_CACHE_LINE) _Atomic uint32_t searchers;
-  _Atomic int64_t last_force_ns; /* When a thief last ran the heavy fence. */
+  /* Written as threads sleep and wake. Each notification reads these. */
+  alignas(FILCH_CACHE_LINE) _Atomic uint32_t sleeping_joiners;
+  _Atomic bool may_add_worker;   /* A client sets this to have its hook called when work finds no worker to wake. */
+  _Atomic uint32_t parked_count; /* Never below the number of bits in `parked`. */
+  _Atomic uint64_t parked[FILCH_MAX_WORKERS / 64]; /* A bit for each of `workers`. */
 
-  alignas(FILCH_CACHE_LINE) filch_lock lock; /* No user code runs under it. */
-  filch_member *parked;                      /* Newest first, since that worker's cache is warmest. */
+  alignas(FILCH_CACHE_LINE) _Atomic uint32_t searchers;    /* Only those that answer for notifications. */
+  alignas(FILCH_CACHE_LINE) _Atomic int64_t last_force_ns; /* When a thief last ran the heavy fence. */
+  filch_lock lock;                                         /* No user code runs under it. */
 
   alignas(FILCH_CACHE_LINE) _Atomic uint64_t callers_inside[FILCH_MAX_CALLERS / 64]; /* A bit for each of `callers`. */
   filch_member *callers[FILCH_MAX_CALLERS]; /* Each is written once, before `caller_places` covers it. */

@@ -2,6 +2,7 @@
 
 #include "deque/race_point.h"
 #include "runtime/platform/heavy_fence.h"
+#include "runtime/scheduler/broadcast.h"
 #include "runtime/scheduler/members.h"
 #include "runtime/scheduler/sleep.h"
 #include "runtime/scheduler/tuning.h"
@@ -10,26 +11,29 @@
 
 /* An owner that is about to take its entry back is better left to do so. No wait is needed if the owner has taken
  * nothing back since the thief last waited: it may even be off its CPU. */
-static bool reaches_min_age(const filch_round *round, const filch_member *victim, const filch_deque_view *view) {
+static bool reaches_min_age(const filch_round *round, const filch_member *victim, filch_deque_view *view) {
   if (round->backoff->watched_split_word == view->split_word) return true;
   round->backoff->watched_split_word = view->split_word;
-  const int64_t old_enough_at_ns = filch_clock_ns() + FILCH_MIN_AGE_NS;
-  if (filch_wait_pause_until(round->wait, old_enough_at_ns) < old_enough_at_ns) return false;
-  return filch_deque_look(&victim->deque).top == view->top;
+  if (!filch_pause_until(round->thief, round->wait, filch_clock_ns() + FILCH_MIN_AGE_NS, NULL)) return false;
+  const filch_deque_view later = filch_deque_look(&victim->deque);
+  const bool is_old = later.public_count > 0 && (later.top == view->top || later.split_word == view->split_word);
+  *view = later;
+  return is_old;
 }
 
-static bool steal_task(filch_round *round, filch_member *victim, const filch_deque_view *view) {
-  /* The scope is read between the look and the CAS, whose success proves that it was the entry's all along. */
-  filch_scope *const scope = filch_scope_of_entry(filch_scope_of(victim), view->top);
+static bool steal_task(filch_round *round, filch_member *victim, filch_deque_view view) {
+  if (!filch_wait_admits(round->wait, filch_scope_of_entry(filch_scope_of(victim), view.top))) return false;
+  round->saw_work = round->lost_entry = true;
+  if (round->backoff->delay_ns > 0 && !reaches_min_age(round, victim, &view)) return false;
+  /* The scopes are read between the look and the CAS, whose success proves that they were the entry's all along. */
+  filch_scope *const newest_scope = filch_scope_of(victim);
+  filch_scope *const scope = filch_scope_of_entry(newest_scope, view.top);
   if (!filch_wait_admits(round->wait, scope)) return false;
-  round->saw_work = true;
+  if (scope != newest_scope) view.public_count = 1; /* The entries after the oldest may have another scope. */
   filch_origin origin = filch_origin_under(scope, NULL, victim);
   void *entry = NULL;
-  if ((round->backoff->delay_ns > 0 && !reaches_min_age(round, victim, view)) ||
-      !filch_raw_deque_steal(&victim->deque, view, &entry)) {
-    round->lost_entry = true;
-    return false;
-  }
+  if (!filch_raw_deque_steal(&victim->deque, &view, &entry)) return false;
+  round->thief->last_victim = view.public_count > 1 ? victim : NULL;
   FILCH_RACE_POINT("steal: stolen");
   origin.subject = entry;
   *round->work = (filch_stolen_work){.record = entry, .origin = origin};
@@ -59,7 +63,7 @@ static bool try_victim(filch_member *victim, void *context) {
   filch_round *const round = context;
   if (victim == round->thief) return false;
   const filch_deque_view view = filch_deque_look(&victim->deque);
-  if (view.public_count > 0 && steal_task(round, victim, &view)) return true;
+  if (view.public_count > 0 && steal_task(round, victim, view)) return true;
   if (!filch_request_list_is_empty(&victim->requests) && take_request(round, victim)) return true;
   if (round->wait->subject != NULL && !filch_wait_admits(round->wait, filch_scope_of(victim))) return false;
 
@@ -83,32 +87,60 @@ static uint32_t random_below(filch_member *thief, uint32_t bound) {
   return (uint32_t)(((thief->random_state >> 32) * bound) >> 32);
 }
 
+static bool try_callers(filch_round *round) {
+  return filch_visit_callers(round->thief->runtime, random_below(round->thief, UINT32_MAX), try_victim, round);
+}
+
 /* Seats only guide the search, so they are read in any order. A worker that is changing seats may be missed. */
 static bool try_seat(filch_round *round, uint32_t seat) {
   const filch_runtime *const runtime = round->thief->runtime;
   filch_member *const worker = atomic_load_explicit(&runtime->seated[seat], memory_order_relaxed);
-  if (worker != NULL) return try_victim(worker, round);
-  return filch_visit_callers(runtime, random_below(round->thief, UINT32_MAX), try_victim, round);
+  return worker != NULL ? try_victim(worker, round) : try_callers(round);
+}
+
+/* The first occupied seat from this one on; or at least `end`, if there is none before that. */
+static uint32_t next_occupied(const filch_runtime *runtime, uint32_t seat, uint32_t end) {
+  for (; seat < end; seat = (seat | 63) + 1) {
+    const uint64_t bits = atomic_load_explicit(&runtime->occupied_seats[seat / 64], memory_order_relaxed) >> seat % 64;
+    if (bits != 0) return seat + (uint32_t)__builtin_ctzll(bits);
+  }
+  return end;
+}
+
+/* A round ends early for the end of the wait, or for a broadcast. */
+static bool try_seats(filch_round *round, uint32_t begin, uint32_t end, filch_seat_range tried) {
+  const filch_runtime *const runtime = round->thief->runtime;
+  for (uint32_t seat = next_occupied(runtime, begin, end); seat < end; seat = next_occupied(runtime, seat + 1, end)) {
+    if (seat >= tried.begin && seat < tried.end) continue;
+    if (try_seat(round, seat)) return true;
+    if (filch_search_is_interrupted(round->thief, round->wait)) break;
+  }
+  return false;
 }
 
 /* Tries the seats that share a cache, then those that share a NUMA node, then the rest; each from a random start. */
 static bool try_seats_nearest_first(filch_round *round) {
   filch_member *const thief = round->thief;
   const filch_runtime *const runtime = thief->runtime;
-  const uint32_t own_seat =
+  uint32_t own_seat =
       atomic_load_explicit(thief->is_caller ? &runtime->vacant_seat : &thief->seat, memory_order_relaxed);
+  if (own_seat == FILCH_NO_SEAT) own_seat = 0;
   filch_seat_range tried = {own_seat, own_seat};
   for (uint32_t level = 0; level < FILCH_NEIGHBOURHOODS; level++) {
     const filch_seat_range range = runtime->placement.seats[own_seat].near[level];
-    const uint32_t tried_count = tried.end - tried.begin;
-    const uint32_t count = range.end - range.begin - tried_count;
-    for (uint32_t i = 0, next = random_below(thief, count); i < count; i++, next = next + 1 < count ? next + 1 : 0) {
-      const uint32_t seat = range.begin + next;
-      if (try_seat(round, seat < tried.begin ? seat : seat + tried_count)) return true;
-    }
+    if (range.end - range.begin == tried.end - tried.begin) continue;
+    const uint32_t start = range.begin + random_below(thief, range.end - range.begin);
+    if (try_seats(round, start, range.end, tried) || try_seats(round, range.begin, start, tried)) return true;
     tried = range;
   }
-  return false;
+  return atomic_load_explicit(&runtime->vacant_seat, memory_order_relaxed) == FILCH_NO_SEAT && try_callers(round);
+}
+
+/* A victim that had several tasks probably has more. */
+static bool try_last_victim(filch_round *round) {
+  filch_member *const victim = round->thief->last_victim;
+  round->thief->last_victim = NULL;
+  return victim != NULL && try_victim(victim, round);
 }
 
 /* ---- Forcing the victims that do not answer ---- */
@@ -135,7 +167,8 @@ static void force_late_victims(const filch_round *round) {
 bool filch_steal_round(filch_round *round) {
   filch_raw_deque *late[FILCH_DEQUE_FORCE_BATCH];
   round->late = late;
-  const bool has_work = try_seats_nearest_first(round);
+  const bool has_work = (filch_broadcast_is_new(round->thief) && filch_broadcast_claim_own(round)) ||
+                        filch_broadcast_claim_any(round) || try_last_victim(round) || try_seats_nearest_first(round);
   if (has_work) {
     round->work->sought_at_ns = round->now_ns;
   } else {

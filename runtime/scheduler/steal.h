@@ -5,13 +5,15 @@
 #include "runtime/scheduler/help_request.h"
 #include "runtime/scheduler/search.h"
 
-/* A task or a help request. */
+/* A task, a help request, or else a share of a broadcast. */
 typedef struct filch_stolen_work {
   filch_detail_record *record;
   filch_help_request *request;
+  uint32_t share;
   filch_origin origin;
   int64_t sought_at_ns; /* When the round began. */
-  const char *name;     /* Once it has run. */
+  const char *name;     /* Once it has run, like the next. */
+  uint64_t cost;
 } filch_stolen_work;
 
 typedef struct filch_round {

@@ -6,7 +6,12 @@
 #define FILCH_SCHEDULER_TUNING_H
 
 enum {
-  FILCH_SPIN_NS = 60000,           /* A thread that sees no work for this long sleeps. */
+  FILCH_SPIN_NS = 60000, /* A thread that sees no work for this long sleeps. */
+  FILCH_MOST_SPIN_NS = 1000000,
+  FILCH_SPIN_PER_WORK = 16,
+  FILCH_GAP_MEMORY_NS = 8000000,
+  FILCH_WAKE_FAN_OUT = 6,
+  FILCH_THREADS_STARTED_BY_CALLER = 15,
   FILCH_CROWDED_SPIN_NS = 5000,    /* The same, when it may be keeping a working thread from its CPU. */
   FILCH_ANSWER_NS = 20000,         /* An owner that hides entries has this long to answer, before it is forced. */
   FILCH_FORCE_INTERVAL_NS = 50000, /* The least time between a runtime's heavy fences. */

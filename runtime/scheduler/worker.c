@@ -18,16 +18,28 @@ filch_status filch_worker_start_thread(filch_member *worker, void (*main)(void *
   return filch_thread_start(&request, thread);
 }
 
+/* A thief that misses the change only delays a steal: the last look before sleeping does not use these bits. */
+static void flip_occupied(filch_runtime *runtime, uint32_t seat) {
+  atomic_fetch_xor_explicit(&runtime->occupied_seats[seat / 64], UINT64_C(1) << seat % 64, memory_order_relaxed);
+}
+
+static bool has_callers_seat(const filch_runtime *runtime) {
+  return runtime->worker_places < runtime->placement.workers;
+}
+
 void filch_worker_main(filch_member *self, filch_function loop, void *context) {
   filch_runtime *const runtime = self->runtime;
   if (self == runtime->workers[0] && runtime->awaits_heavy_fence && filch_heavy_fence_enable()) {
     atomic_store_explicit(&runtime->deque_mode, FILCH_DEQUE_SPLIT, memory_order_relaxed);
   }
+  const uint32_t seat = atomic_load_explicit(&self->seat, memory_order_relaxed);
+  if (!has_callers_seat(runtime)) flip_occupied(runtime, seat);
   filch_self_switch(self, 0);
   if (runtime->on_worker_start != NULL) runtime->on_worker_start(self->worker_index, runtime->hook_context);
   loop(context);
   if (runtime->on_worker_stop != NULL) runtime->on_worker_stop(self->worker_index, runtime->hook_context);
   filch_self_switch(NULL, 0);
+  if (!has_callers_seat(runtime)) flip_occupied(runtime, seat);
   filch_never_join_default_runtime();
   filch_observer.thread_exit();
 }
@@ -43,8 +55,20 @@ static void steal_until_stopped(void *worker) {
   (void)filch_work_until(self, &(filch_wait){.is_over = is_stopping, .condition = self->runtime, .is_patient = true});
 }
 
+/* The last worker that was started at once is the root of a binary tree of the others. A worker's children come after
+ * it, so joining the workers in order meets every thread. */
+static void start_children(const filch_member *self) {
+  filch_runtime *const runtime = self->runtime;
+  if (self->worker_index < runtime->started_at_once) return;
+  const uint32_t first = 2 * self->worker_index - runtime->started_at_once;
+  for (uint32_t i = first; i < first + 2 && i < runtime->worker_places && !is_stopping(runtime); i++) {
+    (void)filch_worker_start(runtime->workers[i]); /* Without it, the runtime has less parallelism. */
+  }
+}
+
 static void worker_main(void *worker) {
   filch_member *const self = worker;
+  start_children(self);
   filch_worker_main(self, steal_until_stopped, self);
   atomic_store_explicit(&self->has_finished, true, memory_order_relaxed);
 }
@@ -94,23 +118,29 @@ static uint32_t seat_under_caller(const filch_runtime *runtime) {
 void filch_seat_workers(filch_runtime *runtime) {
   const uint32_t own_seat = seat_under_caller(runtime);
   uint32_t vacant = FILCH_NO_SEAT;
-  if (runtime->worker_places < runtime->placement.workers) vacant = own_seat != FILCH_NO_SEAT ? own_seat : 0;
+  if (has_callers_seat(runtime)) vacant = own_seat != FILCH_NO_SEAT ? own_seat : 0;
   atomic_store_explicit(&runtime->vacant_seat, vacant, memory_order_relaxed);
   for (uint32_t i = 0; i < runtime->worker_places; i++) {
     seat_worker(runtime, runtime->workers[i], i < vacant ? i : i + 1);
   }
+  /* Here workers change seats, and do not come and go. */
+  for (uint32_t seat = 0; has_callers_seat(runtime) && seat < runtime->placement.workers; seat++)
+    flip_occupied(runtime, seat);
 }
 
 void filch_make_room_for_caller(filch_runtime *runtime) {
   const filch_member *const self = filch_self.member;
-  if (self == NULL || !self->is_caller || self->runtime != runtime) return;
+  if (self == NULL || !self->is_caller || self->runtime != runtime || !has_callers_seat(runtime)) return;
   const uint32_t seat = seat_under_caller(runtime);
-  if (seat == FILCH_NO_SEAT) return;
+  if (seat == FILCH_NO_SEAT || seat == atomic_load_explicit(&runtime->vacant_seat, memory_order_relaxed)) return;
+  filch_lock_acquire(&runtime->lock);
   filch_member *const worker = atomic_load_explicit(&runtime->seated[seat], memory_order_relaxed);
-  if (worker == NULL || worker->thread == NULL) return;
-  const uint32_t vacant = atomic_load_explicit(&runtime->vacant_seat, memory_order_relaxed);
-  seat_worker(runtime, worker, vacant);
-  atomic_store_explicit(&runtime->seated[seat], NULL, memory_order_relaxed);
-  atomic_store_explicit(&runtime->vacant_seat, seat, memory_order_relaxed);
-  filch_thread_move(worker->thread, vacant);
+  if (worker != NULL && worker->thread != NULL) {
+    const uint32_t vacant = atomic_load_explicit(&runtime->vacant_seat, memory_order_relaxed);
+    seat_worker(runtime, worker, vacant);
+    atomic_store_explicit(&runtime->seated[seat], NULL, memory_order_relaxed);
+    atomic_store_explicit(&runtime->vacant_seat, seat, memory_order_relaxed);
+    filch_thread_move(worker->thread, vacant);
+  }
+  filch_lock_release(&runtime->lock);
 }

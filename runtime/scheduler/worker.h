@@ -27,8 +27,7 @@ bool filch_worker_join_if_idle(filch_member *worker);
 /* If there is a seat more than workers, leaves the calling thread's vacant. Gives the others to the workers. */
 void filch_seat_workers(filch_runtime *runtime);
 
-/* Under the runtime's lock. If the calling thread is a caller on a worker's core, moves the worker to the vacant one.
- */
+/* If the calling thread is a caller on a worker's core, moves that worker to the vacant seat. */
 void filch_make_room_for_caller(filch_runtime *runtime);
 
 #endif

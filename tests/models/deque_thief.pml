@@ -1,4 +1,4 @@
-/* thief.c, driven as steal_round.c drives it. A cursor that is never withdrawn needs no visits, so those are left out then. */
+/* thief.c, driven as steal.c drives it. A cursor that is never withdrawn needs no visits, so those are left out then. */
 
 inline visit_cursor() {
 #if DETACHES

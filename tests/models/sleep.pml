@@ -1,13 +1,13 @@
-/* The sleep protocol: sleep.c, as search.c and steal_round.c drive it, with WORKERS idle workers and JOINERS nested joiners.
+/* The sleep protocol: sleep.c, as search.c and steal.c drive it, with WORKERS idle workers and JOINERS nested joiners.
  *
  * They all watch one owner, whose deque is cut down to what deque.pml proves of it. The owner spawns, enters the scope
  * under the joiners' subjects, spawns there, and ends their waits, or blocks for good at any point. A thread that has
- * taken work may block for good too. When nothing can move, nobody may be asleep who has something to do.
+ * taken work may block for good too. An unclaimed share of a broadcast is to this protocol as a public entry is.
+ * When nothing can move, nobody may be asleep who has something to do.
  *
  * A scope is its depth: joiner n waits in scope n - 1, and admits scope n and deeper. The file `checks` sets the
  * parameters and the mutants, which are 0 unless defined. */
 #define THREADS (JOINERS + WORKERS)
-#define MOST_SEARCHERS 1
 #define is_joiner(thread) ((thread) <= JOINERS)
 
 /* Threads are numbered from 1, joiners first. */
@@ -27,11 +27,7 @@ bool is_sealed = true;
 byte awaited[1 + JOINERS], sleeping_joiners;
 bool cannot_help[1 + THREADS]; /* Nested too deeply, or out of memory. */
 
-byte searchers, parked_count, parked[1 + WORKERS];
-bool is_locked, is_stopping, is_parked[1 + THREADS];
-
-/* Whether the thread's futex word has changed since it last read it. */
-bool is_woken[1 + THREADS], is_asleep[1 + THREADS];
+bool is_stopping, is_asleep[1 + THREADS];
 
 /* Threads are atomic except at `preempt`, which precedes each access to shared memory: a rendezvous ends atomicity. */
 chan preemption = [0] of { bit };
@@ -119,7 +115,7 @@ active proctype owner() {
 #endif
 #if STOPS
     if
-    :: stop_searchers()
+    :: preempt; is_stopping = true; wake_all_workers()
     :: skip
     fi
 #endif
@@ -131,7 +127,6 @@ init {
   atomic { for (number : 1 .. THREADS) { run thread(number) } }
   timeout;
   d_step {
-    assert(!is_locked);
     assert(parked_count == 0 || (top == bottom && is_sealed && !is_stopping));
     for (number : 1 .. THREADS) {
       if

@@ -1,9 +1,13 @@
-/* search.c, steal_round.c, and the sleeping half of sleep.c. Dead variables are zeroed, which keeps equal states equal. */
+/* search.c, steal.c, and the sleeping half of sleep.c. Dead variables are zeroed, which keeps equal states equal. */
 #define QUIET 0
 #define OUT_OF_REACH 1
-#define PROMISING 2
+#define HAS_WORK 2
 
 #define admits(scope) (!is_joiner(me) || (scope) >= me)
+#ifndef NO_LAST_LOOK
+#define NO_LAST_LOOK 0
+#endif
+
 #define wait_is_over (is_joiner(me) -> memory[IS_DONE(me)] : is_stopping)
 #define should_sleep (is_joiner(me) -> awaited[me] == AWAITING : is_parked[me])
 
@@ -56,7 +60,17 @@ inline steal_round() {
   fi
 }
 
-/* The spin time may run out after any round that sees no work. */
+inline volunteer() {
+  do
+  :: is_joiner(me) || is_counted[me] -> break
+  :: else ->
+     require_lack_of_searcher();
+     preempt; is_counted[me] = searchers == 0; searchers = searchers + is_counted[me];
+     break
+  od
+}
+
+/* The spin time may run out after any round, unless the thread answers for notifications and saw work. */
 inline spin() {
   do
   :: preempt;
@@ -65,28 +79,32 @@ inline spin() {
      :: else -> steal_round()
      fi;
      if
-     :: saw_work && !has_work && !looks_once -> saw_work = false
+     :: has_work -> break
+     :: else -> volunteer()
+     fi;
+     if
+     :: saw_work && (is_joiner(me) || is_counted[me]) -> saw_work = false
      :: else -> break
      fi
   od;
-  saw_work = false; looks_once = false
+  saw_work = false
 }
 
-inline survey() {
+inline look_at_everyone() {
   preempt;
   if
   :: !sees_public && is_sealed -> seen = QUIET
-  :: !(!sees_public && is_sealed) && !is_joiner(me) -> seen = PROMISING
+  :: !(!sees_public && is_sealed) && !is_joiner(me) -> seen = HAS_WORK
   :: else ->
      seen_top = top; saw_work = sees_public;
      preempt; innermost = owner_scope;
      if
-     :: admits((saw_work -> scope_of_entry(innermost, seen_top) : innermost)) -> seen = PROMISING
+     :: admits((saw_work -> scope_of_entry(innermost, seen_top) : innermost)) -> seen = HAS_WORK
      :: else ->
         seen = (admits(innermost) -> OUT_OF_REACH : QUIET);
         preempt;
         if
-        :: top != seen_top -> preempt; seen = (admits(owner_scope) -> PROMISING : seen)
+        :: top != seen_top -> preempt; seen = (admits(owner_scope) -> HAS_WORK : seen)
         :: else
         fi
      fi;
@@ -115,57 +133,68 @@ end_asleep:
   od
 }
 
-inline searcher_end() {
-  preempt; searchers--;
-#if !NO_SUCCESSOR
-  if
-  :: searchers == 0 -> ensure_searcher()
-#if MAY_BE_POOL
-  :: searchers == 0 ->
-     survey();
+inline notify_if_work() {
+  do
+  :: require_lack_of_searcher();
+     look_at_everyone();
      if
      :: seen != QUIET -> seen = QUIET; ensure_searcher()
      :: else
-     fi
-#endif
+     fi;
+     break
+  od
+}
+
+inline stop_counting() {
+  if
+  :: is_counted[me] -> preempt; assert(searchers > 0); is_counted[me] = false; searchers--; was_last = searchers == 0
   :: else
   fi
+}
+
+/* A worker that was woken and has found work may first wake more. */
+inline searcher_end() {
+#if WAKES_MORE
+  if
+  :: has_work -> wake_one_worker()
+  :: skip
+  fi;
 #endif
+  stop_counting();
+  if
+#if !NO_SUCCESSOR
+  :: was_last -> was_last = false; notify_if_work()
+#endif
+  :: else -> was_last = false
+  fi
 }
 
 /* Up to the block. */
 inline searcher_park() {
-  lock();
-#if !NO_STOP_CHECK_UNDER_LOCK
-  if
-  :: is_stopping -> unlock(); goto look_again
-  :: else
-  fi;
-#endif
-#if UNCOUNTED_BEFORE_PARKED
-  preempt; searchers--; was_last = searchers == 0;
-  if
-  :: was_last -> survey(); was_last = false
-  :: else
-  fi;
-  preempt; parked_count++; parked[parked_count] = me; is_parked[me] = true;
+  stop_counting();
+#if ONLY_LAST_SEARCHER_LOOKS
+  looks = was_last;
 #else
-  preempt; parked_count++; parked[parked_count] = me; is_parked[me] = true;
-  preempt; assert(searchers > 0); searchers--; was_last = searchers == 0;
+  looks = !NO_LAST_LOOK;
 #endif
-  unlock();
+  was_last = false;
+#if LOOK_BEFORE_DECLARING
+  looks = false; notify_if_work();
+#endif
+  preempt; is_parked[me] = true; parked_count++;
+  preempt; has_parked_bit[me] = true;
+  preempt;
   if
-#if NO_LAST_SURVEY
-  :: was_last -> was_last = false
-#else
-  :: was_last -> was_last = false; survey()
+#if !NO_RECHECK_OF_STOP
+  :: wait_is_over -> unpark(me); has_woken = false
 #endif
-  :: else
+  :: else ->
+     if
+     :: looks -> notify_if_work()
+     :: else
+     fi
   fi;
-  if
-  :: seen != QUIET -> seen = QUIET; ensure_searcher()
-  :: else
-  fi
+  looks = false
 }
 
 /* Up to the block. */
@@ -173,19 +202,19 @@ inline joiner_sleep() {
   preempt; awaited[me] = AWAITING;
   preempt; sleeping_joiners++;
   if
-#if NO_JOINER_SURVEY
+#if NO_JOINER_LOOK
   :: !cannot_help[me]
 #else
-  :: !cannot_help[me] -> survey()
+  :: !cannot_help[me] -> look_at_everyone()
 #endif
   :: else -> seen = OUT_OF_REACH
   fi;
   preempt;
   if
 #if NO_RECHECK_OF_DONE
-  :: seen != PROMISING
+  :: seen != HAS_WORK
 #else
-  :: seen != PROMISING && !wait_is_over
+  :: seen != HAS_WORK && !wait_is_over
 #endif
   :: else -> seen = QUIET; goto joiner_is_awake
   fi;
@@ -208,13 +237,12 @@ inline joiner_sleep() {
 
 proctype thread(byte me) {
   byte seen_top, innermost, scope, seen, target, chosen;
-  bool saw_work, has_work, looks_once, was_last, has_woken, owes_notification;
+  bool saw_work, has_work, looks, was_last, has_woken, owes_notification;
   atomic {
     skip;
 search:
     if
-    :: !is_joiner(me) -> preempt; looks_once = searchers >= MOST_SEARCHERS; searchers++
-    :: is_joiner(me)
+    :: skip
 #if CANNOT_HELP
     :: is_joiner(me) -> cannot_help[me] = true
 #endif

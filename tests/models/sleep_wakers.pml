@@ -1,15 +1,45 @@
-/* The waking half of sleep.c. */
+/* The waking half of sleep.c. The includer defines THREADS and JOINERS; the other threads are idle workers. */
 
-inline lock() { preempt; !is_locked; is_locked = true }
-inline unlock() { preempt; is_locked = false }
+byte searchers, parked_count;
+bool has_parked_bit[1 + THREADS], is_parked[1 + THREADS], is_counted[1 + THREADS];
 
-inline unpark() {
-  preempt; searchers++;
-  preempt; chosen = parked[parked_count]; parked[parked_count] = 0; parked_count--;
-  preempt; is_parked[chosen] = false
-}
+/* Whether the thread's futex word has changed since it last read it. */
+bool is_woken[1 + THREADS];
 
 inline wake(sleeper) { preempt; is_woken[sleeper] = true }
+
+/* Sets has_woken if this thread cleared the bit. The load before that only saves time. */
+inline unpark(worker) {
+  preempt;
+  if
+  :: has_parked_bit[worker] ->
+     has_parked_bit[worker] = false;
+#if RELEASED_BEFORE_COUNTED
+     preempt; is_counted[worker] = true; is_parked[worker] = false;
+#endif
+     preempt; parked_count--;
+     preempt; searchers++;
+#if !RELEASED_BEFORE_COUNTED
+     preempt; assert(is_parked[worker] && !is_counted[worker]); is_counted[worker] = true; is_parked[worker] = false;
+#endif
+     has_woken = true
+  :: else
+  fi
+}
+
+inline wake_one_worker() {
+  chosen = JOINERS + 1;
+  do
+  :: chosen <= THREADS && !has_woken ->
+     unpark(chosen);
+     if
+     :: has_woken -> wake(chosen)
+     :: else -> chosen++
+     fi
+  :: else -> break
+  od;
+  chosen = 0; has_woken = false
+}
 
 /* Leaves the enclosing loop unless a searcher is lacking. */
 inline require_lack_of_searcher() {
@@ -27,34 +57,19 @@ inline require_lack_of_searcher() {
 
 inline ensure_searcher() {
   do
-  :: require_lack_of_searcher();
-     lock();
-     do
-     ::
-#if !NO_RECHECK_UNDER_LOCK
-        require_lack_of_searcher();
-#endif
-        assert(parked_count > 0);
-        unpark();
-        break
-     od;
-     unlock();
-     if
-     :: chosen != 0 -> wake(chosen); chosen = 0
-     :: else
-     fi;
-     break
+  :: require_lack_of_searcher(); wake_one_worker(); break
   od
 }
 
-inline stop_searchers() {
-  lock();
-  preempt; is_stopping = true;
-  do
-  :: parked_count > 0 -> unpark(); wake(chosen); chosen = 0
-  :: else -> break
-  od;
-  unlock()
+inline wake_all_workers() {
+  for (chosen : JOINERS + 1 .. THREADS) {
+    unpark(chosen);
+    if
+    :: has_woken -> has_woken = false; wake(chosen)
+    :: else
+    fi
+  }
+  chosen = 0
 }
 
 /* The load before the CAS only saves time: failing there is failing the CAS a little earlier. */

@@ -1,0 +1,44 @@
+/* The automatic grain: how large a loop's chunks are, and among how many workers it is broadcast.
+ *
+ * A chunk cannot be stolen, so it should be short; but each costs some ten nanoseconds. A thread therefore starts with
+ * one index, and lets its chunks grow while the clock says that they are quick. Since the next index may be the first
+ * heavy one, they never pass a set part of the loop. Each thread keeps a history of the loops that it has called, and
+ * that part is large only if the same loop was quick last time. */
+#ifndef FILCH_ALGORITHMS_AUTO_GRAIN_H
+#define FILCH_ALGORITHMS_AUTO_GRAIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* One call of a loop. */
+typedef struct filch_loop_plan {
+  size_t largest;
+  size_t head_start; /* When thieves split the loop, the caller keeps this many indices over half: they start late. */
+  uint32_t shares;   /* How many workers its last call had enough work for; 0 if that is not known. */
+  bool is_brief;     /* Last time it took less than a steal does, so it reads no clock until a thief comes. */
+  uint8_t least_pieces; /* For the next call, however quick this one is. */
+  uint16_t key;
+} filch_loop_plan;
+
+/* `identity` tells one loop from another: the user's body. */
+filch_loop_plan filch_plan_loop(uintptr_t identity, size_t length);
+
+/* The call took so many ticks: on the calling thread, or in all its shares together. */
+void filch_remember_loop(const filch_loop_plan *plan, uint64_t ticks);
+void filch_forget_loop(const filch_loop_plan *plan);
+
+/* The loop has kept a worker idle, so its next hundred or so calls get small chunks, even if they are quick. */
+void filch_distrust_loop(const filch_loop_plan *plan);
+
+/* Sizes the chunks of one thread's part in a loop. */
+typedef struct filch_chunk_timer {
+  size_t allowance; /* The largest chunk for now. */
+  size_t indices;   /* Run since the clock was read. */
+  uint64_t since;
+} filch_chunk_timer;
+
+/* Reads the clock, and sets the allowance from the indices that have run since the last reading. */
+void filch_chunk_timer_update(filch_chunk_timer *timer, size_t largest);
+
+#endif
