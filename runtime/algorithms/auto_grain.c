@@ -41,16 +41,22 @@ filch_loop_plan filch_plan_loop(uintptr_t identity, size_t length) {
   /* Halving makes whole powers of two, and uneven cuts add a little to some of them. */
   const size_t piece = length >> (63 - __builtin_clzll(max_size(pieces, 2)));
   const size_t most = length < FILCH_LONG_LOOP ? length : max_size(FILCH_LARGE_CHUNK, length / 1024);
-  return (filch_loop_plan){.largest = min_size(max_size(piece + piece / 4, FILCH_SMALL_CHUNK), most),
-                           .head_start = pieces < FILCH_CAUTIOUS_PIECES / 4 ? piece / 8 : 0,
-                           .shares = last.shares,
-                           .is_brief = pieces == 1 && length <= FILCH_LONGEST_BRIEF_LOOP,
-                           .least_pieces = (uint8_t)(pieces > FILCH_CAUTIOUS_PIECES ? pieces - 1 : 1),
-                           .key = key};
+  /* A loop with fixed chunks remembers only its caller's time, during which as many threads as pieces may have worked.
+   */
+  const size_t most_work = length < FILCH_LONG_LOOP ? pieces * pieces : SIZE_MAX;
+  return (filch_loop_plan){
+      .largest = min_size(max_size(piece + piece / 4, FILCH_SMALL_CHUNK), most),
+      .unshared = most_work < FILCH_CAUTIOUS_PIECES ? length >> (63 - __builtin_clzll(most_work)) : 0,
+      .head_start = pieces < FILCH_CAUTIOUS_PIECES / 4 ? piece / 8 : 0,
+      .shares = last.shares,
+      .is_brief = pieces == 1 && length <= FILCH_LONGEST_BRIEF_LOOP,
+      .least_pieces = (uint8_t)(pieces > FILCH_CAUTIOUS_PIECES ? pieces - 1 : 1),
+      .key = key};
 }
 
 void filch_remember_loop(const filch_loop_plan *plan, uint64_t ticks) {
-  const size_t affordable = ticks / FILCH_PIECE_TICKS < FILCH_MAX_WORKERS ? ticks / FILCH_PIECE_TICKS : FILCH_MAX_WORKERS;
+  const size_t affordable =
+      ticks / FILCH_PIECE_TICKS < FILCH_MAX_WORKERS ? ticks / FILCH_PIECE_TICKS : FILCH_MAX_WORKERS;
   history *const own = history_of(plan->key);
   own->pieces = (uint8_t)min_size(max_size(affordable, plan->least_pieces), UINT8_MAX);
   /* Another number of shares would move every index to another core, so small changes are ignored. */
@@ -71,5 +77,6 @@ void filch_chunk_timer_update(filch_chunk_timer *timer, size_t largest) {
   uint64_t work = 0;
   const bool is_vast = __builtin_mul_overflow(timer->indices, FILCH_CHUNK_TICKS, &work);
   const uint64_t affordable = is_vast ? grown : work / (elapsed | 1) + 1;
-  *timer = (filch_chunk_timer){.allowance = min_size(affordable < grown ? (size_t)affordable : grown, largest), .since = now};
+  *timer = (filch_chunk_timer){.allowance = min_size(affordable < grown ? (size_t)affordable : grown, largest),
+                               .since = now};
 }

@@ -14,6 +14,7 @@
 /* One call of a loop. */
 typedef struct filch_loop_plan {
   size_t largest;
+  size_t unshared;   /* For fixed chunks: a run of them this long is too quick to share. 0 for a slow or new loop. */
   size_t head_start; /* When thieves split the loop, the caller keeps this many indices over half: they start late. */
   uint32_t shares;   /* How many workers its last call had enough work for; 0 if that is not known. */
   bool is_brief;     /* Last time it took less than a steal does, so it reads no clock until a thief comes. */

@@ -34,13 +34,18 @@ typedef struct part {
 
 static void walk(walker *self, size_t begin, size_t end, void *accumulator, char *spares);
 
+/* Near the beginning of the range, lengths are limited by their distance from it. */
+static size_t tapered(const filch_split *split, size_t begin, size_t most) {
+  const size_t length = (begin - split->begin) >> split->taper_shift;
+  if (length > most) return most;
+  return length > 0 ? length : 1;
+}
+
 static size_t longest_chunk(const walker *self, size_t begin) {
   const filch_split *const split = self->split;
   if (split->chunking == FILCH_CHUNK_BY_TIME) return self->timer.allowance;
   if (split->chunking == FILCH_CHUNK_BY_GRAIN) return split->largest;
-  const size_t tapered = (begin - split->begin) >> split->taper_shift;
-  if (tapered > split->largest) return split->largest;
-  return tapered > 0 ? tapered : 1;
+  return tapered(split, begin, split->largest);
 }
 
 static size_t cut_of(const walker *self, size_t begin, size_t end) {
@@ -106,9 +111,27 @@ static void merge_part(walker *self, const part *right, void *accumulator, char 
     free(right->accumulators);
     return;
   }
-  memcpy(spares, folding->identity, folding->size);
+  filch_copy_accumulator(spares, folding->identity, folding->size);
   walk(self, right->begin, right->end, spares, spares + folding->size);
   folding->merge(accumulator, spares, self->split->context);
+}
+
+/* Makes the same chunks and merges as walk() does by position, without the spawns. The range is more than a chunk. */
+static void fold_unshared(const filch_split *split, size_t begin, size_t end, void *accumulator, char *spares) {
+  const filch_folding *const folding = split->folding;
+  const size_t middle = begin + (end - begin) / 2;
+  if (middle - begin <= tapered(split, begin, split->largest)) {
+    FILCH_DETAIL_CHECK_CALL(folding->fold(begin, middle, accumulator, split->context));
+  } else {
+    fold_unshared(split, begin, middle, accumulator, spares);
+  }
+  filch_copy_accumulator(spares, folding->identity, folding->size);
+  if (end - middle <= tapered(split, middle, split->largest)) {
+    FILCH_DETAIL_CHECK_CALL(folding->fold(middle, end, spares, split->context));
+  } else {
+    fold_unshared(split, middle, end, spares, spares + folding->size);
+  }
+  folding->merge(accumulator, spares, split->context);
 }
 
 /* Only a loop that folds has an accumulator and spares. */
@@ -122,6 +145,10 @@ static void walk(walker *self, size_t begin, size_t end, void *accumulator, char
         FILCH_DETAIL_CHECK_CALL(split->body(begin, end, split->context));
         if (split->chunking == FILCH_CHUNK_BY_TIME) time_chunk(self, end - begin);
       }
+      return;
+    }
+    if (end - begin <= split->unshared && (!self->has_thieves || end - begin <= tapered(split, begin, SIZE_MAX))) {
+      fold_unshared(split, begin, end, accumulator, spares);
       return;
     }
     part right = {.split = split,
@@ -219,9 +246,27 @@ static void walk_by_time(walker *self, filch_split *split) {
     filch_distrust_loop(&plan);
 }
 
+/* The chunks are fixed, so that results repeat, and there are enough of them for heavy indices on many workers. If the
+ * loop was quick last time, runs of its chunks go unshared. */
+static void fold_by_position(walker *self, filch_split *split) {
+  const filch_folding *const folding = split->folding;
+  if (!self->has_thieves) {
+    split->unshared = SIZE_MAX;
+    walk(self, split->begin, split->end, folding->result, folding->spares);
+    return;
+  }
+  const filch_loop_plan plan = filch_plan_loop(split->identity, split->end - split->begin);
+  split->unshared = plan.unshared;
+  const uint64_t start = filch_clock_ticks();
+  walk(self, split->begin, split->end, folding->result, folding->spares);
+  filch_remember_loop(&plan, filch_clock_ticks() - start);
+}
+
 static void walk_from_start(filch_split *split, bool has_thieves) {
   walker self = {.split = split, .begin = split->begin, .end = split->end, .has_thieves = has_thieves};
-  if (split->folding != NULL) {
+  if (split->chunking == FILCH_CHUNK_BY_POSITION) {
+    fold_by_position(&self, split);
+  } else if (split->folding != NULL) {
     walk(&self, split->begin, split->end, split->folding->result, split->folding->spares);
   } else if (split->chunking != FILCH_CHUNK_BY_TIME) {
     walk(&self, split->begin, split->end, NULL, NULL);

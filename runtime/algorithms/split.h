@@ -28,6 +28,7 @@ typedef struct filch_split {
   filch_chunking chunking;
   uint32_t taper_shift; /* By position: a chunk is at most its distance, shifted right by this. */
   size_t largest;
+  size_t unshared;    /* By position: a part that is no longer than this spawns nothing. The splitter sets it. */
   uintptr_t identity; /* The user's function; or its complement, if the chunks only run inner loops of it. */
   filch_loop_body body;
   void *context;

@@ -1,4 +1,4 @@
-/* Two folds whose results betray a wrong order, or a different tree of merges. */
+/* Folds whose results show a wrong order, a different tree of merges, or how the range was cut. */
 #ifndef FILCH_TESTS_ALGORITHMS_FOLDS_H
 #define FILCH_TESTS_ALGORITHMS_FOLDS_H
 
@@ -34,6 +34,16 @@ static inline void fold_floats(size_t begin, size_t end, void *sum, void *contex
 static inline void merge_floats(void *left, void *right, void *context) {
   (void)context;
   *(float *)left += *(const float *)right;
+}
+
+/* These two find the length of the longest chunk. */
+static inline void merge_longest_chunk(void *left, void *right, void *context) {
+  (void)context;
+  if (*(const size_t *)right > *(size_t *)left) *(size_t *)left = *(const size_t *)right;
+}
+
+static inline void fold_longest_chunk(size_t begin, size_t end, void *longest, void *context) {
+  merge_longest_chunk(longest, &(size_t){end - begin}, context);
 }
 
 #endif

@@ -1,3 +1,4 @@
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,66 @@ Test(reduce, floats_are_bit_identical_across_runs_and_worker_counts) {
   float sums[2] = {0, 0};
   run_on_each_shape(1, check_same_bits, sums);
   cr_assert(sums[0] != sums[1], "the data must be sensitive to how it is cut");
+}
+
+enum { SHORT_LENGTHS = 6 };
+
+/* After a few quick calls, runs of chunks are folded without spawns. */
+static void check_same_bits_when_repeated(void *context) {
+  static const size_t lengths[SHORT_LENGTHS] = {3, 100, 129, 1000, 5001, 20011};
+  float *first_sums = context;
+  for (size_t i = 0; i < SHORT_LENGTHS; i++) {
+    for (int run = 0; run < 200; run++) {
+      float sum = 0;
+      cr_assert_eq(
+          filch_parallel_reduce(7, 7 + lengths[i], FILCH_AUTO_GRAIN, &sum, sizeof sum, fold_floats, merge_floats, NULL),
+          FILCH_OK);
+      if (first_sums[i] == 0) first_sums[i] = sum;
+      cr_assert(sum == first_sums[i], "length %zu, run %d", lengths[i], run);
+    }
+  }
+}
+
+Test(reduce, the_bits_do_not_depend_on_how_quick_earlier_calls_were) {
+  float sums[SHORT_LENGTHS] = {0};
+  run_on_each_shape(1, check_same_bits_when_repeated, sums);
+}
+
+static void check_chunk_lengths(void *unused) {
+  (void)unused;
+  static const size_t lengths[] = {2, 64, 128, 200, 500, 1000, 4096, 16384, 100000, 10000000};
+  static const size_t sizes[] = {sizeof(size_t), 512, 2048};
+  for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
+    for (size_t j = 0; j < sizeof sizes / sizeof *sizes; j++) {
+      size_t longest[256] = {0};
+      cr_assert_eq(filch_parallel_reduce(0, lengths[i], FILCH_AUTO_GRAIN, longest, sizes[j], fold_longest_chunk,
+                                         merge_longest_chunk, NULL),
+                   FILCH_OK);
+      cr_assert(longest[0] >= 1 && longest[0] <= (lengths[i] + 127) / 128, "%zu of %zu", longest[0], lengths[i]);
+    }
+  }
+}
+
+Test(reduce, no_automatic_chunk_is_over_a_128th_of_the_range) { run_on_workers(2, check_chunk_lengths, NULL); }
+
+static void fold_once_all_have_begun(size_t begin, size_t end, void *sum, void *begun) {
+  *(atomic_size_t *)begun += 1;
+  while (*(atomic_size_t *)begun < filch_worker_count()) sched_yield();
+  fold_floats(begin, end, sum, NULL);
+}
+
+static void check_every_worker_gets_a_chunk(void *unused) {
+  (void)unused;
+  float sum = 0;
+  atomic_size_t begun = 0;
+  cr_assert_eq(filch_parallel_reduce(0, filch_worker_count(), FILCH_AUTO_GRAIN, &sum, sizeof sum,
+                                     fold_once_all_have_begun, merge_floats, &begun),
+               FILCH_OK);
+  cr_assert_eq(begun, filch_worker_count());
+}
+
+Test(reduce, as_many_heavy_indices_as_workers_all_run_at_once) {
+  run_on_workers(64, check_every_worker_gets_a_chunk, NULL);
 }
 
 /* It owns memory, points into itself, and is over-aligned. */
