@@ -11,7 +11,7 @@
 set(spawn_kernels fib.c fib_on_demand.c tree_sum.c)
 set(task_kernels ${spawn_kernels} blocked_child.c busy_parent.c chain.c cold_start.c flood.c matmul.c merge_sort.c
                  nqueens.c skynet.c task_size.c uts.c wake_up.c)
-set(loop_kernels idle.c skewed.c stream.c)
+set(loop_kernels idle.c skewed.c stencil.c stream.c)
 set(algorithm_kernels group.c sort.c)
 set(pool_kernels jobs.c)
 set(contender_directories serial filch openmp onetbb pthreadpool filch-pool gthreadpool)
@@ -39,6 +39,7 @@ add_library(
   support/saxpy.c
   support/serial_leaves.c
   support/stack_gauge.c
+  support/stencil.c
   ${filch_SOURCE_DIR}/examples/uts_tree.c)
 contender_options(perf-host)
 target_compile_options(perf-host PRIVATE -fopenmp-simd)

@@ -8,6 +8,13 @@
     .targets = {{"filch/2", WITHIN_TIMES, 1.1, {"serial", "libgomp/2", "libomp/2", "pthreadpool/2"}, 100}},       \
   }
 
+#define STENCIL_CASE(case_name, cells)                                                                            \
+  {                                                                                                               \
+    .name = (case_name), .title = "a three-point stencil, over and over", .kernel = "stencil", .unit = "ns/call", \
+    .size = (cells), .entries = {"serial", LOOP_RUNTIMES(2)},                                                     \
+    .targets = {{"filch/2", WITHIN_TIMES, 1.03, {"libgomp/2", "libomp/2"}}},                                      \
+  }
+
 #define SKEWED_CASE(case_name, case_title)                                                            \
   {                                                                                                   \
     .name = (case_name), .title = (case_title), .unit = "ms", .size = 200, .quick_size = 20,          \
@@ -20,6 +27,8 @@ const bench_case loop_cases[] = {
     STREAM_CASE("stream-1e4", 10000),
     STREAM_CASE("stream-1e5", 100000),
     STREAM_CASE("stream-1e6", 1000000),
+    STENCIL_CASE("stencil-small", 32768),
+    STENCIL_CASE("stencil-large", 65536),
     SKEWED_CASE("skew-two", "two long iterations"),
     SKEWED_CASE("skew-triangular", "a thousand iterations, each dearer than the last"),
     SKEWED_CASE("skew-first-32", "a million iterations, with all the cost in the first 32"),
