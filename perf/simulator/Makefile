@@ -14,7 +14,7 @@ objects = $(patsubst %,$(out)/%.o,$(sort $(1)))
 
 library := $(filter-out deque/standalone.c runtime/observe/check_%,$(wildcard deque/*.c runtime/*/*.c runtime/*/*.S))
 workloads := $(wildcard $(here)/workloads/*.c) examples/uts_tree.c
-graphs := $(filter-out tests/stress/main.c,$(wildcard tests/stress/*.c)) $(here)/explore/graphs.c
+graphs := $(filter-out %/main.c %/jitter.c,$(wildcard tests/stress/*.c)) $(here)/explore/graphs.c
 
 ifeq ($(VARIANT),real)
   machine := $(here)/real/sim.c

@@ -14,6 +14,7 @@ void sim_sleep(int64_t ns);
 /* The time since the program started. Unlike the system's clock, it costs nothing to read. */
 int64_t sim_now(void);
 
+uint64_t sim_seed(void);
 int sim_cores(void);
 int sim_current_core(void);
 

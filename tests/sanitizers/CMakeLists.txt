@@ -11,3 +11,4 @@ add_sanitized_program(user_races pairs.c races.c)
 
 file(GLOB stress_sources CONFIGURE_DEPENDS ../stress/*.c)
 add_sanitized_program(user_stress ${stress_sources})
+target_link_libraries(user_stress PRIVATE filch::fiber)

@@ -8,16 +8,19 @@ typedef struct grower {
 
 static construct *choose_construct(const grower *self, bool has_only_leaves) {
   static construct *const plain[] = {run_as_tasks, run_as_tasks, run_as_joins};
-  static construct *const mixed[] = {run_as_tasks,    run_as_tasks,        run_as_tasks, run_as_joins, run_as_loop,
-                                     run_as_tiles,    run_as_search,       run_as_scan,  run_as_sort,  run_as_group,
-                                     run_as_group,    run_as_reduction,    run_as_group, run_as_jobs,  run_as_jobs,
-                                     run_in_contexts, run_in_other_runtime};
+  static construct *const mixed[] = {run_as_tasks,    run_as_tasks,         run_as_tasks,  run_as_joins,   run_as_loop,
+                                     run_as_tiles,    run_as_search,        run_as_scan,   run_as_sort,    run_as_group,
+                                     run_as_group,    run_as_reduction,     run_as_group,  run_as_jobs,    run_as_jobs,
+                                     run_in_contexts, run_in_other_runtime, run_as_fibers, run_as_pipeline};
+  static construct *const pooled[] = {run_as_tasks,  run_as_group,    run_as_jobs,    run_as_jobs,
+                                      run_as_fibers, run_as_pipeline, run_as_pipeline};
   static construct *const blocking[] = {run_as_tasks,  run_as_joins,  run_as_loop,  run_as_reduction, run_in_contexts,
                                         block_on_task, block_on_task, gather_tasks, gather_tasks,     block_on_loop};
   static construct *const blocking_groups[] = {run_as_group, block_on_group, block_on_group, gather_group,
                                                gather_group};
   if (self->kind == PLAIN) return PICK(self->luck, plain);
   if (self->kind == MIXED) return PICK(self->luck, mixed);
+  if (self->kind == POOLED) return PICK(self->luck, pooled);
   /* A group's waiter may have older spawns, which a joiner cannot take or pass. So nothing blocks under a group. */
   if (has_only_leaves && one_in(self->luck, 3)) return PICK(self->luck, blocking_groups);
   return PICK(self->luck, blocking);

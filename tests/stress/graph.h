@@ -7,6 +7,7 @@
 typedef enum flavour {
   PLAIN,    /* Tasks alone, which keeps the deques busiest. */
   MIXED,    /* Everything that does not block on a child. */
+  POOLED,   /* Mostly jobs, fibers and channels. */
   BLOCKING, /* Nodes that do, among those constructs that keep every thread within reach of the child. */
   FLAVOURS
 } flavour;

@@ -60,6 +60,11 @@ static void end_once(node *self) {
   atomic_fetch_add_explicit(node_counter, 1, memory_order_relaxed);
 }
 
+static bool may_skip_children(construct *used) {
+  return used == run_as_group || used == run_as_search || used == run_as_jobs || used == run_as_fibers ||
+         used == run_as_pipeline;
+}
+
 static void do_work(node *self) {
   dice luck = {self->seed};
   if (self->run_children == NULL) {
@@ -68,10 +73,9 @@ static void do_work(node *self) {
   }
   for (uint32_t i = 0; i < self->child_count; i++) brief_child(self, i)->setting = self->setting;
   self->run_children(self, &luck);
-  const bool may_skip =
-      self->run_children == run_as_group || self->run_children == run_as_jobs || self->run_children == run_as_search;
   for (const node *child = self->children; child < self->children + self->child_count; child++) {
-    CHECK(child->was_run ? child->output == output_due(child) : may_skip && child->was_skipped);
+    CHECK(child->was_run ? child->output == output_due(child)
+                         : may_skip_children(self->run_children) && child->was_skipped);
   }
 }
 

@@ -20,6 +20,7 @@ typedef struct setting {
   void *context;
   int rounding;
   uint32_t first_pool; /* It waits for no earlier pool but its own, so that waits form no cycle. */
+  bool is_under_fiber; /* Then it waits for no pool, since that could suspend the fiber inside a node. */
 } setting;
 
 struct node {
@@ -52,7 +53,7 @@ bool is_inside_a_node(void);
 
 construct run_as_tasks, run_as_joins, run_in_contexts, run_in_other_runtime;
 construct run_as_loop, run_as_tiles, run_as_search, run_as_reduction, run_as_scan, run_as_sort;
-construct run_as_group, run_as_jobs;
+construct run_as_group, run_as_jobs, run_as_fibers, run_as_pipeline;
 construct block_on_task, block_on_loop, block_on_group, gather_tasks, gather_group;
 
 #endif

@@ -97,7 +97,7 @@ void run_as_jobs(node *self, dice *luck) {
   const setting *const own = &self->setting;
   const bool has_later_pool = own->first_pool < own->world->pool_count;
   const bool uses_own_pool = own->visit->venue->pool != NULL && (!has_later_pool || one_in(luck, 2));
-  if (!uses_own_pool && !has_later_pool) {
+  if (own->is_under_fiber || (!uses_own_pool && !has_later_pool)) {
     run_as_tasks(self, luck);
     return;
   }

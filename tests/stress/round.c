@@ -41,11 +41,11 @@ static void *call_in(void *argument) {
 }
 
 uint64_t run_round(uint64_t seed, uint32_t most_workers) {
-  static const flavour flavours[] = {PLAIN, MIXED, MIXED, BLOCKING, BLOCKING};
+  static const flavour flavours[] = {PLAIN, MIXED, MIXED, POOLED, POOLED, BLOCKING, BLOCKING};
   dice luck = {mix(seed, 0)};
   jitter_reseed(roll(&luck));
   const flavour kind = PICK(&luck, flavours);
-  world *const all = create_world(&luck, most_workers, kind == MIXED);
+  world *const all = create_world(&luck, most_workers, kind == MIXED || kind == POOLED, kind == POOLED);
   caller callers[MOST_CALLERS];
   const uint32_t caller_count = one_in(&luck, 2) ? 1 : 1 + roll_below(&luck, MOST_CALLERS);
   for (uint32_t i = 0; i < caller_count; i++) {

@@ -1,5 +1,6 @@
 #include "tests/stress/world.h"
 
+#include <filch/fiber.h>
 #include <pthread.h>
 
 #include "tests/stress/jitter.h"
@@ -41,13 +42,18 @@ static void open_pool(venue *self, dice *luck, uint32_t most_workers) {
   }
   self->keeps_every_job = config.when_full == FILCH_FULL_BLOCK;
   CHECK(filch_pool_create(&config, &self->pool) == FILCH_OK);
+  /* Pipelines, which run only where every job is kept, need all their fibers at once. */
+  const filch_fiber_config fibers = {
+      .max_fibers = !self->keeps_every_job && one_in(luck, 2) ? 1 + roll_below(luck, 4) : 0, .stack_size = STACK_SIZE};
+  CHECK(filch_fiber_configure(self->pool, &fibers) == FILCH_OK);
 }
 
-world *create_world(dice *luck, uint32_t most_workers, bool has_neighbours) {
+world *create_world(dice *luck, uint32_t most_workers, bool has_neighbours, bool needs_pool) {
   world *const self = allocate(1, sizeof *self);
   self->default_runtime.workers = DEFAULT_WORKERS;
   self->runtime_count = has_neighbours ? 1 + roll_below(luck, MOST_RUNTIMES) : 1;
   self->pool_count = has_neighbours ? roll_below(luck, MOST_POOLS + 1) : 0;
+  if (needs_pool && self->pool_count == 0) self->pool_count = 1;
   for (uint32_t i = 0; i < self->runtime_count; i++) {
     open_runtime(&self->runtimes[i], luck, i == 0 || most_workers < 8 ? most_workers : 8);
   }

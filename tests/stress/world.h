@@ -37,7 +37,7 @@ typedef struct world {
 void prepare_default_runtime(void);
 
 /* Callers start in the first runtime, and `spare_threads` speaks of that one. */
-world *create_world(dice *luck, uint32_t most_workers, bool has_neighbours);
+world *create_world(dice *luck, uint32_t most_workers, bool has_neighbours, bool needs_pool);
 
 bool take_spare_thread(world *self);
 void return_spare_threads(world *self, uint32_t count);

@@ -21,6 +21,8 @@ int64_t sim_now(void) {
   return sim_self->now / SIM_NS;
 }
 
+uint64_t sim_seed(void) { return sim_settings.seed; }
+
 int sim_cores(void) { return (int)sim_settings.cores; }
 
 int sim_current_core(void) { return sim_self->core; }
