@@ -19,9 +19,10 @@ typedef struct filch_raw_deque {
   alignas(FILCH_CACHE_LINE) _Atomic int64_t top; /* Anyone raises it by CAS; the owner also when it is empty. */
   _Atomic uint64_t split_word;                   /* Anyone, by CAS. See split_word.h. */
   _Atomic(struct filch_ring *) ring;             /* The owner writes it. */
-  struct filch_ring *first_ring;                 /* Constant. */
-  _Atomic(filch_detail_cursor *) cursor;         /* The owner writes it. Null while detached. */
-  _Atomic uint32_t visitors;                     /* Thieves that are using the cursor, or any ring but the first. */
+  _Atomic int64_t capacity_hint;         /* That of `ring`, for thieves to prefetch by before they may read the ring. */
+  struct filch_ring *first_ring;         /* Constant. */
+  _Atomic(filch_detail_cursor *) cursor; /* The owner writes it. Null while detached. */
+  _Atomic uint32_t visitors;             /* Thieves that are using the cursor, or any ring but the first. */
 
   alignas(FILCH_CACHE_LINE) filch_deque_mode mode; /* The owner's. It may change it between operations. */
   struct filch_ring *grown_rings;                  /* The owner's: all but the first, newest first. */

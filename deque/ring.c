@@ -37,6 +37,7 @@ bool filch_raw_deque_init(filch_raw_deque *deque, filch_deque_mode mode, uint32_
   atomic_init(&deque->top, first_index);
   atomic_init(&deque->split_word, filch_word_after(0, FILCH_DEQUE_SEALED, first_index));
   atomic_init(&deque->ring, deque->first_ring);
+  atomic_init(&deque->capacity_hint, capacity);
   atomic_init(&deque->cursor, NULL);
   atomic_init(&deque->visitors, 0);
   return deque->first_ring != NULL;
@@ -58,6 +59,7 @@ bool filch_ring_grow(filch_raw_deque *deque, int64_t top, int64_t bottom) {
   larger->older = deque->grown_rings;
   deque->grown_rings = larger;
   FILCH_RACE_POINT("grow: copied");
+  atomic_store_explicit(&deque->capacity_hint, larger->capacity, memory_order_relaxed);
   atomic_store_explicit(&deque->ring, larger, memory_order_release); /* Pairs with a thief's load of the ring. */
   return true;
 }
@@ -66,6 +68,7 @@ void filch_ring_shrink(filch_raw_deque *deque) {
   if (deque->grown_rings == NULL) return;
   const filch_ring *const ring = filch_ring_of_owner(deque);
   if (ring != deque->first_ring && !filch_ring_is_oversized(ring)) return;
+  atomic_store_explicit(&deque->capacity_hint, deque->first_ring->capacity, memory_order_relaxed);
   /* Both pair with a visitor's count and then load: it is seen here, or it sees the first ring. */
   atomic_store_explicit(&deque->ring, deque->first_ring, memory_order_seq_cst);
   if (atomic_load_explicit(&deque->visitors, memory_order_seq_cst) == 0) free_grown_rings(deque);

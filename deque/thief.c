@@ -44,6 +44,17 @@ filch_deque_view filch_deque_look(const filch_raw_deque *deque) {
       .top = top, .public_count = count > 0 ? count : 0, .state = filch_word_state(word), .split_word = word};
 }
 
+/* Fetches the slots that a second try may need, since a miss would give the deque's cache line to the next thief. The
+ * ring may have been freed, so this only computes addresses. */
+static void prefetch_slots(const filch_raw_deque *deque, const filch_ring *ring, const filch_deque_view *view) {
+  enum { MOST_SLOTS = 128, SLOTS_PER_LINE = 64 / sizeof(filch_detail_slot) };
+  const int64_t mask = atomic_load_explicit(&deque->capacity_hint, memory_order_relaxed) - 1;
+  const uintptr_t slots = (uintptr_t)ring + offsetof(filch_ring, slots);
+  for (int64_t ahead = 0; ahead < view->public_count && ahead < MOST_SLOTS; ahead += SLOTS_PER_LINE) {
+    __builtin_prefetch((const void *)(slots + (uintptr_t)((view->top + ahead) & mask) * sizeof(filch_detail_slot)));
+  }
+}
+
 /* A thief that loses to another has just been given the cache line, so an immediate second try usually wins. That try
  * is a new look, which must find the view's split word, and a new steal. */
 static bool steal_from(filch_raw_deque *deque, filch_ring *ring, const filch_deque_view *view, void **entry) {
@@ -65,9 +76,9 @@ static bool steal_from(filch_raw_deque *deque, filch_ring *ring, const filch_deq
 
 bool filch_raw_deque_steal(filch_raw_deque *deque, const filch_deque_view *view, void **entry) {
   /* Pairs with growth, whose copies it must see. The first ring is never freed, so reading it needs no visit. */
-  if (atomic_load_explicit(&deque->ring, memory_order_acquire) == deque->first_ring) {
-    return steal_from(deque, deque->first_ring, view, entry);
-  }
+  filch_ring *const seen = atomic_load_explicit(&deque->ring, memory_order_acquire);
+  prefetch_slots(deque, seen, view);
+  if (seen == deque->first_ring) return steal_from(deque, seen, view, entry);
   begin_visit(deque);
   filch_ring *const ring = atomic_load_explicit(&deque->ring, memory_order_seq_cst); /* See begin_visit. */
   const bool has_entry = steal_from(deque, ring, view, entry);

@@ -57,13 +57,19 @@ bool filch_broadcast_claim_own(filch_round *round) {
          claim(round, ticket, self->worker_index);
 }
 
+static bool has_ended(const filch_broadcast *broadcast, uint64_t ticket) {
+  return atomic_load_explicit(&broadcast->finished, memory_order_relaxed) >= ticket;
+}
+
 /* The highest unclaimed share, since the lowest workers are woken first. Negative if there is none. */
 static int32_t find_unclaimed(filch_broadcast *broadcast, uint64_t ticket) {
-  if (atomic_load_explicit(&broadcast->finished, memory_order_relaxed) == ticket) return -1;
+  if (has_ended(broadcast, ticket)) return -1;
   const uint64_t scanned = atomic_load_explicit(&broadcast->scanned, memory_order_relaxed);
   const uint32_t known = shares_of(scanned / TICKET_STEP == ticket / TICKET_STEP ? scanned : ticket);
   uint32_t end = known;
-  while (end > 0 && atomic_load_explicit(&broadcast->slots[end - 1].claimed, memory_order_relaxed) >= ticket) end--;
+  for (; end > 0 && atomic_load_explicit(&broadcast->slots[end - 1].claimed, memory_order_relaxed) >= ticket; end--) {
+    if (has_ended(broadcast, ticket)) return -1; /* Each step is a cache miss. */
+  }
   if (end != known) atomic_store_explicit(&broadcast->scanned, ticket - shares_of(ticket) + end, memory_order_relaxed);
   return (int32_t)end - 1;
 }

@@ -194,7 +194,8 @@ __attribute__((noinline)) static void note_theft(const filch_stolen_work *work, 
                                       .started_at_ns = start_ns});
 }
 
-static void run_stolen_work(filch_member *self, filch_backoff *backoff, filch_stolen_work *work) {
+/* Returns how long to pause before the next search. */
+static int64_t run_stolen_work(filch_member *self, filch_backoff *backoff, filch_stolen_work *work) {
   const bool is_theft = work->origin.waiter != self; /* A broadcast's sender takes its own shares. */
   if (is_theft) filch_count_event(self, FILCH_EVENT_STEAL);
   const int64_t start_ns = filch_clock_ns();
@@ -212,36 +213,36 @@ static void run_stolen_work(filch_member *self, filch_backoff *backoff, filch_st
     filch_joiner_wake(work->origin.waiter, work->origin.subject);
   }
   (void)filch_inherited_swap(own);
-  if (work->record == NULL && work->request == NULL) return;
+  if (work->record == NULL && work->request == NULL) {
+    /* The other shares of a broadcast started at about the same time, and are usually about to end too. */
+    return work->share == self->worker_index ? FILCH_MIN_AGE_NS : 0;
+  }
   if (filch_clock_ns() - start_ns < FILCH_WORTHWHILE_NS) {
     note_loss(backoff);
   } else {
     note_gain(backoff);
   }
-}
-
-static void let_others_finish(const filch_member *self, const filch_wait *wait) {
-  (void)filch_pause_until(self, wait, filch_clock_ns() + FILCH_MIN_AGE_NS, NULL);
+  /* A slow steal from a known victim has queued behind other thieves. Fewer at a time get more done. */
+  const int64_t queued_ns = work->is_from_last_victim ? start_ns - work->sought_at_ns : 0;
+  if (queued_ns < FILCH_MIN_AGE_NS) return 0;
+  return FILCH_QUEUEING_BACKOFF * (queued_ns < FILCH_MOST_BACKOFF_NS ? queued_ns : FILCH_MOST_BACKOFF_NS);
 }
 
 bool filch_work_until(filch_member *self, const filch_wait *wait) {
   FILCH_ASSERT(self == filch_attached_member());
   const bool is_joiner = wait->subject != NULL;
   filch_backoff *const backoff = is_joiner ? &self->joining_backoff : &self->idle_backoff;
-  if (is_joiner) {
-    /* A joiner backs off when its thieves have lately been about to finish. A look would only delay them. */
-    if (backoff->delay_ns > 0) let_others_finish(self, wait);
-    if (filch_wait_is_over(wait)) return true;
-  }
+  /* A joiner backs off when its thieves have lately been about to finish. A look would only delay them. */
+  int64_t pause_ns = is_joiner && backoff->delay_ns > 0 ? FILCH_MIN_AGE_NS : 0;
   filch_stolen_work work;
-  for (;;) {
+  /* A worker that was counted as a searcher before it came must search, so as to pass on its notifications. */
+  while (self->is_counted || !filch_wait_is_over(wait)) {
+    if (pause_ns > 0) (void)filch_pause_until(self, wait, filch_clock_ns() + pause_ns, NULL);
     const search_result result = search(self, wait, &work);
     if (result != FOUND_WORK) return result == WAIT_IS_OVER;
-    run_stolen_work(self, backoff, &work);
-    /* The other shares of a broadcast started at about the same time, and are usually about to end too. */
-    if (work.record == NULL && work.request == NULL && work.share == self->worker_index) let_others_finish(self, wait);
-    if (filch_wait_is_over(wait)) return true;
+    pause_ns = run_stolen_work(self, backoff, &work);
   }
+  return true;
 }
 
 static bool never(const void *unused) {
@@ -256,6 +257,6 @@ bool filch_try_to_steal(filch_member *self) {
   filch_round round = {
       .thief = self, .wait = &any_work, .backoff = &self->idle_backoff, .now_ns = filch_clock_ns(), .work = &work};
   if (!filch_steal_round(&round)) return false;
-  run_stolen_work(self, &self->idle_backoff, &work);
+  (void)run_stolen_work(self, &self->idle_backoff, &work);
   return true;
 }

@@ -23,7 +23,9 @@ static bool reaches_min_age(const filch_round *round, const filch_member *victim
 
 static bool steal_task(filch_round *round, filch_member *victim, filch_deque_view view) {
   if (!filch_wait_admits(round->wait, filch_scope_of_entry(filch_scope_of(victim), view.top))) return false;
-  round->saw_work = round->lost_entry = true;
+  round->saw_work = true;
+  if (filch_broadcast_is_new(round->thief)) return false; /* The thief's own share comes before a part of another. */
+  round->lost_entry = true;
   if (round->backoff->delay_ns > 0 && !reaches_min_age(round, victim, &view)) return false;
   /* The scopes are read between the look and the CAS, whose success proves that they were the entry's all along. */
   filch_scope *const newest_scope = filch_scope_of(victim);
@@ -140,7 +142,9 @@ static bool try_seats_nearest_first(filch_round *round) {
 static bool try_last_victim(filch_round *round) {
   filch_member *const victim = round->thief->last_victim;
   round->thief->last_victim = NULL;
-  return victim != NULL && try_victim(victim, round);
+  if (victim == NULL || !try_victim(victim, round)) return false;
+  round->work->is_from_last_victim = true;
+  return true;
 }
 
 /* ---- Forcing the victims that do not answer ---- */

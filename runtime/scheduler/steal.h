@@ -11,6 +11,7 @@ typedef struct filch_stolen_work {
   filch_help_request *request;
   uint32_t share;
   filch_origin origin;
+  bool is_from_last_victim;
   int64_t sought_at_ns; /* When the round began. */
   const char *name;     /* Once it has run, like the next. */
   uint64_t cost;
