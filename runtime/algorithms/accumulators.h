@@ -7,16 +7,7 @@
 #include <string.h>
 
 #include "deque/deque.h"
-
-enum {
-  /* A range is cut into at least this many chunks, since its indices may be heavy. With 32, the simulated reduce and
-   * scan of 1,000 heavy indices stop scaling at 32 cores. More would slow a reduce of cheap indices by 5 ns each. */
-  FILCH_FEWEST_CHUNKS = 128,
-  /* Each chunk costs a copy and a merge of the accumulator. So large accumulators get fewer chunks: as many as take
-   * these bytes together, but no fewer than the next. */
-  FILCH_ACCUMULATOR_BYTES = 256 * 1024,
-  FILCH_FEWEST_LARGE_CHUNKS = 32
-};
+#include "runtime/algorithms/tuning.h"
 
 static inline size_t filch_divide_up(size_t dividend, size_t divisor) { return (dividend - 1) / divisor + 1; }
 
@@ -25,9 +16,10 @@ static inline size_t filch_clamp(size_t value, size_t least, size_t most) {
   return value < least ? least : value;
 }
 
-static inline size_t filch_fewest_chunks(size_t size) {
-  if (size <= FILCH_ACCUMULATOR_BYTES / FILCH_FEWEST_CHUNKS) return FILCH_FEWEST_CHUNKS;
-  return filch_clamp(FILCH_ACCUMULATOR_BYTES / size, FILCH_FEWEST_LARGE_CHUNKS, FILCH_FEWEST_CHUNKS);
+/* How many chunks even a short range can afford, when each costs a copy and a merge of the accumulator. */
+static inline size_t filch_affordable_chunks(size_t size, size_t most) {
+  if (size <= FILCH_ACCUMULATOR_BYTES / most) return most;
+  return filch_clamp(FILCH_ACCUMULATOR_BYTES / size, FILCH_FEWEST_CHUNKS, most);
 }
 
 /* An array on cache lines of its own, aligned for any type of that size up to a page. Null if there is no memory. */

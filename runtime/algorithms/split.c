@@ -81,7 +81,7 @@ static void time_chunk(walker *self, size_t length) {
 }
 
 static void walk_stolen_part(part *stolen) {
-  const filch_split split = *stolen->split; /* So as not to share a cache line with its owner's stack. */
+  filch_split split = *stolen->split; /* So as not to share a cache line with its owner's stack. */
   walker self = {.split = &split, .begin = stolen->begin, .end = stolen->end, .has_thieves = true};
   if (split.folding == NULL) {
     if (stolen->is_robbed != NULL) atomic_store_explicit(stolen->is_robbed, true, memory_order_relaxed);
@@ -89,7 +89,9 @@ static void walk_stolen_part(part *stolen) {
     walk(&self, self.begin, self.end, NULL, NULL);
     return;
   }
-  const size_t size = split.folding->size;
+  const filch_folding folding = *split.folding; /* Likewise. */
+  split.folding = &folding;
+  const size_t size = folding.size;
   char *const accumulators = filch_allocate_accumulators(1 + filch_split_height(&split, self.end - self.begin), size);
   stolen->accumulators = accumulators;
   if (accumulators == NULL) return;
@@ -116,21 +118,33 @@ static void merge_part(walker *self, const part *right, void *accumulator, char 
   folding->merge(accumulator, spares, self->split->context);
 }
 
-/* Makes the same chunks and merges as walk() does by position, without the spawns. The range is more than a chunk. */
+static void fold_unshared(const filch_split *split, size_t begin, size_t end, void *accumulator, char *spares);
+
+/* Short chunks cost little more than their calls, so the lowest level of the recursion is written out. */
+__attribute__((always_inline)) static inline void fold_half(const filch_split *split, size_t begin, size_t end,
+                                                            void *accumulator, char *spares) {
+  const filch_folding *const folding = split->folding;
+  const size_t middle = begin + (end - begin) / 2;
+  if (end - begin <= split->largest) {
+    FILCH_DETAIL_CHECK_CALL(folding->fold(begin, end, accumulator, split->context));
+  } else if (end - middle <= split->largest) {
+    filch_copy_accumulator(spares, folding->identity, folding->size);
+    FILCH_DETAIL_CHECK_CALL(folding->fold(begin, middle, accumulator, split->context));
+    FILCH_DETAIL_CHECK_CALL(folding->fold(middle, end, spares, split->context));
+    folding->merge(accumulator, spares, split->context);
+  } else {
+    fold_unshared(split, begin, end, accumulator, spares);
+  }
+}
+
+/* Makes the same chunks and merges as walk() does by position, without the spawns. The range is more than a chunk, and
+ * lies beyond the taper. */
 static void fold_unshared(const filch_split *split, size_t begin, size_t end, void *accumulator, char *spares) {
   const filch_folding *const folding = split->folding;
   const size_t middle = begin + (end - begin) / 2;
-  if (middle - begin <= tapered(split, begin, split->largest)) {
-    FILCH_DETAIL_CHECK_CALL(folding->fold(begin, middle, accumulator, split->context));
-  } else {
-    fold_unshared(split, begin, middle, accumulator, spares);
-  }
+  fold_half(split, begin, middle, accumulator, spares);
   filch_copy_accumulator(spares, folding->identity, folding->size);
-  if (end - middle <= tapered(split, middle, split->largest)) {
-    FILCH_DETAIL_CHECK_CALL(folding->fold(middle, end, spares, split->context));
-  } else {
-    fold_unshared(split, middle, end, spares, spares + folding->size);
-  }
+  fold_half(split, middle, end, spares, spares + folding->size);
   folding->merge(accumulator, spares, split->context);
 }
 
@@ -147,7 +161,7 @@ static void walk(walker *self, size_t begin, size_t end, void *accumulator, char
       }
       return;
     }
-    if (end - begin <= split->unshared && (!self->has_thieves || end - begin <= tapered(split, begin, SIZE_MAX))) {
+    if (end - begin <= split->unshared && end - begin <= tapered(split, begin, SIZE_MAX)) {
       fold_unshared(split, begin, end, accumulator, spares);
       return;
     }

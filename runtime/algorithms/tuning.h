@@ -28,4 +28,28 @@ enum {
   FILCH_STEEP_LENGTH = 1024
 };
 
+/* ---- Reduce and scan. Their chunks cannot depend on the clock, so there must be enough for heavy indices. ---- */
+enum {
+  /* A joiner cannot take its neighbours' chunks, so each core needs about eight. Simulated reduce, on 64 cores: 0.78,
+   * against 0.71 with 256 and 0.63 with 128. Each costs about 4 ns, which a short range of cheap indices notices. */
+  FILCH_REDUCE_CHUNKS = 512,
+  /* From this length on, the first chunks grow eight times more slowly, in case the first indices are the heavy ones.
+   * That adds a few dozen chunks. The test skew/the_heavy_part_is_shared_wherever_it_lies hangs without it. */
+  FILCH_SLOW_TAPER_LENGTH = 16384,
+  /* A short range gets no more chunks than have this many bytes of accumulators in all, or than the next constant.
+   * Together they bound the copying and merging of a large accumulator, such as a histogram. */
+  FILCH_ACCUMULATOR_BYTES = 256 * 1024,
+  FILCH_FEWEST_CHUNKS = 32,
+  /* A scan has this many blocks, if they have at least FILCH_SCAN_SHORT_BLOCK indices each. With 32, the simulated scan
+   * stops scaling at 32 cores. Each costs about 7 ns. */
+  FILCH_SCAN_BLOCKS = 128,
+  FILCH_SCAN_SHORT_BLOCK = 8,
+  /* This many indices hide a block's cost, so a long scan gets more blocks, up to FILCH_SCAN_MOST_BLOCKS. One thread
+   * turns them all into prefixes. Simulated scan with count=1000000 ns=10, on 256 cores. */
+  FILCH_SCAN_AMPLE_BLOCK = 1024,
+  FILCH_SCAN_MOST_BLOCKS = 1024,
+  /* How far ahead that thread fetches the blocks' totals. The same workload. */
+  FILCH_SCAN_PREFETCHED_BLOCKS = 16
+};
+
 #endif

@@ -80,19 +80,23 @@ Test(reduce, the_bits_do_not_depend_on_how_quick_earlier_calls_were) {
 static void check_chunk_lengths(void *unused) {
   (void)unused;
   static const size_t lengths[] = {2, 64, 128, 200, 500, 1000, 4096, 16384, 100000, 10000000};
-  static const size_t sizes[] = {sizeof(size_t), 512, 2048};
+  static const size_t sizes[] = {sizeof(size_t), 512, 2048, 8192};
+  static const size_t shares[] = {512, 512, 128, 32};
   for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
     for (size_t j = 0; j < sizeof sizes / sizeof *sizes; j++) {
-      size_t longest[256] = {0};
+      size_t longest[1024] = {0};
       cr_assert_eq(filch_parallel_reduce(0, lengths[i], FILCH_AUTO_GRAIN, longest, sizes[j], fold_longest_chunk,
                                          merge_longest_chunk, NULL),
                    FILCH_OK);
-      cr_assert(longest[0] >= 1 && longest[0] <= (lengths[i] + 127) / 128, "%zu of %zu", longest[0], lengths[i]);
+      cr_assert(longest[0] >= 1 && longest[0] <= (lengths[i] - 1) / shares[j] + 1, "%zu of %zu", longest[0],
+                lengths[i]);
     }
   }
 }
 
-Test(reduce, no_automatic_chunk_is_over_a_128th_of_the_range) { run_on_workers(2, check_chunk_lengths, NULL); }
+Test(reduce, no_automatic_chunk_is_over_its_documented_share_of_the_range) {
+  run_on_workers(2, check_chunk_lengths, NULL);
+}
 
 static void fold_once_all_have_begun(size_t begin, size_t end, void *sum, void *begun) {
   *(atomic_size_t *)begun += 1;

@@ -67,6 +67,22 @@ Test(scan, floats_are_bit_identical_across_worker_counts) {
   run_on_each_shape(2, check_same_bits, expected);
 }
 
+static void check_block_lengths(void *unused) {
+  (void)unused;
+  static const struct {
+    size_t length, longest_block;
+  } cases[] = {{32, 1}, {256, 8}, {1000, 8}, {16384, 128}, {1 << 19, 1024}, {1 << 24, 1 << 14}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    size_t longest = 0;
+    cr_assert_eq(filch_parallel_scan(0, cases[i].length, FILCH_AUTO_GRAIN, &longest, sizeof longest, fold_longest_chunk,
+                                     merge_longest_chunk, fold_longest_chunk, NULL),
+                 FILCH_OK);
+    cr_assert(longest >= 1 && longest <= cases[i].longest_block, "%zu of %zu", longest, cases[i].length);
+  }
+}
+
+Test(scan, the_automatic_grain_makes_the_documented_blocks) { run_on_workers(2, check_block_lengths, NULL); }
+
 Test(scan, refuses_null_arguments) {
   float sum = 0;
   cr_assert_eq(filch_parallel_scan(0, 9, 0, &sum, 4, fold_floats, merge_floats, NULL, NULL), FILCH_NULL_ARGUMENT);
