@@ -26,7 +26,8 @@ FILCH_DETAIL_BEGIN_C
 /** The type of a task's record. The caller owns it, and keeps it in place from the spawn until the sync. */
 #define filch_task(name) FILCH_DETAIL_STORAGE(struct FILCH_DETAIL_PASTE(filch_record_of_, name))
 
-/* These call through a comma, so that a compiler reports a wrong argument without retracing FILCH_TASK's expansion. */
+/* The `(void)0,` in these macros keeps the error for a wrong argument short: compilers then omit FILCH_TASK's
+ * expansion. */
 
 /** `filch_spawn(name, &record, arguments...)` lets the call run in parallel with what follows. It cannot fail. */
 #define filch_spawn(name, ...) \
@@ -36,7 +37,8 @@ FILCH_DETAIL_BEGIN_C
 #define filch_spawn_if(condition, name, ...) \
   ((void)0, FILCH_DETAIL_PASTE(filch_spawn_of_, name))(FILCH_DETAIL_SITE_ARGUMENT(name)(condition), __VA_ARGS__)
 
-/** Waits for the task, helping only with it and with the caller's later spawns, and gives its result. */
+/** Waits for the task and gives its result. Meanwhile the caller runs only that task's work and its own later spawns.
+ */
 #define filch_sync(name, record) \
   ((void)0, FILCH_DETAIL_PASTE(filch_sync_of_, name))(FILCH_DETAIL_SITE_ARGUMENT(name)(record))
 

@@ -1,4 +1,4 @@
-/* What lets the headers compile as both C11 and C++17. Nothing under detail/ is part of the API. */
+/* Macros that let the headers compile as both C11 and C++17. Nothing under detail/ is part of the API. */
 #ifndef FILCH_DETAIL_COMPILER_H
 #define FILCH_DETAIL_COMPILER_H
 
@@ -6,19 +6,29 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Each module that links the archive keeps its copy to itself. Exported, the halves of two copies would be mixed. */
+/* Two modules in a process may each link the static library. Its symbols are hidden, so that neither module calls into
+ * the other's copy. */
 #ifdef FILCH_DETAIL_STATIC
 #define FILCH_DETAIL_API __attribute__((visibility("hidden")))
 #else
 #define FILCH_DETAIL_API __attribute__((visibility("default")))
 #endif
-#ifdef FILCH_DETAIL_LIBRARY /* Cold for a caller, but still to be compiled for speed. */
+/* Marks a slow path as rarely called. The library omits the mark, which would have the function compiled for size. */
+#ifdef FILCH_DETAIL_LIBRARY
 #define FILCH_DETAIL_COLD
 #else
 #define FILCH_DETAIL_COLD __attribute__((cold))
 #endif
 #define FILCH_DETAIL_INLINE static inline __attribute__((always_inline, unused))
 #define FILCH_DETAIL_LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+/* Whether spawn and sync use their inline assembly. It needs gcc 11's __builtin_thread_pointer, does not pay under
+ * clang, and would hide loads from ThreadSanitizer. */
+#if defined(__x86_64__) && defined(__LP64__) && !defined(__clang__) && __GNUC__ >= 11 && !defined(__SANITIZE_THREAD__)
+#define FILCH_DETAIL_GCC_X86_64 1
+#else
+#define FILCH_DETAIL_GCC_X86_64 0
+#endif
 
 #ifdef __cplusplus
 #define FILCH_DETAIL_BEGIN_C extern "C" {

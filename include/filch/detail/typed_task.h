@@ -1,4 +1,10 @@
-/* Generates a task's record type, and its typed spawn and sync. */
+/* The expansion of FILCH_TASK. For a task named f, it defines:
+ *
+ *   struct filch_record_of_f  The head from record.h, the arguments, and the result.
+ *   filch_spawn_of_f          Saves the arguments in a record, and pushes the record.
+ *   filch_sync_of_f           Pops the record and calls f directly, or gives the stored result if f has already run.
+ *   filch_run_of_f            Calls f and stores its result. Thieves and the slow paths call this through a pointer.
+ */
 #ifndef FILCH_DETAIL_TYPED_TASK_H
 #define FILCH_DETAIL_TYPED_TASK_H
 
@@ -21,8 +27,9 @@ struct filch_detail_value {
   using type = std::decay_t<Type>;
   static_assert(std::is_trivially_copyable_v<type>, "a task's arguments and result must be trivially copyable");
 };
-/* What users hold as a record. Bytes need no default constructor; and the layout is in the type's name, so that the
- * linker does not merge two files' templates over static tasks that share a name. */
+/* In C++, users hold a record as raw bytes, so that its arguments need no default constructors. The size and alignment
+ * are template arguments because two files may each have a static task of the same name. Without them, the linker would
+ * merge those files' instances of a template over the record, such as std::vector. */
 template <typename Record, size_t size, size_t alignment>
 struct filch_detail_storage {
   alignas(alignment) unsigned char filch_bytes[size];
@@ -41,7 +48,7 @@ using filch_detail_storage_for = filch_detail_storage<Record, sizeof(Record), al
 #define FILCH_DETAIL_UNWRAP(record_type, storage) (storage)
 #define FILCH_DETAIL_WRITABLE(pointer) ((void *)(pointer))
 #define FILCH_DETAIL_VALUE(type) __typeof__(((void)0, *(__typeof__(type) *)0))
-/* Not the pointers' types: to gcc, the attributes const and noreturn are qualifiers of the function's. */
+/* Compares function types. Pointer types would differ under gcc for a function declared const or noreturn. */
 #define FILCH_DETAIL_ASSERT_TYPE(function, type, message) \
   _Static_assert(__extension__ __builtin_types_compatible_p(__typeof__(function), type), message)
 #endif
@@ -51,8 +58,9 @@ using filch_detail_storage_for = filch_detail_storage<Record, sizeof(Record), al
 #define FILCH_DETAIL_FIRST(first, ...) first
 #define FILCH_DETAIL_TENTH(a, b, c, d, e, f, g, h, i, tenth, ...) tenth
 
-/* Given (name, types...), applies `first` to the first type and `rest` to the others, or gives `none`. The name
- * travels in the list because strict C11 has no empty variable arguments. */
+/* Given (name, types...), applies the macro `first` to the first type and `rest` to each other type, along with an
+ * argument's name from filch_1 to filch_8. With no types it gives `none`. The task's name is in the list only because
+ * strict C11 does not allow the list to be empty. */
 #define FILCH_DETAIL_EACH(none, first, rest, ...)                                                       \
   FILCH_DETAIL_PASTE(FILCH_DETAIL_EACH_, FILCH_DETAIL_TENTH(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, 0, ~)) \
   (none, first, rest, __VA_ARGS__)
@@ -80,7 +88,8 @@ using filch_detail_storage_for = filch_detail_storage<Record, sizeof(Record), al
 #define FILCH_DETAIL_SAVED(type, name) filch_record->name
 #define FILCH_DETAIL_NEXT_SAVED(type, name) , filch_record->name
 
-/* What differs between a task with a result and one without. */
+/* What differs between a task with a result (VALUED) and a task without (VOID): the result's field, storing a call's
+ * result, returning a call's result, and returning the stored result. */
 #define FILCH_DETAIL_VALUED_FIELD(type) type filch_result;
 #define FILCH_DETAIL_VALUED_KEEP(type, call) \
   type filch_result = call;                  \
@@ -100,7 +109,8 @@ using filch_detail_storage_for = filch_detail_storage<Record, sizeof(Record), al
                            (FILCH_DETAIL_EACH(void, FILCH_DETAIL_TYPE, FILCH_DETAIL_NEXT_TYPE, __VA_ARGS__)),          \
                            FILCH_DETAIL_EACH(, FILCH_DETAIL_NEXT_PARAMETER, FILCH_DETAIL_NEXT_PARAMETER, __VA_ARGS__))
 
-/* The last argument is the parameter list, each with its leading comma. */
+/* `kind` is FILCH_DETAIL_VALUED or FILCH_DETAIL_VOID. The variable arguments are the task's parameters, each with a
+ * leading comma. */
 #define FILCH_DETAIL_DEFINE_TASK(kind, type, name, fields, save, arguments, saved, types, ...)                       \
   struct filch_record_of_##name {                                                                                    \
     filch_detail_record filch_head;                                                                                  \

@@ -1,6 +1,17 @@
 # These use the compilers of this build. .ci/headers runs check.sh under clang as well.
 add_test(NAME core_headers_c COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${CMAKE_C_COMPILER} c c11 c17 c2x)
 
+# The inline assembly must mean the same in both of the assembler's dialects, whose operands are in opposite orders.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  foreach(dialect att intel)
+    add_executable(core_compare_${dialect} compare.c)
+    filch_compile_options(core_compare_${dialect})
+    target_compile_options(core_compare_${dialect} PRIVATE -masm=${dialect})
+    target_link_libraries(core_compare_${dialect} PRIVATE ${core})
+    add_test(NAME core_compare_${dialect} COMMAND core_compare_${dialect})
+  endforeach()
+endif()
+
 include(CheckLanguage)
 check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)
