@@ -10,7 +10,7 @@
 
 set(spawn_kernels fib.c fib_on_demand.c tree_sum.c)
 set(task_kernels ${spawn_kernels} blocked_child.c busy_parent.c chain.c cold_start.c flood.c matmul.c merge_sort.c
-                 nqueens.c skynet.c task_size.c uts.c wake_up.c)
+                 nary_tree.c nqueens.c skynet.c task_size.c uts.c wake_up.c)
 set(loop_kernels idle.c skewed.c stencil.c stream.c)
 set(algorithm_kernels group.c sort.c)
 set(pool_kernels jobs.c)
@@ -34,6 +34,7 @@ add_library(
   support/compare_keys.c
   support/matrix.c
   support/merge.c
+  support/nary_tree.c
   support/process_status.c
   support/queens.c
   support/saxpy.c
