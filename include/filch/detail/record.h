@@ -51,9 +51,10 @@ filch_detail_spawn_slowly(void *run) {
 }
 
 /* This thread's cursor, addressed through an ordinary register in place of the %fs segment. Each spawn in a loop loads
- * the bottom that the last spawn stored, and through the segment such a loop can take twice as long on AMD's Zen 5. */
+ * the bottom that the last spawn stored, and through the segment such a loop can take twice as long on AMD's Zen 5.
+ * The library has no such loops, and keeps the shorter form. */
 FILCH_DETAIL_INLINE filch_detail_cursor *filch_detail_cursor_for_spawn(void) {
-#if FILCH_DETAIL_GCC_X86_64
+#if FILCH_DETAIL_GCC_X86_64 && !defined(FILCH_DETAIL_LIBRARY)
   char *thread = FILCH_DETAIL_CONVERT(char *, __builtin_thread_pointer());
   const intptr_t offset = FILCH_DETAIL_CAST(intptr_t, &filch_detail_cursor_v1) - FILCH_DETAIL_CAST(intptr_t, thread);
   __asm__("" : "+r"(thread)); /* Keeps the compiler from turning the sum back into a segment address. */
