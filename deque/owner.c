@@ -1,4 +1,5 @@
 /* The owner's slow path. */
+#include "deque/assertion.h"
 #include "deque/deque.h"
 #include "deque/race_point.h"
 #include "deque/ring.h"
@@ -47,7 +48,7 @@ static void open_limits(filch_raw_deque *deque, int64_t lap, int64_t top, int64_
                           deque->mode == FILCH_DEQUE_SOLO ? INT64_MIN : top + enough_entries);
 }
 
-/* Chooses split and the state, and sets the limits to match. Returns whether there is news. */
+/* Chooses split and the state, and sets the limits to match. Returns whether there needs a notification. */
 static bool settle(filch_raw_deque *deque, occasion when) {
   filch_detail_cursor *const cursor = cursor_of(deque);
   const int64_t bottom = bottom_of(deque);
@@ -66,6 +67,7 @@ static bool settle(filch_raw_deque *deque, occasion when) {
     const int64_t next_split = shares_all ? bottom : split + (is_wanted ? (hidden + 1) / 2 : 0);
     const bool seals = shares_all || (is_wanted && next_split == bottom && when == AFTER_POP);
 
+    FILCH_ASSERT(split <= next_split && next_split <= bottom && bottom - top < filch_ring_of_owner(deque)->capacity);
     if (seals) {
       filch_cursor_trip(cursor);
     } else {
@@ -83,6 +85,7 @@ static bool settle(filch_raw_deque *deque, occasion when) {
 
 /* Settles a deque that is known to be empty, so that no thief can move top. */
 static void settle_empty(filch_raw_deque *deque, int64_t top) {
+  FILCH_ASSERT(top_of(deque) == top);
   filch_ring_shrink(deque);
   const int64_t capacity = filch_ring_of_owner(deque)->capacity;
   const int64_t left_in_lap = capacity - (top & (capacity - 1));
@@ -96,6 +99,7 @@ static void settle_empty(filch_raw_deque *deque, int64_t top) {
 void filch_deque_attach(filch_raw_deque *deque, filch_detail_cursor *cursor) {
   const int64_t top = top_of(deque);
   const uint64_t sealed = atomic_load_explicit(&deque->split_word, memory_order_relaxed);
+  FILCH_ASSERT(cursor_of(deque) == NULL && filch_word_state(sealed) == FILCH_DEQUE_SEALED);
   const int64_t bottom = top + filch_word_split_above(sealed, top);
   atomic_store_explicit(&cursor->bottom, bottom, memory_order_relaxed);
   (void)aim(cursor, filch_ring_of_owner(deque), bottom);

@@ -1,4 +1,5 @@
 /* Stealing, asking and forcing. */
+#include "deque/assertion.h"
 #include "deque/deque.h"
 #include "deque/race_point.h"
 #include "deque/ring.h"
@@ -75,6 +76,7 @@ static bool steal_from(filch_raw_deque *deque, filch_ring *ring, const filch_deq
 }
 
 bool filch_raw_deque_steal(filch_raw_deque *deque, const filch_deque_view *view, void **entry) {
+  FILCH_ASSERT(view->public_count > 0);
   /* Pairs with growth, whose copies it must see. The first ring is never freed, so reading it needs no visit. */
   filch_ring *const seen = atomic_load_explicit(&deque->ring, memory_order_acquire);
   prefetch_slots(deque, seen, view);

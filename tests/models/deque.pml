@@ -1,7 +1,7 @@
 /* The deque: an owner that makes any OPERATIONS operations and then blocks for good, against THIEVES thieves.
  *
  * No entry may be taken twice, and nothing freed may be touched. Thieves sleep on seeing the deque quiet, and wake only
- * for the owner's news; once they all sleep, every entry must have been taken.
+ * when the owner notifies them; once they all sleep, every entry must have been taken.
  *
  * Each step holds at most one access to shared memory. Inlines bear the names of the functions that they follow, and
  * zero their dead variables, which keeps equal states equal. The file `checks` sets the parameters and the mutants,

@@ -30,9 +30,42 @@ inline trip() {
   atomic { leave_cursor(); has_cursor = false }
 }
 
-inline read_entry() {
+/* The word is that of the look. A failed CAS leaves the new top in seen_top. */
+inline steal_from_ring() {
+  do
+#if ENTRY_AFTER_CAS
+  :: d_step { has_won = top == seen_top; top = top + has_won }
+     if
+     :: has_won -> entry = memory[SLOT(ring, seen_top)]; take(entry)
+     :: else
+     fi;
+     break
+#else
+  :: d_step { assert(ring == 0 || grown_ring_exists); entry = memory[SLOT(ring, seen_top)] }
+     d_step {
+       if
+       :: top == seen_top -> top++; take(entry); seen_top = 0; forget_word(me)
+       :: top != seen_top && top < seen_split -> seen_top = top
+       :: else -> seen_top = 0; forget_word(me)
+       fi;
+       entry = 0
+     }
+     if
+#if RETRY_IGNORES_WORD
+     :: seen_split != 0
+#else
+     :: seen_split != 0 && word_matches(me)
+#endif
+     :: else -> break
+     fi
+#endif
+  od;
+  atomic { entry = 0; seen_top = 0; ring = 0; forget_word(me) }
+}
+
+inline steal() {
   if
-  :: memory[RING] == 0 -> entry = memory[SLOT(0, seen_top)]
+  :: memory[RING] == 0 -> steal_from_ring()
   :: else ->
      visitors++;
 #if NO_RELOAD_OF_RING
@@ -40,27 +73,9 @@ inline read_entry() {
 #else
      ring = memory[RING];
 #endif
-     d_step { assert(ring == 0 || grown_ring_exists); entry = memory[SLOT(ring, seen_top)]; ring = 0 }
+     steal_from_ring();
      visitors--
   fi
-}
-
-inline steal() {
-#if ENTRY_AFTER_CAS
-  if
-  :: d_step { top == seen_top; top++ } read_entry(); take(entry)
-  :: else
-  fi
-#else
-  read_entry();
-  d_step {
-    if
-    :: top == seen_top -> top++; take(entry)
-    :: else
-    fi;
-    entry = 0; seen_top = 0
-  }
-#endif
 }
 
 inline ask() {
@@ -115,13 +130,14 @@ inline force() {
 
 proctype thief(byte me) {
   byte seen_top, seen_split, seen_state, seen_bottom, entry;
-  bit ring, has_cursor;
+  bit ring, has_cursor, has_won;
   do
   :: d_step { needs_notify = needs_notify & ~bit_of(me); seen_top = top }
      atomic {
        load_word(me);
        if
-       :: seen_split > seen_top -> forget_word(me); goto stealing
+       :: seen_split == seen_top + 1 -> forget_word(me); goto stealing /* There can be no second try. */
+       :: seen_split > seen_top + 1 -> seen_state = 0; goto stealing
        :: may_demand && seen_state == OPEN -> seen_top = 0; goto asking
        :: may_demand && seen_state == ASKED -> seen_top = 0; forget_word(me); goto forcing
        :: seen_split <= seen_top && seen_state == SEALED -> seen_top = 0; forget_word(me); goto end_asleep

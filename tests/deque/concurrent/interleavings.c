@@ -70,6 +70,22 @@ static void thief_cannot_take_a_skipped_index(void) {
   REQUIRE(actor_finish(&thief) == NOTHING);
 }
 
+static void thief_that_loses_to_another_takes_the_next_entry(void) {
+  set_up(&f, FILCH_DEQUE_FENCED, 8, 0);
+  push_range(&f, 1, 3);
+  actor_start(&thief, stealing, "steal: entry read");
+  steal_range(&f, 1, 2);
+  REQUIRE(actor_finish(&thief) == 3);
+}
+
+static void second_try_spares_an_entry_that_the_owner_has_taken(void) {
+  set_up(&f, FILCH_DEQUE_FENCED, 8, 0);
+  push_range(&f, 1, 2);
+  actor_start(&thief, stealing, "steal: entry read");
+  REQUIRE(pop(&f) == 2 && steal(&f) == 1);
+  REQUIRE(actor_finish(&thief) == NOTHING);
+}
+
 static void owner_wins_the_last_entry(void) {
   set_up(&f, FILCH_DEQUE_SPLIT, 8, 0);
   push_range(&f, 1, 1);
@@ -234,6 +250,8 @@ int main(void) {
   RUN(stale_thief_fails_after_its_slot_is_reused);
   RUN(shrinking_spares_the_ring_that_a_thief_holds);
   RUN(thief_cannot_take_a_skipped_index);
+  RUN(thief_that_loses_to_another_takes_the_next_entry);
+  RUN(second_try_spares_an_entry_that_the_owner_has_taken);
   RUN(owner_wins_the_last_entry);
   RUN(thief_wins_the_last_entry);
   RUN(two_steals_overtake_a_public_take);
