@@ -1,19 +1,7 @@
-# The rules of .ci/layering. A file may include its own directory and those of a lower rank.
+# The rules of .ci/layering for includes.
 BEGIN {
-  rank["runtime/fiber/"] = 7
-  rank["runtime/pool/"] = rank["runtime/algorithms/"] = rank["runtime/groups/"] = 6
-  rank["runtime/observe/"] = 5
-  rank["runtime/scheduler/"] = 4
-  rank["runtime/platform/"] = 3
-  rank["deque/"] = 2
-  rank["include/filch/"] = 1
   platform_only = "^(hwloc.*|(pthread|threads|sched|semaphore|time|ucontext|syscall|sys/(mman|time|syscall)|linux/(futex|membarrier))\\.h)$"
   project_path = "^(include|deque|runtime|examples|tests|perf)/"
-}
-
-function layer_of(path, layer) {
-  for (layer in rank) if (index(path, layer) == 1) return layer
-  return ""
 }
 
 function reject(reason) {
@@ -36,10 +24,8 @@ own != "" && /^[ \t]*#[ \t]*include[ \t]*["<]/ {
   if (header ~ /\.\.\// || (quoted && header !~ project_path)) {
     reject(header " is not written from the root of the checkout")
   } else if (header ~ project_path) {
-    if (other != own && (other == "" || rank[other] >= rank[own])) reject(header " is not below " own)
+    if (!may_use(own, other)) reject(header " is not below " own)
   } else if (header ~ platform_only && own != "runtime/platform/") {
     reject(header " belongs in runtime/platform/")
   }
 }
-
-END { exit failed }
