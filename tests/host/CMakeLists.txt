@@ -30,6 +30,9 @@ foreach(function
   target_link_options(host_starvation_test PRIVATE LINKER:--wrap=${function})
 endforeach()
 
+filch_add_test(NAME host_start SOURCES start_test.c LIBRARIES host_static)
+target_link_options(host_start_test PRIVATE LINKER:--wrap=pthread_create)
+
 add_executable(host_plugin_host plugin_host.c)
 filch_compile_options(host_plugin_host)
 target_link_libraries(host_plugin_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,15 +1,15 @@
 /* A sleeping joiner must be woken for work in the deque of a thread that had older entries when it came to help.
  *
- * Three threads take part. The host posts an request, spawns `older`, and joins the request. The joiner takes the
+ * Three threads take part. The host posts a help request, spawns `older`, and joins the request. The joiner takes the
  * request, spawns `child`, and syncs it. The host steals `child`, which spawns `grandchild` and blocks. The third
  * thread steals `older`, which blocks too. So only the joiner can run `grandchild`, and a lost wake-up is a hang. */
 #include <string.h>
 
-#include "deque/race_point.h"
 #include "runtime/platform/heavy_fence.h"
 #include "runtime/scheduler/help_request.h"
 #include "tests/support/latch.h"
 #include "tests/support/runtimes.h"
+#include "tests/wakeups/race_points.h"
 
 typedef enum role { THIEF, HOST, JOINER } role;
 
@@ -22,7 +22,7 @@ static const char *held_at;
 static latch request_taken = LATCH_CLOSED, older_claimed = LATCH_CLOSED, may_sync_child = LATCH_CLOSED,
              joiner_sleeps = LATCH_CLOSED, grandchild_ran = LATCH_CLOSED;
 
-void filch_race_point(const char *name) {
+static void hold(const char *name) {
   if (own_role == JOINER && strcmp(name, "sleep: about to block") == 0) latch_open(&joiner_sleeps);
   if (own_role == held_role && strcmp(name, held_at) == 0) {
     latch_open(held_role == THIEF ? &older_claimed : &may_sync_child);
@@ -82,6 +82,7 @@ static void play(role who, const char *point) {
   (void)filch_heavy_fence_enable(); /* Or the runtime would start in fenced mode, where no deque is open. */
   held_role = who;
   held_at = point;
+  on_race_point = hold;
   (void)run_on_workers(3, host, NULL);
   cr_assert_eq(ran_grandchild, JOINER);
 }
