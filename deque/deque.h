@@ -53,14 +53,15 @@ filch_deque_result filch_raw_deque_pop(filch_raw_deque *deque, void **entry);
 filch_deque_result filch_deque_finish_push(filch_raw_deque *deque);
 filch_deque_result filch_deque_finish_pop(filch_raw_deque *deque);
 
-/* If nothing is public, publishes some entries, or seals the deque if it has none. Returns whether that is news. */
+/* The next three return whether sleeping thieves need a notification. */
+
+/* If nothing is public, publishes some entries, or seals the deque if it has none. */
 bool filch_deque_replenish(filch_raw_deque *deque);
 
-/* Leaves an empty deque as if its last entry had just been stolen, so that pushes are fast. Returns whether that is
- * news. */
+/* Leaves an empty deque as if its last entry had just been stolen, so that pushes are fast. */
 bool filch_deque_open(filch_raw_deque *deque);
 
-/* Publishes every entry, so that the next push is news. Returns whether this is news too. Solo mode ignores it. */
+/* Publishes every entry, and makes the next push slow. Solo mode ignores it. */
 bool filch_deque_seal(filch_raw_deque *deque);
 
 /* Both count entries that a thief is just taking. */

@@ -6,4 +6,5 @@ filch_add_layer(algorithms
   sort.c
   sort_kernel.c
   split.c
-  split_profile.c)
+  split_profile.c
+  walk.c)

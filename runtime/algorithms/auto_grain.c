@@ -41,8 +41,7 @@ filch_loop_plan filch_plan_loop(uintptr_t identity, size_t length) {
   /* Halving makes whole powers of two, and uneven cuts add a little to some of them. */
   const size_t piece = length >> (63 - __builtin_clzll(max_size(pieces, 2)));
   const size_t most = length < FILCH_LONG_LOOP ? length : max_size(FILCH_LARGE_CHUNK, length / 1024);
-  /* A loop with fixed chunks remembers only its caller's time, during which as many threads as pieces may have worked.
-   */
+  /* A loop with fixed chunks knows only its caller's time, in which as many threads as pieces may have worked. */
   const size_t most_work = length < FILCH_LONG_LOOP ? pieces * pieces : SIZE_MAX;
   return (filch_loop_plan){
       .largest = min_size(max_size(piece + piece / 4, FILCH_SMALL_CHUNK), most),

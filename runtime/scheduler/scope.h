@@ -1,10 +1,11 @@
-/* Scopes say whose work a thread is doing.
+/* Scopes say whose work a thread is doing, so that a joiner can tell which tasks it may take.
  *
- * A thread enters one for each piece of work that it steals, and whenever its spawns are to inherit something new.
- * Following `parent` leads from any work, across threads, through everything that waits for it.
+ * A thread enters a scope for each piece of work that it steals, and whenever its spawns are to inherit something new.
+ * Following `parent` leads from any work, across threads, through everything that waits for that work.
  *
- * Scopes are reused, and freed only with the runtime. So anyone may read one at any time, and at worst reads nonsense;
- * a thief reads between its look and its CAS, which fails if the entry's scopes could have been left. */
+ * Scopes are reused, and freed only with the runtime. So any thread may read one at any time, and at worst reads stale
+ * values. A thief reads them between its look at a deque and its CAS. If the CAS succeeds, the entry was there all
+ * along, so none of its scopes can have been left, and what the thief read was right. */
 #ifndef FILCH_SCHEDULER_SCOPE_H
 #define FILCH_SCHEDULER_SCOPE_H
 
@@ -18,7 +19,7 @@ typedef struct filch_scope filch_scope;
 struct filch_scope {
   _Atomic(filch_scope *) parent;  /* Where the work came from. Null at a root. */
   _Atomic uint64_t depth;         /* One more than the parent's. */
-  _Atomic(const void *) subject;  /* The record or request that was stolen, if any. Compared, never followed. */
+  _Atomic(const void *) subject;  /* The record, request or broadcast that was taken, if any. Never dereferenced. */
   _Atomic(filch_member *) waiter; /* Who will wait for the subject. */
   _Atomic int64_t base;           /* The first deque index that belongs to this scope. */
   _Atomic filch_float_mode float_mode;
@@ -54,7 +55,8 @@ void filch_scope_leave(filch_member *member);
 /* The scope in which the victim pushed the entry with this index. */
 filch_scope *filch_scope_of_entry(filch_scope *innermost, int64_t index);
 
-/* The parent; or null at a root, or where reuse has broken the chain. Walks end, since depths must fall. */
+/* The parent, given the scope's depth, which it lowers. Null at a root, or if the parent has been reused and is no
+ * longer one level up. So even a walk over stale scopes ends. */
 const filch_scope *filch_scope_up(const filch_scope *scope, uint64_t *depth);
 
 static inline uint64_t filch_scope_depth(const filch_scope *scope) {

@@ -44,11 +44,12 @@ static int64_t usual_spin_time(const filch_runtime *runtime) {
 /* A gap is a search that outlasted the usual spin. The work since the last gap buys a longer spin, which the worker
  * uses if it would have bridged that gap. After much work, the gap is old and a wake-up costs little by comparison. */
 static int64_t idle_spin_time(const filch_member *self) {
-  const int64_t worked_ns = self->worked_since_gap_ns;
-  const int64_t bought_ns = worked_ns * FILCH_SPIN_PER_WORK;
-  const int64_t spin_ns = bought_ns < FILCH_MOST_SPIN_NS ? bought_ns : FILCH_MOST_SPIN_NS;
-  const bool would_pay = self->last_gap_ns != 0 && self->last_gap_ns <= spin_ns && worked_ns < FILCH_GAP_MEMORY_NS;
-  return would_pay && !is_crowded(self->runtime) ? spin_ns : usual_spin_time(self->runtime);
+  if (self->last_gap_ns != 0 && self->worked_since_gap_ns < FILCH_GAP_MEMORY_NS && !is_crowded(self->runtime)) {
+    const int64_t bought_ns = self->worked_since_gap_ns * FILCH_SPIN_PER_WORK;
+    const int64_t spin_ns = bought_ns < FILCH_MOST_SPIN_NS ? bought_ns : FILCH_MOST_SPIN_NS;
+    if (spin_ns >= self->last_gap_ns) return spin_ns;
+  }
+  return usual_spin_time(self->runtime);
 }
 
 static void note_search_time(filch_member *self, int64_t begin_ns, int64_t end_ns) {
@@ -85,6 +86,7 @@ static bool spin(filch_member *self, const filch_wait *wait, int64_t now_ns, int
   while (!filch_wait_is_over(wait)) {
     filch_round round = {.thief = self, .wait = wait, .backoff = backoff, .now_ns = now_ns, .work = work};
     if (filch_steal_round(&round)) return true;
+    if (filch_broadcast_is_new(self)) now_ns = filch_clock_ns(); /* The pause below will end without reading it. */
     if (round.lost_entry) note_loss(backoff);
     const bool answers = is_joiner || filch_searcher_volunteer(self);
     const int64_t quiet_end_ns = now_ns + usual_spin_time(self->runtime);

@@ -12,6 +12,7 @@ static filch_detail_record *record_of(void *run) {
   return (filch_detail_record *)((char *)run - offsetof(filch_detail_record, run));
 }
 
+/* Runs the task on its owner, and notes that for its sync. */
 static void run_early(filch_detail_record *record) {
   (void)atomic_load_explicit(&record->run, memory_order_relaxed)(record);
   if (filch_is_marked(record)) {
@@ -36,7 +37,8 @@ static void spawn_from_detached_cursor(filch_detail_record *record) {
   }
 }
 
-/* An empty deque is sealed, so an outermost spawn always comes here, and no thief can have its entry yet. */
+/* Records the mode for thieves. An empty deque is sealed, so an outermost spawn always takes the slow path, and no
+ * thief can have its entry yet. */
 static void capture_float_mode(filch_scope *scope) {
   const filch_float_mode mode = filch_float_mode_get();
   if (atomic_load_explicit(&scope->float_mode, memory_order_relaxed) != mode) {
@@ -52,7 +54,7 @@ void filch_detail_finish_spawn(void *run) {
     return;
   }
   const bool was_working = filch_pause_work();
-  /* Unless the deque is sealed, a thief may have forced the entry out already. */
+  /* Marking changes the record, which is safe only on a sealed deque. On an open one, a thief may have it already. */
   if (was_working && filch_deque_look(&self->deque).state == FILCH_DEQUE_SEALED) filch_observer.spawn(record);
   FILCH_TSAN_RELEASE(record);
   filch_self_refresh_mode(self);
@@ -85,8 +87,8 @@ bool filch_take_back(void *run) {
   return false;
 }
 
-/* Left sealed, the deque would publish the task's first spawn and take it back slowly too, and so on all the way down
- * the recursion. Running the task here lets it be open meanwhile, and still be sealed for the next outermost spawn. */
+/* A sync that empties the deque leaves it sealed. The task's first spawn and sync would then be slow too, and so on all
+ * the way down the recursion. So the task runs here, with the deque open, which is sealed again afterwards. */
 bool filch_detail_finish_pop(void *run) {
   if (!filch_take_back(run)) return false;
   filch_member *const self = filch_self.member;
@@ -97,8 +99,9 @@ bool filch_detail_finish_pop(void *run) {
   return false;
 }
 
-/* Thieves take the oldest entry first. So whether the record is queued or stolen, no older one is popped here. */
-static bool dig_out(const filch_detail_record *record) {
+/* Syncs a record that is not the newest, by popping and running the newer ones. Returns whether it popped the record.
+ * No older entry is ever popped: if the record was stolen, so were those, since thieves take the oldest first. */
+static bool pop_down_to(const filch_detail_record *record) {
   filch_member *const self = filch_self.member;
   while (!is_done(record)) {
     void *newest = NULL;
@@ -117,14 +120,14 @@ static bool dig_out(const filch_detail_record *record) {
 
 static void sync_marked(filch_detail_record *record) {
   const bool was_working = filch_observer.pause();
-  if (dig_out(record)) run_early(record);
+  if (pop_down_to(record)) run_early(record);
   filch_observer.sync(record);
   filch_resume_work(was_working);
 }
 
 bool filch_detail_sync_out_of_turn(void *run) {
   filch_detail_record *const record = record_of(run);
-  if (!filch_is_marked(record)) return dig_out(record);
+  if (!filch_is_marked(record)) return pop_down_to(record);
   sync_marked(record);
   return false;
 }

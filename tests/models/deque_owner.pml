@@ -14,9 +14,9 @@ inline set_limits() {
 #define is_wanted (seen_state != OPEN || seen_top >= old_split)
 #define shares_all(when) (is_fenced || when == TO_SEAL)
 #if NO_NOTIFY_OF_PUBLISHING
-#define is_news false
+#define is_notified false
 #else
-#define is_news (next_split > old_split || (seen_state == SEALED && !seals))
+#define is_notified (next_split > old_split || (seen_state == SEALED && !seals))
 #endif
 
 inline settle(when) {
@@ -39,7 +39,7 @@ inline settle(when) {
        :: word_matches(OWNER) ->
 #endif
           replace_word((seals -> SEALED : OPEN), next_split);
-          needs_notify = (is_news -> bit_of(THIEVES) - 1 : needs_notify);
+          needs_notify = (is_notified -> bit_of(THIEVES) - 1 : needs_notify);
           forget_word(OWNER);
 #if !LIMITS_AFTER_CAS
           seen_top = 0; next_split = 0; seals = false;
