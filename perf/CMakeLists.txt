@@ -4,6 +4,7 @@
 # contenders/  A directory for each runtime, holding the adapter that host/contender.h describes.
 # host/        The rest of a contender's program.
 # driver/      Runs those programs in turns, and reports.
+# simulator/   Runs the library on virtual cores, for perf/simulate.
 #
 # To add a case, add its kernel to a list here, and a row to a table in cases/.
 # To add a peer, add its directory to the list here, and its entries to the cases.
@@ -76,3 +77,7 @@ foreach(directory IN LISTS contender_directories)
   add_subdirectory(contenders/${directory})
 endforeach()
 write_contender_table()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_subdirectory(simulator)
+endif()

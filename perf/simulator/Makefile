@@ -1,4 +1,4 @@
-# Builds programs for the simulator. perf/simulate runs it from the root of a tree, as `make -f perf/simulator/Makefile`.
+# Builds programs for the simulator. common.sh runs it from the root of a tree.
 # All paths are relative, so that a program is the same wherever the tree lies.
 #
 # VARIANT is `plain`; `checked`, with the library's assertions; or `real`, for the workloads on the real cores.
@@ -7,7 +7,7 @@ here := perf/simulator
 out := build/simulator/$(VARIANT)
 
 compiler := $(CMAKE_C_COMPILER_LAUNCHER) gcc
-flags := -O2 -g -fdebug-prefix-map=$(CURDIR)=. -D_GNU_SOURCE -DFILCH_DETAIL_STATIC -I. -Iinclude -I$(here) \
+flags := -O2 -g -fdebug-prefix-map=$(CURDIR)=. -D_GNU_SOURCE= -DFILCH_DETAIL_STATIC -I. -Iinclude -I$(here) \
   -fno-pie -fno-stack-protector -fcf-protection=none -U_FORTIFY_SOURCE $(shell pkg-config --cflags hwloc nettle)
 libraries := $(shell pkg-config --libs hwloc nettle) -lm -pthread -ldl
 objects = $(patsubst %,$(out)/%.o,$(sort $(1)))
@@ -22,7 +22,9 @@ else
   # A file in platform/ replaces the shipped one of the same name.
   machine := $(wildcard $(here)/machine/*.c $(here)/platform/*.c $(here)/libc/*.c)
   library := $(filter-out $(patsubst $(here)/%,runtime/%,$(machine)),$(library))
-  instrument := -fsanitize=thread --param tsan-instrument-func-entry-exit=0 -Wno-tsan -include $(here)/instrument.h
+  # A tail call into the simulator would be reported on the wrong line.
+  instrument := -fsanitize=thread --param tsan-instrument-func-entry-exit=0 -Wno-tsan -fno-optimize-sibling-calls \
+    -include $(here)/instrument.h
 endif
 ifeq ($(VARIANT),checked)
   flags += -DFILCH_ASSERTIONS

@@ -32,7 +32,7 @@ make_in() {
 # build_own VARIANT NAME builds `workloads` or `graphs`, and sets $program.
 build_own() {
   program=$source_dir/build/simulator/$1/$2
-  make_in "$source_dir" "$1" "build/simulator/$1/$2" || fail "the library or the simulator does not build"
+  make_in "$source_dir" "$1" "${program#"$source_dir/"}" || fail "the library or the simulator does not build"
 }
 
 # Results must not depend on the caller's FILCH_WORKERS and the like.

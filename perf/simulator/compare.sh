@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # The script that sources this file sets the options and builds the program.
 # Two simulated cores against two real ones, on the same workloads.
 
 real_runs=5
@@ -30,7 +30,8 @@ compare_with_real_cores() {
     real=$(for ((run = 0; run < real_runs; run++)); do
       figure_in "$(taskset -c "$cpus" "$program" "${workload[@]}" shared=1 "$@")" "$figure" || exit
     done | sort -g | sed -n "$((real_runs / 2 + 1))p")
-    awk -v row="$row" -v figure="${figure/time/µs}" -v simulated="$(figure_in "$simulated" "$figure")" -v real="$real" \
-      'BEGIN { printf "| `%s` | %s | %g | %g | %+.0f%% |\n", row, figure, simulated, real, 100 * (simulated / real - 1) }'
+    simulated=$(figure_in "$simulated" "$figure")
+    printf "| \`%s\` | %s | %.6g | %.6g | %+.0f%% |\n" "$row" "${figure/time/µs}" "$simulated" "$real" \
+      "$(awk "BEGIN { print 100 * ($simulated / $real - 1) }")"
   done
 }

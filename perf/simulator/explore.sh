@@ -1,10 +1,17 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # The script that sources this file sets the options and builds the program.
 # Running one program under many seeds.
 
 # Small machines come up more often: they are quicker to simulate, and on a large one another thread soon makes up for
 # a lost wake-up.
-# shellcheck disable=SC2034 # The scripts that source this file use it.
 stress_core_counts=(2 3 4 8 2 3 4 16 2 3 5 8 2 4 32 64)
+
+# Builds the graphs, and fills in the options that were not given. Stalls stretch a large round to several seconds.
+prepare_stress() {
+  ((${#core_counts[@]} > 0)) || core_counts=("${stress_core_counts[@]}")
+  SIM_LIMIT=${limit:-60}
+  build_own checked graphs
+  forget_variables
+}
 
 cores_of_seed() { echo "${core_counts[$1 % ${#core_counts[@]}]}"; }
 
@@ -12,7 +19,7 @@ cores_of_seed() { echo "${core_counts[$1 % ${#core_counts[@]}]}"; }
 replay_command() {
   local options=(--explore --cores "$(cores_of_seed "$1")" --seed "$1")
   [[ $SIM_MACHINE == flat ]] || options+=(--machine "$SIM_MACHINE")
-  [[ $SIM_LIMIT == 10 ]] || options+=(--limit "$SIM_LIMIT")
+  [[ -z ${limit:-} ]] || options+=(--limit "$limit")
   ((SIM_TAKE_CORES == 0)) || options+=(--take-cores)
   echo "perf/simulate$(printf ' %q' "${options[@]}" "${@:2}")"
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # The script that sources this file sets the options and builds the program.
 # The rows of rows.txt: running them, and their table and plot.
 
 declare -a all_rows
@@ -93,12 +93,15 @@ plot_table() {
   columns=$((${#plotted[@]} < 5 ? ${#plotted[@]} : 5))
   local lines=$(((${#plotted[@]} + columns - 1) / columns))
   {
-    echo "set terminal svg size $((columns < 2 ? 400 : 200 * columns)),$((160 * lines + 40)) font 'sans,11' background 'white'"
+    echo "set terminal svg size $((columns < 2 ? 400 : 200 * columns)),$((160 * lines + 40))" \
+      "font 'sans,11' background 'white'"
     echo "set multiplot layout $lines,$columns title 'Simulated efficiency against cores'"
     echo "set logscale x 2; set xrange [1:256]; set xtics 4; set yrange [0:1.05]; set ytics 0.5; set grid; unset key"
     for row in "${plotted[@]}"; do
       echo "set title '$row' offset 0,-0.7; plot '-' with linespoints linewidth 2 pointtype 7 pointsize 0.4"
-      for cores in "${core_counts[@]}"; do echo "$cores $(figure_in "${results[$row $cores]}" efficiency)"; done | sort -n
+      for cores in "${core_counts[@]}"; do
+        echo "$cores $(figure_in "${results[$row $cores]}" efficiency)"
+      done | sort -n
       echo e
     done
   } | gnuplot >"$1"

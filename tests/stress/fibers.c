@@ -120,6 +120,7 @@ void run_as_fibers(node *self, dice *luck) {
 typedef struct stage {
   node *parent;
   filch_channel *to_run, *finished;
+  uint32_t quota; /* A receiver that leaves after this many items cannot make up for another's lost wake-up. */
   dice luck;
   filch_future *future;
 } stage;
@@ -156,8 +157,10 @@ static int send_children(void *argument) {
 
 static int receive_children(void *argument) {
   stage *const self = argument;
-  for (uint32_t number = 0, least_next = 0; get_number(self->to_run, &number, &self->luck); least_next = number + 1) {
+  uint32_t least_next = 0;
+  for (uint32_t number = 0; self->quota > 0 && get_number(self->to_run, &number, &self->luck); self->quota--) {
     CHECK(number >= least_next);
+    least_next = number + 1;
     run_between_pauses(&self->parent->children[number], &self->luck);
     put_number(self->finished, number, &self->luck);
   }
@@ -176,6 +179,7 @@ void run_as_pipeline(node *self, dice *luck) {
   stage stages[1 + MOST_RECEIVERS];
   const uint32_t stage_count = 2 + roll_below(luck, MOST_RECEIVERS);
   const uint32_t sender = roll_below(luck, stage_count);
+  shared.quota = one_in(luck, 2) ? UINT32_MAX : (self->child_count + stage_count - 2) / (stage_count - 1);
   for (uint32_t i = 0; i < stage_count; i++) {
     stages[i] = shared;
     stages[i].luck.state = roll(luck);

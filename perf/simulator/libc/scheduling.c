@@ -16,7 +16,7 @@ long SIMULATED(sysconf)(int name) {
   return name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF ? sim_settings.cores : REAL(sysconf)(name);
 }
 
-int SIMULATED(sched_getcpu)(void) { return sim_self->core; }
+int SIMULATED(sched_getcpu)(void) { return (int)sim_self->core; }
 
 int SIMULATED(sched_yield)(void) {
   sim_enter_kernel(COST_YIELD, SIM_CALLER);

@@ -2,8 +2,7 @@
 
 #include "perf/simulator/machine/report.h"
 
-/* The linker's name for the end of static data. */
-extern char end;
+extern char end_of_static_data __asm__("_end");
 
 /* A core has this many lines in flight at most. */
 enum { PREFETCH_SLOTS = 16 };
@@ -15,7 +14,7 @@ static struct prefetch {
 
 /* The C library's own data lies wherever the host puts it, so it must not affect the run. */
 static bool is_modelled(const volatile void *address) {
-  return sim_space_holds((uintptr_t)address) || (uintptr_t)address < (uintptr_t)&end;
+  return sim_space_holds((uintptr_t)address) || (uintptr_t)address < (uintptr_t)&end_of_static_data;
 }
 
 static void grant(sim_line *line, sim_access access) {
@@ -83,7 +82,7 @@ static sim_time prefetch_arrival(const sim_line *line) {
   return arrival;
 }
 
-void sim_cache_access_slowly(const volatile void *address, sim_access access, sim_site site) {
+static void await_line(const volatile void *address, sim_access access, sim_site site) {
   sim_line *const line = sim_line_of(address);
   const bool is_miss = misses(address, access);
   const sim_time arrival = is_miss ? request(line, access) : prefetch_arrival(line);
@@ -96,6 +95,24 @@ void sim_cache_access_slowly(const volatile void *address, sim_access access, si
 void sim_cache_drain_stores(sim_site site) {
   sim_self->now += COST_LOCKED;
   stall_until(sim_self->stores_done, site);
+}
+
+static inline void finish(const volatile void *address, sim_access access, sim_time lead, sim_site site) {
+  sim_catch_up_to_within(lead);
+  const sim_thread *const self = sim_self;
+  if (!sim_line_allows(sim_line_of(address), self->core, access) || self->now < self->prefetches_done) {
+    await_line(address, access, site);
+  }
+}
+
+void sim_cache_finish_plain(const volatile void *address, sim_access access, sim_site site) {
+  finish(address, access, SIM_PLAIN_LEAD, site);
+}
+
+void sim_cache_finish_atomic(const volatile void *address, sim_access access, sim_site site) {
+  if (access == SIM_LOCKED) sim_cache_drain_stores(site);
+  sim_maybe_stall(access != SIM_LOAD, site);
+  finish(address, access, SIM_ATOMIC_LEAD, site);
 }
 
 void sim_cache_range_access(const volatile void *start, size_t size, sim_access access, sim_site site) {

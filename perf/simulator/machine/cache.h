@@ -32,31 +32,30 @@ static inline bool sim_line_allows(const sim_line *line, uint32_t core, sim_acce
   return access == SIM_LOAD ? sim_core_set_has(&line->sharers, core) : line->owner == core + 1;
 }
 
-void sim_cache_access_slowly(const volatile void *address, sim_access access, sim_site site);
-
 /* Waits for the store buffer to empty, as a fence or a locked instruction does. */
 void sim_cache_drain_stores(sim_site site);
 
-static inline void sim_cache_access(const volatile void *address, sim_access access, sim_site site) {
-  const sim_thread *const self = sim_self;
-  if (!sim_line_allows(sim_line_of(address), self->core, access) || self->now < self->prefetches_done) {
-    sim_cache_access_slowly(address, access, site);
-  }
+/* Charges for a hit, and returns whether nothing else is to be done. Most of a run's real time is spent here. */
+static inline bool sim_cache_try_hit(const volatile void *address, sim_access access, sim_time lead) {
+  sim_thread *const self = sim_self;
+  self->now += COST_HIT;
+  return __builtin_expect(self->now <= sim_horizon + lead && self->now >= self->prefetches_done &&
+                              sim_line_allows(sim_line_of(address), self->core, access),
+                          1);
 }
+
+void sim_cache_finish_plain(const volatile void *address, sim_access access, sim_site site);
+void sim_cache_finish_atomic(const volatile void *address, sim_access access, sim_site site);
 
 /* The caller performs the access as soon as one of these two returns. */
 static inline void sim_cache_plain_access(const volatile void *address, sim_access access, sim_site site) {
-  sim_self->now += COST_HIT;
-  sim_catch_up_to_within(SIM_PLAIN_LEAD);
-  sim_cache_access(address, access, site);
+  if (!sim_cache_try_hit(address, access, SIM_PLAIN_LEAD)) sim_cache_finish_plain(address, access, site);
 }
 
 static inline void sim_cache_atomic_access(const volatile void *address, sim_access access, sim_site site) {
-  sim_self->now += COST_HIT;
-  if (access == SIM_LOCKED) sim_cache_drain_stores(site);
-  sim_maybe_stall(access != SIM_LOAD, site);
-  sim_catch_up_to_within(SIM_ATOMIC_LEAD);
-  sim_cache_access(address, access, site);
+  if (!sim_cache_try_hit(address, access, SIM_ATOMIC_LEAD) || access == SIM_LOCKED || sim_settings.explores) {
+    sim_cache_finish_atomic(address, access, site);
+  }
 }
 
 /* The misses of a range overlap. */

@@ -42,7 +42,7 @@ static void occupy(sim_core *core, sim_thread *thread) {
   core->runner = thread;
   core->runs_since = sim_self->now;
   core->held_until = sim_self->now + TIME_SLICE;
-  thread->core = (uint16_t)number_of(core);
+  thread->core = number_of(core);
   thread->has_core = true;
 }
 

@@ -25,7 +25,7 @@ uint64_t sim_seed(void) { return sim_settings.seed; }
 
 int sim_cores(void) { return (int)sim_settings.cores; }
 
-int sim_current_core(void) { return sim_self->core; }
+int sim_current_core(void) { return (int)sim_self->core; }
 
 int64_t sim_cpu_time(void) {
   sim_catch_up();

@@ -45,8 +45,8 @@ __attribute__((constructor(101))) static void start_machine(void) {
 }
 
 static void run_main(void) {
-  exit(REAL(main)(command.count, command.arguments,
-                  command.environment)); /* NOLINT(concurrency-mt-unsafe): as C does. */
+  const int status = REAL(main)(command.count, command.arguments, command.environment);
+  exit(status); /* NOLINT(concurrency-mt-unsafe): a return from main does the same. */
 }
 
 /* Where the real stack starts depends on the size of the environment. */

@@ -27,7 +27,7 @@ typedef struct sim_thread {
   uint32_t mxcsr;
   uint16_t x87_control;
   uint16_t id;
-  uint16_t core; /* Where it runs, or last ran. */
+  uint32_t core; /* Where it runs, or last ran. */
   bool has_core;
 
   sim_thread_state state;

@@ -16,10 +16,6 @@ enum { SETTLING_NS = 20000000 };
 parameters given = {.ns = 1000, .count = 1000, .rounds = 1};
 filch_pool *workload_pool;
 
-void require(bool condition, const char *what) {
-  if (!condition) errx(EXIT_FAILURE, "failed: %s", what);
-}
-
 static void set_parameter(const char *assignment) {
   static const struct {
     const char *prefix;

@@ -2,7 +2,9 @@
 #ifndef FILCH_SIMULATOR_WORKLOAD_H
 #define FILCH_SIMULATOR_WORKLOAD_H
 
+#include <err.h>
 #include <filch/filch.h>
+#include <stdlib.h>
 
 #include "perf/simulator/sim.h"
 
@@ -49,6 +51,8 @@ static inline double ideal_time_of_tasks(void) {
 }
 
 /* Ends the program if a workload's result is wrong. */
-void require(bool condition, const char *what);
+static inline void require(bool condition, const char *what) {
+  if (!condition) errx(EXIT_FAILURE, "failed: %s", what);
+}
 
 #endif

@@ -1,0 +1,5 @@
+# perf/simulate builds with the Makefile here. This target is for the compilers' warnings and clang-tidy.
+file(GLOB sources CONFIGURE_DEPENDS */*.c ${filch_SOURCE_DIR}/tests/simulator/programs/*.c)
+add_library(simulator-sources OBJECT ${sources})
+filch_compile_options(simulator-sources)
+target_link_libraries(simulator-sources PRIVATE PkgConfig::FILCH_HWLOC)
