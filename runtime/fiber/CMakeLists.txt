@@ -1,4 +1,13 @@
-add_library(filch_fiber OBJECT carrier.c channel.c fiber_set.c reactor.c fiber_cache.c wait_queue.c waits.c)
+add_library(filch_fiber OBJECT
+  carrier.c
+  channel.c
+  descriptors.c
+  fiber.c
+  fiber_cache.c
+  fiber_set.c
+  future_waits.c
+  reactor.c
+  waits.c)
 filch_library_options(filch_fiber)
 
 # Fibers use what a shared library hides, so there they are part of it, in pages that other programs never touch.

@@ -1,219 +1,347 @@
-/* Running, suspending and waking fibers. */
-#include <errno.h>
-#include <filch/fiber.h>
+/* A fiber stays on one carrier, so that the addresses of its thread-locals stay valid. Carriers run no plain jobs and
+ * steal no tasks, so nothing but a fiber can hold a thread that fibers need. To run its ready fibers, a carrier borrows
+ * any of the pool's places. While it has one, it also starts the fibers that reach the head of the queue. */
+#include "runtime/fiber/carrier.h"
 
+#include <stdlib.h>
+
+#include "deque/assertion.h"
+#include "deque/race_point.h"
+#include "runtime/fiber/fiber.h"
 #include "runtime/fiber/fiber_cache.h"
-#include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
 #include "runtime/pool/future.h"
-#include "runtime/scheduler/sleep.h"
+#include "runtime/pool/workers.h"
 
-/* Only its home resumes a fiber, so one may be made ready before it has left its stack. */
-enum { AWAKE, NOTIFIED, SUSPENDED, BLOCKED };
+/* ---- The inbox ---- */
 
-static _Thread_local filch_fiber *running __attribute__((tls_model("initial-exec")));
+/* Marks for an empty inbox. Whoever replaces IDLE must get the carrier a place. A carrier that is running has no mark.
+ */
+static filch_fiber marks[2];
+#define IDLE (&marks[0])
+#define POLLING (&marks[1])
 
-/* A job is running in place on a fiber's stack, or a fiber's job on another's. Neither could be resumed as itself. */
-static _Thread_local bool is_stack_shared __attribute__((tls_model("initial-exec")));
+static bool is_mark(const filch_fiber *inbox) { return inbox == IDLE || inbox == POLLING; }
 
-filch_fiber *filch_current_fiber(void) {
-  return running != NULL && !filch_pool_is_inherited(running->set->pool) ? running : NULL;
+static filch_fiber *inbox_of(const filch_carrier *carrier) {
+  return atomic_load_explicit(&carrier->inbox, memory_order_relaxed);
 }
 
-static filch_member *home_of(const filch_fiber *fiber) {
-  return atomic_load_explicit(&fiber->home, memory_order_relaxed);
+/* Returns what the inbox held before. */
+static const filch_fiber *post(filch_fiber *fiber) {
+  filch_carrier *const carrier = fiber->carrier;
+  filch_fiber *before = inbox_of(carrier);
+  do { /* Pairs with collecting. */
+    fiber->next = is_mark(before) ? NULL : before;
+  } while (!atomic_compare_exchange_weak_explicit(&carrier->inbox, &before, fiber, memory_order_release,
+                                                  memory_order_relaxed));
+  FILCH_RACE_POINT("carrier: fiber posted");
+  return before;
 }
 
-static filch_carrier *carrier_of(const filch_fiber *fiber) {
-  return &fiber->set->carriers[home_of(fiber)->worker_index];
+bool filch_carrier_make_ready(filch_fiber *fiber) {
+  filch_carrier *const carrier = fiber->carrier;
+  const filch_fiber *const before = post(fiber);
+  return before == POLLING || (before == IDLE && filch_place_request(carrier->set->pool, &carrier->borrower));
 }
 
-void filch_carrier_wake(filch_carrier *carrier) {
-  /* Pairs with the end of resting. */
-  if (atomic_exchange_explicit(&carrier->wake_word, NOTIFIED, memory_order_release) == BLOCKED)
-    filch_futex_wake(&carrier->wake_word, 1);
-}
-
-static void make_ready(filch_fiber *fiber) {
-  filch_member *const home = home_of(fiber);
-  filch_carrier *const carrier = carrier_of(fiber);
-  const filch_pool *const fiber_pool = fiber->set->pool;
-  fiber->next = atomic_load_explicit(&carrier->ready, memory_order_relaxed);
-  /* Pairs with the worker's taking, and comes before the look at the request. */
-  while (!atomic_compare_exchange_weak_explicit(&carrier->ready, &fiber->next, fiber, memory_order_seq_cst,
-                                                memory_order_relaxed)) {
+/* Moves the inbox to the ready list, and removes any mark. New fibers go first, since their turn in the queue has come.
+ */
+static void collect(filch_carrier *self) {
+  if (inbox_of(self) == NULL) return;
+  filch_fiber *fiber = atomic_exchange_explicit(&self->inbox, NULL, memory_order_acquire); /* Pairs with posting. */
+  filch_link *last = self->ready.last;
+  for (; fiber != NULL && !is_mark(fiber); fiber = fiber->next) {
+    filch_list_insert_after(&self->ready, fiber->has_begun ? last : NULL, &fiber->link);
+    if (!fiber->has_begun && last == NULL) last = &fiber->link;
   }
-  filch_carrier_wake(carrier);
-  _Atomic bool *const has_ready_fibers = &fiber_pool->workers.all[home->worker_index].has_ready_fibers;
-  if (atomic_load_explicit(has_ready_fibers, memory_order_seq_cst)) return;
-  atomic_store_explicit(has_ready_fibers, true, memory_order_seq_cst); /* Ends the worker's wait. */
-  filch_worker_wake(home);
 }
 
-void filch_fiber_notify(filch_fiber *fiber) {
-  /* Pairs with both ends of parking. */
-  const uint32_t state = atomic_exchange_explicit(&fiber->state, NOTIFIED, memory_order_acq_rel);
-  if (state == SUSPENDED) make_ready(fiber);
-  if (state == BLOCKED) filch_futex_wake(&fiber->state, 1);
+/* False if a fiber has arrived. */
+static bool set_mark(filch_carrier *self, filch_fiber *expected, filch_fiber *mark) {
+  return atomic_compare_exchange_strong_explicit(&self->inbox, &expected, mark, memory_order_relaxed,
+                                                 memory_order_relaxed);
 }
 
-/* ---- On the fiber's stack ---- */
-
-static void run_job(void) {
-  filch_fiber *const self = running;
-  filch_cpu_context *const worker = &carrier_of(self)->cpu_context;
-  filch_cpu_context_begin(worker);
-  filch_runner_run_to_end(&self->runner);
-  self->has_ended = true;
-  filch_cpu_context_switch(&self->cpu_context, worker, true);
+void filch_carrier_requeue(filch_fiber *self) {
+  filch_carrier *const carrier = self->carrier;
+  collect(carrier);
+  self->yielded_in_turn = carrier->turn_number;
+  filch_list_append(&carrier->ready, &self->link);
 }
 
-/* The deque and a group's deque are the thread's, and work only as stacks. Spawns that have all been stolen are no
- * obstacle: they have left the deque, and their scopes are the fiber's own. */
-static bool can_switch(const filch_member *worker) {
-  return !is_stack_shared && filch_attached_member() == worker && filch_deque_size(&worker->deque) == 0 &&
-         filch_self.group.group == NULL && filch_self.group.nesting == 0 && !filch_thread_has_host_masks();
+static bool is_called_for(const filch_carrier *carrier) {
+  const filch_pool *const pool = carrier->set->pool;
+  return atomic_load_explicit(&pool->wants_worker, memory_order_relaxed) ||
+         filch_place_may_be_needed(&pool->places, carrier->place);
 }
 
-static bool can_suspend(const filch_fiber *self) { return can_switch(home_of(self)); }
-
-filch_wait_mode filch_fiber_wait_mode(const filch_pool *pool) {
-  if (running != NULL) return can_suspend(running) ? FILCH_SUSPENDS : FILCH_HOLDS_THREAD;
-  const filch_member *const self = filch_self.member;
-  return self != NULL && self->runtime == pool->runtime && can_switch(self) ? FILCH_LENDS_THREAD : FILCH_HOLDS_THREAD;
+bool filch_carrier_has_other_work(const filch_carrier *carrier) {
+  return !filch_list_is_empty(&carrier->ready) || inbox_of(carrier) != NULL || is_called_for(carrier);
 }
 
-/* A fiber's job then never suspends, but can be interrupted. Its waiter is inside the pool, and so keeps that alive. */
-void filch_fiber_run_in_place(filch_runner *runner) {
-  filch_fiber *const fiber = runner->entry.future != NULL ? runner->entry.future->fiber : NULL;
-  filch_fiber *const outer = running;
-  const bool was_shared = is_stack_shared;
-  is_stack_shared = was_shared || outer != NULL || fiber != NULL;
-  running = fiber;
-  if (fiber != NULL) fiber->has_begun = true;
-  filch_runner_run_to_end(runner);
-  running = outer;
-  is_stack_shared = was_shared;
-  if (fiber != NULL && !filch_pool_is_inherited(fiber->set->pool)) filch_fiber_cache_return(fiber);
+/* ---- Choosing a new fiber's carrier ---- */
+
+static void carrier_main(void *carrier);
+
+static uint32_t fibers_of(const filch_carrier *carrier) {
+  return atomic_load_explicit(&carrier->fiber_count, memory_order_relaxed);
 }
 
-static void suspend(filch_fiber *self) {
-  const int saved_errno = errno;
-  filch_cpu_context_switch(&self->cpu_context, &carrier_of(self)->cpu_context, false);
-  errno = saved_errno;
+static bool has_thread(const filch_carrier *carrier) {
+  return atomic_load_explicit(&carrier->has_thread, memory_order_relaxed);
 }
 
-void filch_fiber_park(filch_fiber *self, filch_deadline deadline) {
-  const bool suspends = can_suspend(self);
-  uint32_t state = AWAKE;
-  /* Pairs with notifying, which then needs the home. */
-  if (atomic_compare_exchange_strong_explicit(&self->state, &state, suspends ? SUSPENDED : BLOCKED,
-                                              memory_order_release, memory_order_relaxed)) {
-    if (suspends) {
-      if (deadline != FILCH_NO_DEADLINE) filch_reactor_set(&self->set->reactor, &self->timer, deadline);
-      suspend(self);
-      if (deadline != FILCH_NO_DEADLINE) filch_reactor_clear(&self->set->reactor, &self->timer);
-    } else {
-      (void)filch_futex_wait(&self->state, BLOCKED, deadline);
-    }
+/* Under the set's lock. */
+static filch_status start_thread(filch_carrier *carrier) {
+  const filch_runtime *const runtime = carrier->set->pool->runtime;
+  const filch_member *const worker = carrier->borrower.preferred->member;
+  const filch_thread_request request = {.placement = &runtime->placement,
+                                        .seat = FILCH_NO_SEAT,
+                                        .number = runtime->worker_places + 1 + worker->worker_index,
+                                        .stack_size = FILCH_MIN_STACK_SIZE,
+                                        .main = carrier_main,
+                                        .argument = carrier};
+  carrier->predecessor = carrier->thread;
+  const filch_status status = filch_thread_start(&request, &carrier->thread);
+  if (status != FILCH_OK) carrier->thread = carrier->predecessor;
+  atomic_store_explicit(&carrier->has_thread, status == FILCH_OK, memory_order_relaxed);
+  return status;
+}
+
+/* Gives the fiber to this carrier; or to the first, if this one's thread cannot be started. */
+static void assign(filch_fiber *fiber, filch_carrier *carrier) {
+  filch_fiber_set *const set = fiber->set;
+  filch_lock_acquire(&set->lock);
+  if (!has_thread(carrier) && start_thread(carrier) != FILCH_OK) carrier = &set->carriers[0];
+  atomic_fetch_add_explicit(&carrier->fiber_count, 1, memory_order_relaxed);
+  filch_lock_release(&set->lock);
+  fiber->carrier = carrier;
+}
+
+/* Looks at one other carrier a call. Returns it if it has fewer fibers, and both it and its place are idle; or else
+ * null. Without this, whoever is awake would get all the fibers that come singly. */
+static filch_carrier *less_loaded(const filch_carrier *own, uint32_t *cursor) {
+  const filch_fiber_set *const set = own->set;
+  filch_carrier *const other = &set->carriers[(*cursor)++ % filch_queue_consumer_count(&set->pool->queue)];
+  if (fibers_of(other) >= fibers_of(own) || !is_mark(inbox_of(other))) return NULL;
+  const filch_pool_worker *const place = other->borrower.preferred;
+  const bool is_resting = atomic_load_explicit(&place->state, memory_order_relaxed) == FILCH_RESTING &&
+                          !atomic_load_explicit(&place->runs_fiber, memory_order_relaxed);
+  return is_resting || atomic_load_explicit(&place->member->is_parked, memory_order_relaxed) ? other : NULL;
+}
+
+/* A carrier that holds no place, from this index on. One exists if the caller holds a place, and is no carrier. */
+static filch_carrier *carrier_without_place(const filch_fiber_set *set, uint32_t first) {
+  const uint32_t count = set->pool->runtime->worker_places;
+  for (uint32_t i = 0; i < count; i++) {
+    filch_carrier *const carrier = &set->carriers[(first + i) % count];
+    if (atomic_load_explicit(&carrier->borrower.place, memory_order_relaxed) == NULL) return carrier;
   }
-  /* Pairs with notifying: the reason for any notification that this consumes is seen. */
-  (void)atomic_exchange_explicit(&self->state, AWAKE, memory_order_acquire);
+  return &set->carriers[first];
 }
 
-filch_status filch_fiber_yield(void) {
-  filch_fiber *const self = filch_current_fiber();
-  const bool was_working = filch_pause_work();
-  if (self != NULL && can_suspend(self)) {
-    make_ready(self);
-    suspend(self);
-  } else {
-    filch_cpu_yield();
-  }
-  filch_resume_work(was_working);
-  return self != NULL && filch_fiber_is_interrupted(self) ? FILCH_INTERRUPTED : FILCH_OK;
+/* Under the head lock. The fiber's runner takes the job over. */
+static void take_over(filch_fiber *fiber, filch_runner *runner) {
+  fiber->runner = (filch_runner){.entry = runner->entry, .pool = runner->pool, .outcome = runner->outcome};
+  filch_runner_activate(&fiber->runner);
+  runner->entry.job = NULL;
+  filch_runner_deactivate(runner);
 }
 
-/* ---- On the worker's stack ---- */
-
-static void swap_locals(filch_member *home, filch_fiber *fiber) {
-  filch_scope *const own_scope = filch_own_scope(home);
-  atomic_store_explicit(&home->scope, fiber->scope, memory_order_release); /* As on entering a scope. */
-  fiber->scope = own_scope;
-  fiber->locals.member = filch_self.member; /* Null in the child of a fork. */
-  filch_locals_swap(&fiber->locals);
+static void lock_and_take_over(filch_fiber *fiber, filch_runner *runner) {
+  filch_lock_acquire(&runner->pool->queue.head_lock);
+  take_over(fiber, runner);
+  filch_lock_release(&runner->pool->queue.head_lock);
 }
 
-static void prepare(filch_fiber *fiber) {
-  FILCH_TSAN_ACQUIRE(fiber); /* Its stack's last user. */
-  fiber->has_begun = true;
-  fiber->unsynced_list = (filch_unsynced_list){.knows_stack = true, .stack = fiber->cpu_context.stack};
-  fiber->scope = &fiber->root_scope;
-  fiber->locals = (filch_locals){.strand.is_paused = true, .unsynced = &fiber->unsynced_list};
+filch_borrower *filch_carriers_begin(filch_fiber *fiber, filch_pool_worker *worker) {
+  lock_and_take_over(fiber, &worker->runner);
+  filch_carrier *const own = carrier_without_place(fiber->set, worker->member->worker_index);
+  filch_carrier *const other = less_loaded(own, &worker->next_carrier);
+  assign(fiber, other != NULL ? other : own);
+  filch_carrier *const carrier = fiber->carrier;
+  if (carrier == other) return filch_carrier_make_ready(fiber) ? NULL : &carrier->borrower;
+  (void)post(fiber);
+  return &carrier->borrower;
 }
+
+void filch_carriers_begin_out_of_turn(filch_fiber *fiber, filch_runner *runner) {
+  const filch_pool_worker *const worker = filch_own_worker(runner->pool);
+  lock_and_take_over(fiber, runner);
+  assign(fiber, carrier_without_place(fiber->set, worker != NULL ? worker->member->worker_index : 0));
+  (void)filch_carrier_make_ready(fiber);
+}
+
+/* ---- A turn: the time for which a carrier holds one place ---- */
 
 /* False in the child, if the fiber forked. */
-static bool resume(filch_fiber *fiber) {
-  filch_member *const home = home_of(fiber);
-  const bool is_new = !fiber->has_begun;
-  if (is_new) prepare(fiber);
-  const int64_t start_ns = filch_is_observed() ? filch_clock_ns() : 0;
-  swap_locals(home, fiber);
-  running = fiber;
-  if (is_new) {
-    filch_cpu_context_start(&carrier_of(fiber)->cpu_context, &fiber->cpu_context, run_job);
-  } else {
-    filch_cpu_context_switch(&carrier_of(fiber)->cpu_context, &fiber->cpu_context, false);
-  }
-  running = NULL;
-  swap_locals(home, fiber);
-  if (filch_pool_is_inherited(fiber->set->pool)) return false;
-  filch_self_seal(home); /* The next fiber's first spawn must record its own floating-point mode. */
-  if (start_ns != 0) filch_trace_job((uintptr_t)fiber->runner.entry.job, start_ns);
+static bool run(filch_carrier *self, filch_fiber *fiber) {
+  FILCH_ASSERT(fiber->carrier == self);
+  self->slice_end_ns = 0;
+  self->turn_length -= self->turn_length > 0;
+  atomic_store_explicit(&self->place->runs_fiber, true, memory_order_release); /* Pairs with filch_places_has_idle(). */
+  filch_fiber_resume(fiber);
+  atomic_store_explicit(&self->place->runs_fiber, false, memory_order_relaxed);
+  if (filch_pool_is_inherited(self->set->pool)) return false;
   if (!fiber->has_ended) return true;
-  filch_cpu_context_discard(&fiber->cpu_context);
-  atomic_fetch_sub_explicit(&fiber->set->pool->workers.all[home->worker_index].fiber_count, 1, memory_order_relaxed);
-  FILCH_TSAN_RELEASE(fiber);
+  atomic_fetch_sub_explicit(&self->fiber_count, 1, memory_order_relaxed);
   filch_fiber_cache_return(fiber);
   return true;
 }
 
-void filch_fiber_begin(filch_fiber *fiber, filch_runner *runner) {
-  filch_pool *const pool = runner->pool;
+/* Takes the job at the head of the queue, if it is a fiber. Returns that fiber if it is to run here. */
+static filch_fiber *take_queued_fiber(filch_carrier *self) {
+  filch_pool *const pool = self->set->pool;
+  if (!filch_test_and_clear(&pool->wants_worker)) return NULL;
   filch_lock_acquire(&pool->queue.head_lock);
-  filch_runner_hand_over(runner, &fiber->runner);
-  filch_lock_release(&pool->queue.head_lock);
-  filch_member *const home = filch_pool_choose_home(&pool->workers.all[filch_self.member->worker_index])->member;
-  atomic_store_explicit(&fiber->home, home, memory_order_relaxed);
-  if (home == filch_self.member) {
-    (void)resume(fiber);
-  } else {
-    make_ready(fiber);
+  filch_runner runner = {.pool = pool};
+  filch_fiber *const fiber = filch_queue_pop_fiber(&pool->queue, &runner.entry) ? filch_fiber_of(&runner.entry) : NULL;
+  filch_runner_set_fate(&runner, FILCH_OK);
+  if (fiber != NULL) take_over(fiber, &runner);
+  filch_pool_end_look(pool);
+  if (fiber == NULL) return NULL;
+  filch_carrier *const other = less_loaded(self, &self->next_compared);
+  if (other == NULL) {
+    atomic_fetch_add_explicit(&self->fiber_count, 1, memory_order_relaxed);
+    fiber->carrier = self;
+    return fiber;
+  }
+  assign(fiber, other);
+  (void)filch_carrier_make_ready(fiber);
+  return NULL;
+}
+
+static filch_fiber *first_ready(const filch_carrier *self) {
+  return self->ready.first != NULL ? FILCH_ELEMENT_OF(self->ready.first, filch_fiber) : NULL;
+}
+
+static void renew_turn(filch_carrier *self) {
+  self->turn_length = FILCH_TURN_LENGTH;
+  self->turn_end_ns = filch_clock_ns() + FILCH_TURN_NS;
+}
+
+/* A carrier that has fibers to run keeps its place for a while, so that a change of threads serves several. But a fiber
+ * that has yielded does not run again before those who wait for the place. */
+static bool must_give_way(filch_carrier *self, bool has_work) {
+  if (!filch_place_may_be_needed(&self->set->pool->places, self->place)) return false;
+  const filch_fiber *const next = first_ready(self);
+  const bool is_turn_over = !has_work || self->turn_length == 0 ||
+                            (next != NULL && next->yielded_in_turn == self->turn_number) ||
+                            filch_clock_ns() >= self->turn_end_ns;
+  if (!is_turn_over) return false;
+  if (filch_place_is_needed(self->place)) return true;
+  renew_turn(self);
+  return false;
+}
+
+/* Spins for a while, since a wake-up costs far more. False if nothing has come by `end_ns`. */
+static bool poll_for_work(filch_carrier *self, int64_t end_ns) {
+  if (!set_mark(self, NULL, POLLING)) return true;
+  bool has_time = true;
+  do {
+    filch_cpu_relax();
+    has_time = filch_clock_ns() < end_ns;
+  } while (has_time && inbox_of(self) == POLLING && !is_called_for(self));
+  return !set_mark(self, POLLING, NULL) || has_time;
+}
+
+static int64_t spin_time(const filch_carrier *self) {
+  const filch_placement *const placement = &self->set->pool->runtime->placement;
+  return placement->workers > placement->parallelism ? FILCH_CROWDED_CARRIER_SPIN_NS : FILCH_CARRIER_SPIN_NS;
+}
+
+/* Runs ready fibers and queued ones by turns, so neither kind's rate depends on how many there are of the other. False
+ * in the child, if a fiber forked. */
+static bool take_turn(filch_carrier *self) {
+  int64_t idle_end_ns = 0;
+  for (collect(self);;) {
+    filch_fiber *const ready = first_ready(self);
+    if (ready != NULL) filch_list_remove(&self->ready, &ready->link);
+    if (ready != NULL && !run(self, ready)) return false;
+    filch_fiber *const queued = take_queued_fiber(self);
+    if (queued != NULL && !run(self, queued)) return false;
+    collect(self);
+    const bool has_work = queued != NULL || first_ready(self) != NULL;
+    if (must_give_way(self, has_work)) return true;
+    if (ready != NULL || has_work) idle_end_ns = 0;
+    if (has_work) continue;
+    if (idle_end_ns == 0) idle_end_ns = filch_clock_ns() + spin_time(self);
+    if (!poll_for_work(self, idle_end_ns)) return true;
+    collect(self);
   }
 }
 
-void filch_carrier_serve(filch_carrier *carrier) {
-  filch_fiber *oldest = NULL;
-  /* Pairs with making ready. */
-  for (filch_fiber *fiber = atomic_exchange_explicit(&carrier->ready, NULL, memory_order_seq_cst); fiber != NULL;) {
-    filch_fiber *const older = fiber->next;
-    fiber->next = oldest;
-    oldest = fiber;
-    fiber = older;
-  }
-  while (oldest != NULL) {
-    filch_fiber *const fiber = oldest;
-    oldest = fiber->next;
-    if (!resume(fiber)) return;
-  }
+static void begin_turn(filch_carrier *self, filch_pool_worker *place) {
+  self->place = place;
+  self->turn_number++;
+  renew_turn(self);
+  const uint32_t seat = atomic_load_explicit(&place->member->seat, memory_order_relaxed);
+  if (seat != self->seat && self->set->pool->runtime->placement.is_pinned) filch_thread_move(self->thread, seat);
+  self->seat = seat;
 }
 
-void filch_carrier_serve_and_rest(filch_carrier *carrier) {
-  filch_carrier_serve(carrier);
-  uint32_t wake_word = AWAKE;
-  if (atomic_compare_exchange_strong_explicit(&carrier->wake_word, &wake_word, BLOCKED, memory_order_relaxed,
-                                              memory_order_relaxed)) {
-    (void)filch_futex_wait(&carrier->wake_word, BLOCKED, FILCH_NEVER_NS);
+/* Whoever posts a fiber before the place is given back finds that the carrier has one, so the carrier looks again. */
+static void end_turn(filch_carrier *self) {
+  filch_pool *const pool = self->set->pool;
+  const bool is_idle = first_ready(self) == NULL && set_mark(self, NULL, IDLE);
+  FILCH_RACE_POINT("carrier: about to give its place back");
+  filch_place_give_back(pool, &self->borrower, !is_idle);
+  if (is_idle && inbox_of(self) != IDLE) (void)filch_place_request(pool, &self->borrower);
+}
+
+/* ---- Threads ---- */
+
+/* Returns whether the thread is to end. It has found no place by its deadline, or it has been dismissed. */
+static bool retire(filch_carrier *self) {
+  filch_fiber_set *const set = self->set;
+  filch_lock_acquire(&set->lock);
+  const bool is_spare = fibers_of(self) == 0 && (self != set->carriers || set->is_stopping);
+  if (is_spare) atomic_store_explicit(&self->has_thread, false, memory_order_relaxed);
+  filch_lock_release(&set->lock);
+  return is_spare;
+}
+
+static void carrier_main(void *carrier) {
+  filch_carrier *const self = carrier;
+  filch_pool *const pool = self->set->pool;
+  if (self->predecessor != NULL) filch_thread_join(self->predecessor);
+  filch_self = FILCH_CARRIER_LOCALS;
+  self->seat = FILCH_NO_SEAT;
+  for (filch_deadline deadline = filch_pool_idle_deadline(pool);;) {
+    filch_pool_worker *const place = filch_place_await(pool, &self->borrower, deadline);
+    if (place == NULL && retire(self)) break;
+    deadline = FILCH_NO_DEADLINE;
+    if (place == NULL) continue;
+    begin_turn(self, place);
+    if (!take_turn(self)) break;
+    end_turn(self);
+    deadline = filch_pool_idle_deadline(pool);
   }
-  (void)atomic_exchange_explicit(&carrier->wake_word, AWAKE, memory_order_acquire); /* Pairs with ringing. */
+  filch_never_join_default_runtime();
+  filch_observer.thread_exit();
+}
+
+filch_status filch_carriers_start(filch_fiber_set *set) {
+  const uint32_t count = set->pool->runtime->worker_places;
+  set->carriers = aligned_alloc(alignof(filch_carrier), count * sizeof *set->carriers);
+  if (set->carriers == NULL) return FILCH_NO_MEMORY;
+  for (uint32_t i = 0; i < count; i++) {
+    set->carriers[i] = (filch_carrier){.inbox = IDLE, .borrower.preferred = &set->pool->places.workers[i], .set = set};
+  }
+  filch_lock_acquire(&set->lock);
+  const filch_status status = start_thread(&set->carriers[0]);
+  filch_lock_release(&set->lock);
+  return status;
+}
+
+void filch_carriers_stop(filch_fiber_set *set) {
+  const uint32_t count = set->carriers != NULL ? set->pool->runtime->worker_places : 0;
+  filch_lock_acquire(&set->lock);
+  set->is_stopping = true;
+  filch_lock_release(&set->lock);
+  for (uint32_t i = 0; i < count; i++) filch_place_dismiss(set->pool, &set->carriers[i].borrower);
+  for (uint32_t i = 0; i < count; i++) {
+    if (set->carriers[i].thread != NULL) filch_thread_join(set->carriers[i].thread);
+  }
 }

@@ -1,19 +1,22 @@
-/* Giving a pool fibers, and answering its hooks. */
+/* Giving a pool fibers, and starting one. */
 #include <filch/fiber.h>
 #include <stdlib.h>
 
+#include "runtime/fiber/carrier.h"
+#include "runtime/fiber/fiber.h"
 #include "runtime/fiber/fiber_cache.h"
-#include "runtime/fiber/wait_queue.h"
+#include "runtime/fiber/future_waits.h"
 #include "runtime/pool/admission.h"
-#include "runtime/pool/future.h"
 #include "runtime/scheduler/runtime.h"
 #include "runtime/scheduler/sized.h"
 
 /* Before Linux 6.13 a stack and its guard are two mappings, of the 65,530 that a process may have. */
 enum { DEFAULT_MAX_FIBERS = 30000, DEFAULT_STACK_SIZE = 256 * 1024 };
 
-static filch_fiber_set *fibers_of_pool(const filch_pool *pool) {
-  return atomic_load_explicit(&pool->fiber_set, memory_order_acquire); /* Pairs with its installation. */
+/* The reactor stops first, since it may be waking a carrier. */
+static void stop_set(filch_fiber_set *set) {
+  if (set->reactor.thread != NULL) filch_reactor_stop(&set->reactor);
+  filch_carriers_stop(set);
 }
 
 static void free_set(filch_fiber_set *set) {
@@ -25,123 +28,60 @@ static void free_set(filch_fiber_set *set) {
 
 /* ---- The pool's hooks ---- */
 
-/* A fiber that began is still on its stack, and its worker returns it. */
-static void end(filch_fiber *fiber, filch_future *future) {
-  filch_lock_acquire(&future->lock);
-  future->fiber = NULL;
-  filch_lock_release(&future->lock);
-  fiber->has_returned = true;
-  filch_fiber_cache_uncount(fiber->set);
-  if (!fiber->has_begun) filch_fiber_cache_return(fiber);
+static const void *thread_of(const filch_fiber *fiber) { return fiber->carrier; }
+
+static void shut_down(filch_pool *pool) {
+  filch_fiber_set *const set = filch_fiber_set_of(pool);
+  filch_lock_acquire(&set->lock);
+  set->is_shut_down = true;
+  filch_unlock_and_wake(&set->lock, filch_wait_queue_notify_all(&set->starters));
+  if (filch_pool_should_stop(pool)) filch_fiber_cache_unpark_all(set);
 }
 
-static void run_ready(filch_pool *pool, uint32_t worker_index) {
-  filch_carrier_serve(&fibers_of_pool(pool)->carriers[worker_index]);
-}
-
-static bool is_on_fiber(void) { return filch_current_fiber() != NULL; }
-
-static filch_status await(filch_future *future, filch_deadline deadline) {
-  filch_fiber *const self = filch_current_fiber();
-  filch_status status = FILCH_OK;
-  filch_lock_acquire(&future->lock);
-  if (!filch_future_is_ready(future)) {
-    status = filch_wait_queue_wait(&future->fibers_waiting, &future->lock, deadline, !self->was_interrupted_at_future);
-  }
-  filch_lock_release(&future->lock);
-  self->was_interrupted_at_future |= status == FILCH_INTERRUPTED;
-  return status;
-}
-
-static void lend_thread(filch_future *future, filch_runner *runner) {
-  filch_member *const worker = filch_self.member;
-  filch_fiber_set *const set = fibers_of_pool(future->pool);
+static void stop_threads(filch_pool *pool) {
+  filch_fiber_set *const set = filch_fiber_set_of(pool);
   const bool was_working = filch_pause_work();
-  filch_self_seal(worker); /* As before any work that a worker finds. */
-  if (runner != NULL) filch_fiber_begin(future->fiber, runner);
-  filch_lock_acquire(&future->lock);
-  if (!filch_future_is_ready(future)) {
-    filch_wait_queue_wait_serving(&future->fibers_waiting, &future->lock, &set->carriers[worker->worker_index]);
-  }
-  filch_lock_release(&future->lock);
+  FILCH_TSAN_ACQUIRE(set);
+  stop_set(set);
+  filch_places_stop(pool); /* A worker may still be handing its place to a carrier. */
+  free_set(set);
   filch_resume_work(was_working);
 }
 
-static void cancel(filch_fiber *fiber) {
-  atomic_store_explicit(&fiber->is_cancelled, true, memory_order_release); /* Pairs with the fiber's look. */
-  filch_fiber_notify(fiber);
-}
-
-static bool needs_this_thread(const filch_fiber *fiber) {
-  const filch_member *const home = atomic_load_explicit(&fiber->home, memory_order_relaxed);
-  return home != NULL && home == filch_self.member;
-}
-
-static void shut_down(filch_pool *pool) {
-  filch_fiber_set *const set = fibers_of_pool(pool);
-  filch_lock_acquire(&set->lock);
-  set->is_shut_down = true;
-  filch_wait_queue_notify_all(&set->starters);
-  filch_lock_release(&set->lock);
-  if (filch_pool_should_stop(pool)) filch_fiber_cache_notify_all(set);
-}
-
-static void close_runtime(filch_pool *pool) {
-  filch_fiber_set *const set = fibers_of_pool(pool);
-  filch_reactor_stop(&set->reactor); /* First, since it may be waking a worker. */
-  filch_pool_workers_stop(pool);
-  FILCH_TSAN_ACQUIRE(set);
-  free_set(set);
-}
-
-static const filch_fiber_hooks hooks = {.begin = filch_fiber_begin,
-                                        .end = end,
-                                        .run_ready = run_ready,
-                                        .run_in_place = filch_fiber_run_in_place,
-                                        .is_on_fiber = is_on_fiber,
-                                        .wait_mode = filch_fiber_wait_mode,
-                                        .lend_thread = lend_thread,
-                                        .await = await,
-                                        .cancel = cancel,
-                                        .needs_this_thread = needs_this_thread,
-                                        .notify_all = filch_wait_queue_notify_all,
+static const filch_fiber_hooks hooks = {.park = filch_fiber_park,
+                                        .unpark = filch_fiber_unpark,
+                                        .is_interrupted = filch_fiber_is_interrupted,
+                                        .thread_of = thread_of,
+                                        .yield_if_due = filch_fiber_yield_if_due,
+                                        .begin = filch_carriers_begin,
+                                        .end = filch_fiber_end,
+                                        .interrupt = filch_fiber_interrupt,
+                                        .await = filch_fiber_await,
+                                        .help = filch_fiber_help,
                                         .shut_down = shut_down,
-                                        .close_runtime = close_runtime};
+                                        .stop_threads = stop_threads};
 
 /* ---- Starting ---- */
 
-static filch_fiber_set *make_set(filch_pool *pool, const filch_fiber_config *config) {
-  const size_t workers = pool->runtime->worker_places;
+static filch_status install_set(filch_pool *pool, const filch_fiber_config *config) {
+  if (filch_fiber_set_of(pool) != NULL) return FILCH_IN_USE;
   filch_fiber_set *const set = calloc(1, sizeof *set);
-  filch_carrier *const carriers = aligned_alloc(alignof(filch_carrier), workers * sizeof *carriers);
-  if (set == NULL || carriers == NULL) {
-    free(set);
-    free(carriers);
-    return NULL;
-  }
-  for (size_t i = 0; i < workers; i++) carriers[i] = (filch_carrier){0};
+  if (set == NULL) return FILCH_NO_MEMORY;
   set->pool = pool;
   set->max_fibers = config->max_fibers != 0 ? config->max_fibers : DEFAULT_MAX_FIBERS;
   set->stack_size = config->stack_size != 0 ? config->stack_size : DEFAULT_STACK_SIZE;
-  set->carriers = carriers;
-  return set;
-}
-
-static filch_status install_set(filch_pool *pool, const filch_fiber_config *config) {
-  if (fibers_of_pool(pool) != NULL) return FILCH_IN_USE;
-  filch_fiber_set *const set = make_set(pool, config);
-  if (set == NULL) return FILCH_NO_MEMORY;
-  const filch_status status = filch_reactor_start(&set->reactor, &pool->runtime->placement);
+  filch_status status = filch_reactor_start(&set->reactor, &pool->runtime->placement);
+  if (status == FILCH_OK) status = filch_carriers_start(set);
   if (status == FILCH_OK) {
     atomic_store_explicit(&filch_installed_fiber_hooks, &hooks, memory_order_relaxed);
     filch_fiber_set *none = NULL;
     FILCH_TSAN_RELEASE(set);
-    /* Pairs with each load of the set. */
+    /* Pairs with filch_fiber_set_of(). */
     if (atomic_compare_exchange_strong_explicit(&pool->fiber_set, &none, set, memory_order_release,
                                                 memory_order_relaxed))
       return FILCH_OK;
-    filch_reactor_stop(&set->reactor);
   }
+  stop_set(set);
   free_set(set);
   return status == FILCH_OK ? FILCH_IN_USE : status;
 }
@@ -177,23 +117,29 @@ static filch_status take_fiber(filch_fiber_set *set, bool may_wait, filch_deadli
   return status;
 }
 
+/* A submitter cannot run a fiber. */
+static filch_full_policy policy_of(const filch_pool *pool, const filch_job_options *options) {
+  const filch_full_policy policy = pool->config.when_full;
+  if (policy != FILCH_FULL_BLOCK && policy != FILCH_FULL_CALLER_RUNS) return policy;
+  return options->never_wait ? FILCH_FULL_REJECT : FILCH_FULL_BLOCK;
+}
+
 static filch_status start(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
                           filch_future **future) {
   filch_status status = install_set(pool, &(filch_fiber_config){0});
   if (status != FILCH_OK && status != FILCH_IN_USE) return status;
-  filch_fiber_set *const set = fibers_of_pool(pool);
+  filch_fiber_set *const set = filch_fiber_set_of(pool);
   FILCH_TSAN_ACQUIRE(set);
-  filch_full_policy policy = pool->config.when_full;
-  if (policy == FILCH_FULL_BLOCK || policy == FILCH_FULL_CALLER_RUNS)
-    policy = options->never_wait ? FILCH_FULL_REJECT : FILCH_FULL_BLOCK;
-  /* A plain job that waited would hold a worker which the live fibers need. */
-  const bool may_wait = policy == FILCH_FULL_BLOCK && (is_on_fiber() || !filch_works_for(pool));
+  const filch_full_policy policy = policy_of(pool, options);
+  /* A plain job that waited would hold a place which the live fibers need. */
+  const bool may_wait = policy == FILCH_FULL_BLOCK && (filch_current_fiber() != NULL || !filch_works_for(pool));
   filch_fiber *fiber = NULL;
   status = take_fiber(set, may_wait, options->deadline != 0 ? options->deadline : FILCH_NO_DEADLINE, &fiber);
   if (status != FILCH_OK) return status;
   status = filch_pool_admit(pool, job, argument, options, policy, fiber, future);
   if (status == FILCH_OK) return FILCH_OK;
-  filch_fiber_cache_uncount(set);
+  filch_lock_acquire(&set->lock);
+  filch_unlock_and_wake(&set->lock, filch_fiber_cache_uncount(set));
   filch_fiber_cache_return(fiber);
   return status;
 }
@@ -206,6 +152,8 @@ filch_status filch_fiber_start_sized(filch_pool *pool, filch_job job, void *argu
   if (status != FILCH_OK) return status;
   filch_pool_retain(pool);
   status = start(pool, job, argument, &own, future);
+  const bool may_wait = policy_of(pool, &own) == FILCH_FULL_BLOCK;
   filch_pool_release(pool);
+  if (may_wait) filch_be_fair();
   return status;
 }

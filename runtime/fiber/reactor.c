@@ -2,11 +2,9 @@
 
 #include <stdlib.h>
 
-#include "runtime/fiber/state.h"
+#include "deque/assertion.h"
 #include "runtime/platform/clock.h"
-
-/* Timers that are this close share a wake-up. Linux gives a thread's own sleep the same. */
-enum { SLACK_NS = 50000 };
+#include "runtime/pool/tuning.h"
 
 /* ---- The heap, under the lock ---- */
 
@@ -35,7 +33,9 @@ static void take_out(filch_reactor *reactor, filch_timer *timer) {
 
 static void set_alarm(filch_reactor *reactor, int64_t due_ns) {
   reactor->alarm_ns = due_ns;
-  filch_poller_set_alarm(&reactor->poller, due_ns < FILCH_NEVER_NS - SLACK_NS ? due_ns + SLACK_NS : FILCH_NEVER_NS);
+  filch_poller_set_alarm(&reactor->poller, due_ns < FILCH_NEVER_NS - FILCH_TIMER_SLACK_NS
+                                               ? due_ns + FILCH_TIMER_SLACK_NS
+                                               : FILCH_NEVER_NS);
 }
 
 /* ---- Timers ---- */
@@ -55,6 +55,7 @@ bool filch_reactor_reserve(filch_reactor *reactor, size_t timers) {
 
 void filch_reactor_set(filch_reactor *reactor, filch_timer *timer, int64_t due_ns) {
   filch_lock_acquire(&reactor->lock);
+  FILCH_ASSERT(timer->place == 0 && reactor->count + 1 < reactor->capacity);
   timer->due_ns = due_ns;
   sift(reactor, ++reactor->count, timer);
   if (due_ns < reactor->alarm_ns) set_alarm(reactor, due_ns);
@@ -69,7 +70,7 @@ void filch_reactor_clear(filch_reactor *reactor, filch_timer *timer) {
 
 /* ---- The thread ---- */
 
-/* Timers ring outside the lock, which each fiber takes as it wakes. If more are due, the alarm comes again. */
+/* Callbacks run outside the lock, which each fiber takes as it wakes. If more are due, the alarm comes again. */
 static bool answer_alarm(filch_reactor *reactor) {
   filch_timer due[FILCH_POLLER_BATCH];
   size_t count = 0;
@@ -82,18 +83,18 @@ static bool answer_alarm(filch_reactor *reactor) {
   set_alarm(reactor, reactor->count > 0 ? reactor->heap[1]->due_ns : FILCH_NEVER_NS);
   const bool goes_on = !reactor->is_stopping;
   filch_lock_release(&reactor->lock);
-  for (size_t i = 0; i < count; i++) due[i].ring(due[i].argument);
+  for (size_t i = 0; i < count; i++) due[i].callback(due[i].argument);
   return goes_on;
 }
 
 static void react(void *argument) {
   filch_reactor *const reactor = argument;
   for (;;) {
-    void *tags[FILCH_POLLER_BATCH];
-    const size_t count = filch_poller_wait(&reactor->poller, tags);
+    filch_poller_event events[FILCH_POLLER_BATCH];
+    const size_t count = filch_poller_wait(&reactor->poller, events);
     for (size_t i = 0; i < count; i++) {
-      if (tags[i] != NULL) {
-        filch_fiber_notify(tags[i]);
+      if (events[i].descriptor != FILCH_POLLER_ALARM) {
+        filch_descriptors_notify(&reactor->descriptors, &reactor->poller, events[i]);
       } else if (!answer_alarm(reactor)) {
         return;
       }

@@ -1,20 +1,19 @@
-/* A thread that sleeps until a timer is due or a descriptor is ready, and notifies the fiber. It runs no user code. */
+/* A thread that sleeps until a timer is due or a descriptor is ready, and wakes the fiber. It runs no user code. */
 #ifndef FILCH_FIBER_REACTOR_H
 #define FILCH_FIBER_REACTOR_H
 
-#include "runtime/platform/lock.h"
-#include "runtime/platform/poller.h"
+#include "runtime/fiber/descriptors.h"
 #include "runtime/platform/thread.h"
 
 typedef struct filch_timer {
-  void (*ring)(void *argument);
+  void (*callback)(void *argument);
   void *argument;
   int64_t due_ns; /* Under the reactor's lock, like the next. */
   size_t place;   /* In the heap, or 0. */
 } filch_timer;
 
 typedef struct filch_reactor {
-  filch_poller poller; /* Its tags are fibers. */
+  filch_poller poller;
   filch_thread *thread;
 
   filch_lock lock;    /* Guards the rest. */
@@ -22,6 +21,8 @@ typedef struct filch_reactor {
   size_t count, capacity;
   int64_t alarm_ns; /* Never after the earliest timer. */
   bool is_stopping;
+
+  filch_descriptors descriptors;
 } filch_reactor;
 
 /* The reactor starts zeroed. */
@@ -34,7 +35,7 @@ void filch_reactor_destroy(filch_reactor *reactor);
 /* Makes room for so many timers, so that setting one cannot fail. False if there is no memory. */
 bool filch_reactor_reserve(filch_reactor *reactor, size_t timers);
 
-/* Each set is followed by a clear, whether or not the timer has gone off. */
+/* The timer must not be set already. Clearing one that has gone off does nothing, and its callback may still come. */
 void filch_reactor_set(filch_reactor *reactor, filch_timer *timer, int64_t due_ns);
 void filch_reactor_clear(filch_reactor *reactor, filch_timer *timer);
 

@@ -1,82 +1,79 @@
-/* What fibers are made of. Nothing here is freed before the pool's threads have ended, and every wait looks again when
- * it wakes. So a late notification, or a thief's stale pointer to a scope, does no harm. */
+/* What fibers are made of. Nothing here is freed before the pool's threads have ended, and every wait looks at its
+ * condition again when it wakes. So a late unpark does no harm. */
 #ifndef FILCH_FIBER_STATE_H
 #define FILCH_FIBER_STATE_H
 
 #include "runtime/fiber/reactor.h"
-#include "runtime/observe/check_unsynced.h"
 #include "runtime/platform/context_switch.h"
-#include "runtime/pool/fiber_hooks.h"
-#include "runtime/pool/runner.h"
+#include "runtime/pool/state.h"
 
-/* One worker's fibers. */
+/* A thread that runs fibers, and nothing else. A pool has as many carriers as places. See carrier.c. */
 typedef struct filch_carrier {
-  alignas(FILCH_CACHE_LINE) _Atomic(filch_fiber *) ready; /* Newest first. Anyone adds, and the worker takes all. */
-  _Atomic uint32_t wake_word; /* A futex, for a worker that a plain job has lent. See carrier.c. */
+  /* Fibers that other threads have made ready, newest first; or a mark that says what the carrier is doing. */
+  alignas(FILCH_CACHE_LINE) _Atomic(filch_fiber *) inbox;
+
+  alignas(FILCH_CACHE_LINE) filch_borrower borrower;
+  struct filch_fiber_set *set;  /* Constant. */
+  _Atomic uint32_t fiber_count; /* Raised under the set's lock, or by the carrier itself. */
+  _Atomic bool has_thread;      /* Written under the set's lock, like the next two. */
+  filch_thread *thread;         /* It may have retired. */
+  filch_thread *predecessor;    /* The retired thread that a starting one must join. */
+
+  /* Only the carrier's thread uses these. */
+  alignas(FILCH_CACHE_LINE) filch_list ready;
+  filch_pool_worker *place; /* While it holds one. */
+  uint32_t seat;            /* Where the thread is pinned, if the pool pins. */
+  uint32_t next_compared;
+  uint32_t turn_number, turn_length; /* A turn lasts for as long as the carrier holds one place. */
+  int64_t turn_end_ns;
+  int64_t slice_end_ns;  /* When the running fiber must give way; 0 until it has seen others waiting. */
+  int64_t resumed_at_ns; /* Only while a recording runs. */
   filch_cpu_context cpu_context;
 } filch_carrier;
 
+/* A pool's fibers. */
 typedef struct filch_fiber_set {
   filch_pool *pool; /* Constant, like the next three. */
   size_t max_fibers, stack_size;
-  filch_carrier *carriers; /* By worker index. */
+  filch_carrier *carriers;
   filch_reactor reactor;
 
-  filch_lock lock; /* Guards the rest. */
-  bool is_shut_down;
-  size_t live, made, spare_count;
-  struct filch_batch *batches; /* Every fiber, newest first. */
-  filch_fiber *spare;
+  filch_lock lock; /* "The fibers' lock". Guards the rest. */
+  bool is_shut_down, is_stopping;
+  size_t live, made;
+  struct filch_fiber_block *blocks; /* Every fiber, newest first. */
+  filch_list warm_spares;           /* Their stacks have pages. Longest unused first. */
+  filch_list cold_spares;
+  bool is_trim_due;
   filch_timer trim_timer;
-  filch_wait_queue starters; /* Those that wait for a fiber to end. */
+  filch_wait_queue starters; /* They wait for a fiber to end. */
 } filch_fiber_set;
 
 struct filch_fiber {
   filch_runner runner;
-  filch_fiber_set *set; /* Constant. */
-  filch_fiber *next;    /* Among the ready, or the spare. */
+  filch_fiber_set *set;   /* Constant. */
+  filch_link link;        /* Among its carrier's ready fibers, or the spares. */
+  filch_fiber *next;      /* In its carrier's inbox. */
+  filch_carrier *carrier; /* Null until its job leaves the queue to run, and then fixed. */
 
-  _Atomic uint32_t state; /* A futex. See carrier.c. */
+  _Atomic uint32_t state; /* See fiber.c. */
   _Atomic bool is_cancelled;
-  _Atomic(filch_member *) home; /* Null until it begins. */
   filch_timer timer;
 
-  /* Its home's alone. */
+  /* Under the set's lock. See future_waits.h. */
+  filch_future *awaited;
+  filch_wait_queue helpers;
+  int64_t spare_since_ns;
+
+  /* Only its carrier's thread uses these. */
   bool has_begun, has_returned, has_ended, was_interrupted_at_future;
+  uint32_t yielded_in_turn; /* The carrier's turn number at its last yield. */
   filch_cpu_context cpu_context;
-  filch_locals locals; /* Its own while it is suspended, and its worker's while it runs; like the next. */
-  filch_scope *scope;
-  filch_scope root_scope;
-  filch_unsynced_list unsynced_list;
 };
 
-/* The fiber whose stack this is, or null. Also null in the child of a fork, where nothing could resume it. */
-filch_fiber *filch_current_fiber(void);
-
-/* Never in its future's callbacks, which are not the ones that were cancelled. */
-static inline bool filch_fiber_is_interrupted(const filch_fiber *fiber) {
-  if (fiber->has_returned) return false;
-  /* Pairs with cancelling, which a notification follows. */
-  return atomic_load_explicit(&fiber->is_cancelled, memory_order_acquire) || filch_pool_should_stop(fiber->set->pool);
+/* Null if the pool has no fibers yet. */
+static inline filch_fiber_set *filch_fiber_set_of(const filch_pool *pool) {
+  return atomic_load_explicit(&pool->fiber_set, memory_order_acquire); /* Pairs with its installation. */
 }
-
-/* Returns after a notification, at the deadline, or for no reason. */
-void filch_fiber_park(filch_fiber *self, filch_deadline deadline);
-
-/* From any thread, which must keep the fiber's pool alive meanwhile. */
-void filch_fiber_notify(filch_fiber *fiber);
-
-/* Takes the runner's job, and runs it or mails it to a worker with fewer fibers. */
-void filch_fiber_begin(filch_fiber *fiber, filch_runner *runner);
-
-void filch_carrier_serve(filch_carrier *carrier);
-
-/* On its worker's own stack: runs the fibers that are ready, and sleeps until the carrier is rung or another is. */
-void filch_carrier_serve_and_rest(filch_carrier *carrier);
-void filch_carrier_wake(filch_carrier *carrier);
-
-/* Hooks of the pool's. See fiber_hooks.h. */
-filch_wait_mode filch_fiber_wait_mode(const filch_pool *pool);
-void filch_fiber_run_in_place(filch_runner *runner);
 
 #endif

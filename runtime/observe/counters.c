@@ -10,6 +10,10 @@ static uint64_t total(const filch_runtime *runtime, filch_event event) {
   for (uint32_t number = 0; number < count; number++) {
     sum += atomic_load_explicit(&filch_member_at(runtime, number)->event_counts[event], memory_order_relaxed);
   }
+  for (const filch_member *stand_in = runtime != NULL ? filch_newest_stand_in(runtime) : NULL; stand_in != NULL;
+       stand_in = stand_in->stand_in.next_made) {
+    sum += atomic_load_explicit(&stand_in->event_counts[event], memory_order_relaxed);
+  }
   return sum;
 }
 

@@ -37,7 +37,9 @@ static filch_thread_profile *take_thread_profile(const char *name) {
 __attribute__((noinline)) static void claim_thread_profile(void) {
   const filch_member *const member = filch_self.member;
   char name[sizeof own_thread_profile->name];
-  if (member != NULL && !member->is_caller) {
+  if (filch_self.stands_for != NULL) {
+    (void)snprintf(name, sizeof name, "fibers %" PRIu32, filch_self.stands_for->worker_index);
+  } else if (member != NULL && !member->is_caller) {
     (void)snprintf(name, sizeof name, "worker %" PRIu32, member->worker_index);
   } else {
     (void)snprintf(name, sizeof name, "%s", filch_process_is_main_thread() ? "main" : "caller");

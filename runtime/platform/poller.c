@@ -1,6 +1,5 @@
 #include "runtime/platform/poller.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
@@ -18,8 +17,8 @@ static filch_status status_of_errno(void) {
   return errno == ENOMEM ? FILCH_NO_MEMORY : FILCH_BAD_DESCRIPTOR;
 }
 
-static bool add(const filch_poller *poller, int descriptor, uint32_t events, void *tag) {
-  return epoll_ctl(poller->epoll, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){events, {.ptr = tag}}) == 0;
+static bool control(const filch_poller *poller, int operation, int descriptor, uint32_t events) {
+  return epoll_ctl(poller->epoll, operation, descriptor, &(struct epoll_event){events, {.fd = descriptor}}) == 0;
 }
 
 filch_status filch_poller_open(filch_poller *poller) {
@@ -27,7 +26,7 @@ filch_status filch_poller_open(filch_poller *poller) {
   poller->epoll = epoll_create1(EPOLL_CLOEXEC);
   poller->alarm = poller->epoll >= 0 ? timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC) : -1;
   const filch_status status =
-      poller->alarm >= 0 && add(poller, poller->alarm, EPOLLIN, NULL) ? FILCH_OK : status_of_errno();
+      poller->alarm >= 0 && control(poller, EPOLL_CTL_ADD, poller->alarm, EPOLLIN) ? FILCH_OK : status_of_errno();
   if (status != FILCH_OK) filch_poller_close(poller);
   filch_errno_guard_end(guard);
   return status;
@@ -46,33 +45,32 @@ void filch_poller_set_alarm(const filch_poller *poller, int64_t at_ns) {
   timerfd_settime(poller->alarm, TFD_TIMER_ABSTIME, &setting, NULL);
 }
 
-/* epoll takes a descriptor only once, so a second waiter watches a duplicate. */
-filch_status filch_poller_watch(const filch_poller *poller, int descriptor, short events, void *tag, int *watch) {
+filch_status filch_poller_watch(const filch_poller *poller, int descriptor, short events, bool is_new) {
   const filch_errno_guard guard = filch_errno_guard_begin();
   const uint32_t wanted = (uint16_t)events | EPOLLONESHOT;
-  *watch = descriptor;
-  bool is_watched = add(poller, descriptor, wanted, tag);
-  if (!is_watched && errno == EEXIST) {
-    *watch = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    is_watched = *watch >= 0 && add(poller, *watch, wanted, tag);
+  bool is_watched = control(poller, is_new ? EPOLL_CTL_ADD : EPOLL_CTL_MOD, descriptor, wanted);
+  /* The hint is wrong if the descriptor was closed, and its number reused, while it was watched. */
+  if (!is_watched && errno == (is_new ? EEXIST : ENOENT)) {
+    is_watched = control(poller, is_new ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, descriptor, wanted);
   }
   const filch_status status = is_watched ? FILCH_OK : status_of_errno();
-  if (!is_watched && *watch != descriptor && *watch >= 0) close(*watch);
   filch_errno_guard_end(guard);
   return status;
 }
 
-void filch_poller_unwatch(const filch_poller *poller, int descriptor, int watch) {
+void filch_poller_unwatch(const filch_poller *poller, int descriptor) {
   const filch_errno_guard guard = filch_errno_guard_begin();
-  epoll_ctl(poller->epoll, EPOLL_CTL_DEL, watch, NULL);
-  if (watch != descriptor) close(watch);
+  (void)control(poller, EPOLL_CTL_DEL, descriptor, 0);
   filch_errno_guard_end(guard);
 }
 
-size_t filch_poller_wait(const filch_poller *poller, void *tags[FILCH_POLLER_BATCH]) {
-  struct epoll_event events[FILCH_POLLER_BATCH];
-  const int count = epoll_wait(poller->epoll, events, FILCH_POLLER_BATCH, -1);
-  for (int i = 0; i < count; i++) tags[i] = events[i].data.ptr;
+size_t filch_poller_wait(const filch_poller *poller, filch_poller_event events[FILCH_POLLER_BATCH]) {
+  struct epoll_event raw[FILCH_POLLER_BATCH];
+  const int count = epoll_wait(poller->epoll, raw, FILCH_POLLER_BATCH, -1);
+  for (int i = 0; i < count; i++) {
+    events[i].descriptor = raw[i].data.fd == poller->alarm ? FILCH_POLLER_ALARM : raw[i].data.fd;
+    events[i].events = (short)(raw[i].events & (EPOLLERR | EPOLLHUP) ? FILCH_POLLER_FAILURE : (int)raw[i].events);
+  }
   return count > 0 ? (size_t)count : 0;
 }
 

@@ -16,3 +16,11 @@ void filch_spinlock_take_contended(filch_spinlock *lock) {
     (void)filch_futex_wait(&lock->is_held, 1, filch_clock_ns() + NAP_NS);
   }
 }
+
+void filch_spinlock_await_release(filch_spinlock *lock) {
+  /* Pairs with releasing. */
+  for (uint32_t spin = 1; atomic_load_explicit(&lock->is_held, memory_order_acquire) != 0; spin++) {
+    filch_cpu_relax();
+    if (spin % SPINS == 0) (void)filch_futex_wait(&lock->is_held, 1, filch_clock_ns() + NAP_NS);
+  }
+}

@@ -31,4 +31,7 @@ static inline void filch_spinlock_release(filch_spinlock *lock) {
   FILCH_TSAN_SHOW();
 }
 
+/* Returns once whoever holds the lock now has released it, and acquires what that holder did. It writes nothing. */
+void filch_spinlock_await_release(filch_spinlock *lock);
+
 #endif

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* The guard is whole pages on every architecture, and wide so that a large frame cannot step over it. */
 enum { GUARD_SIZE = 64 * 1024, SLAB_SIZE = 16 << 20 };
@@ -44,4 +45,10 @@ filch_stack filch_slab_stack(const filch_slab *slab, size_t index) {
   return (filch_stack){.lowest = slab->start + index * slab->stride + GUARD_SIZE, .size = slab->stride - GUARD_SIZE};
 }
 
-void filch_slab_trim(const filch_slab *slab) { madvise(slab->start, slab->count * slab->stride, MADV_DONTNEED); }
+void filch_release_pages(void *start, size_t size) {
+  const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  const size_t skipped = -(uintptr_t)start % page;
+  const int saved_errno = errno;
+  if (size >= skipped + page) madvise((char *)start + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+  errno = saved_errno;
+}

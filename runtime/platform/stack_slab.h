@@ -15,7 +15,7 @@ void filch_slab_unmap(const filch_slab *slab);
 
 filch_stack filch_slab_stack(const filch_slab *slab, size_t index);
 
-/* Gives the pages back. The stacks stay usable and guarded. */
-void filch_slab_trim(const filch_slab *slab);
+/* Gives the whole pages in the range back to the system. They stay usable, and read as zeros. */
+void filch_release_pages(void *start, size_t size);
 
 #endif

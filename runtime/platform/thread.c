@@ -184,7 +184,10 @@ static void discard_signals_of_failed_writes(void) {
   filch_errno_guard_end(guard);
 }
 
-bool filch_thread_has_host_masks(void) { return this_thread() != NULL && !this_thread()->follows_seat; }
+static void apply_host_masks(const filch_thread *thread) {
+  discard_signals_of_failed_writes();
+  filch_host_apply(&thread->host);
+}
 
 void filch_thread_call_with_host_masks(void (*function)(void *context), void *context) {
   filch_thread *thread = this_thread();
@@ -194,9 +197,22 @@ void filch_thread_call_with_host_masks(void (*function)(void *context), void *co
   }
   sigset_t blocked;
   pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-  discard_signals_of_failed_writes();
-  filch_host_apply(&thread->host);
+  apply_host_masks(thread);
   function(context);
   /* If the function forked, the child keeps the host's masks. */
   if (this_thread() != NULL) return_to_seat(thread, &blocked);
+}
+
+bool filch_thread_drop_host_masks(void) {
+  filch_thread *const thread = this_thread();
+  if (thread == NULL || thread->follows_seat) return false;
+  sigset_t blocked;
+  get_asynchronous_signals(&blocked);
+  return_to_seat(thread, &blocked);
+  return true;
+}
+
+void filch_thread_take_host_masks(void) {
+  (void)stop_following_seat(this_thread());
+  apply_host_masks(this_thread());
 }

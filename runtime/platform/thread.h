@@ -37,7 +37,9 @@ void filch_thread_disown_after_fork(void);
 /* Calls the function with those masks, so that processes and threads which it starts inherit them. */
 void filch_thread_call_with_host_masks(void (*function)(void *context), void *context);
 
-/* Whether the calling thread is one of ours, and inside such a call. */
-bool filch_thread_has_host_masks(void);
+/* For code that is suspended inside such a call. The first gives the thread its own masks again, and returns false if
+ * it had them already. The second undoes that. */
+bool filch_thread_drop_host_masks(void);
+void filch_thread_take_host_masks(void);
 
 #endif

@@ -5,8 +5,10 @@ filch_add_layer(pool
   inspect.c
   lifecycle.c
   map.c
+  places.c
+  priority_ring.c
   queue.c
   runner.c
   sizing.c
-  priority_ring.c
+  wait_queue.c
   workers.c)

@@ -7,7 +7,7 @@
 #include "runtime/platform/clock.h"
 #include "runtime/pool/backpressure.h"
 #include "runtime/pool/future.h"
-#include "runtime/pool/runner.h"
+#include "runtime/pool/workers.h"
 #include "runtime/scheduler/sized.h"
 
 typedef struct submission {
@@ -18,21 +18,21 @@ typedef struct submission {
   bool has_reference;
 } submission;
 
-/* Each of the next four is entered under the tail lock, and releases it. Once it is released and the job has ended, the
- * pool may be destroyed: so whoever needs it for longer becomes a visitor, or holds a runner. */
+/* Each of the next four is entered under the tail lock, and releases it. Once the lock is released and the job has
+ * ended, the pool may be destroyed. So whoever needs the pool for longer holds a reference, or an active runner. */
 
 static filch_status refuse(filch_pool *pool, filch_status status) {
-  pool->rejected += status == FILCH_REJECTED || status == FILCH_TIMED_OUT;
+  pool->rejected += status == FILCH_REJECTED;
   filch_lock_release(&pool->queue.tail_lock);
   return status;
 }
 
 static void unlock_and_notify(filch_pool *pool) {
   FILCH_RACE_POINT("pool: pushed");
-  const bool must_post = filch_pool_must_notify(pool);
-  if (must_post) filch_pool_retain(pool);
+  const bool must_notify = filch_pool_must_notify(pool);
+  if (must_notify) filch_pool_retain(pool);
   filch_lock_release(&pool->queue.tail_lock);
-  if (!must_post) return;
+  if (!must_notify) return;
   FILCH_RACE_POINT("pool: about to post");
   filch_pool_notify(pool);
   filch_pool_release(pool);
@@ -63,19 +63,44 @@ static filch_status run_or_discard(const submission *self) {
   pool->caller_ran += is_run;
   pool->unqueued += !has_evicted;
   if (has_evicted) filch_queue_push(&pool->queue, self->ring, &self->entry);
-  filch_runner_activate(&runner, is_run ? FILCH_OK : FILCH_DISCARDED);
+  filch_runner_activate(&runner);
+  filch_runner_set_fate(&runner, is_run ? FILCH_OK : FILCH_DISCARDED);
   filch_lock_release(&pool->queue.head_lock);
   unlock_and_notify(pool);
-  filch_runner_run_to_end_here(&runner);
+  filch_runner_run_inline(&runner);
   return FILCH_OK;
 }
 
-/* FILCH_PENDING if it must wait for room. It is then a visitor. */
+/* Under the tail lock, which it releases meanwhile. A full queue is no reason to turn a job away while some place is
+ * idle, since that place is about to take a job and make room. Nobody announces that a place has become busy, so this
+ * polls. */
+static void let_idle_places_catch_up(filch_pool *pool) {
+  bool may_start_thread = true;
+  while (!pool->is_shut_down && filch_queue_is_full(&pool->queue, pool->config.queue_capacity) &&
+         filch_places_has_idle(pool, may_start_thread)) {
+    const uint32_t removed = pool->queue.removed_seen;
+    filch_pool_retain(pool);
+    filch_lock_release(&pool->queue.tail_lock);
+    if (atomic_load_explicit(&pool->places.has_start_failed, memory_order_relaxed)) filch_pool_notify(pool);
+    may_start_thread = !atomic_load_explicit(&pool->places.has_start_failed, memory_order_relaxed);
+    const int64_t spin_end_ns = filch_clock_ns() + FILCH_POLL_INTERVAL_NS;
+    while (filch_queue_removed(&pool->queue) == removed && filch_clock_ns() < spin_end_ns) filch_cpu_relax();
+    _Atomic uint32_t never_woken = 0;
+    if (filch_queue_removed(&pool->queue) == removed) {
+      (void)filch_futex_wait(&never_woken, 0, spin_end_ns + FILCH_FREE_WORKER_NAP_NS);
+    }
+    filch_lock_acquire(&pool->queue.tail_lock);
+    filch_pool_release(pool);
+  }
+}
+
+/* FILCH_PENDING if the submitter must wait for room. */
 static filch_status attempt(void *context) {
   submission *const self = context;
   filch_pool *const pool = self->pool;
   if (pool->config.timing) self->entry.accepted_ns = filch_clock_ns();
   filch_lock_acquire(&pool->queue.tail_lock);
+  if (self->policy != FILCH_FULL_BLOCK) let_idle_places_catch_up(pool);
   if (pool->is_shut_down) return refuse(pool, FILCH_SHUT_DOWN);
   if (!filch_queue_is_full(&pool->queue, pool->config.queue_capacity)) return enqueue(self, false);
   if (self->policy == FILCH_FULL_REJECT) return refuse(pool, FILCH_REJECTED);
@@ -86,20 +111,16 @@ static filch_status attempt(void *context) {
   return refuse(pool, FILCH_PENDING);
 }
 
-static filch_status block(submission *self, filch_deadline deadline) {
-  filch_pool *const pool = self->pool;
-  const filch_status status = filch_wait_for_room(pool, deadline != 0 ? deadline : FILCH_NO_DEADLINE, attempt, self);
-  if (status == FILCH_TIMED_OUT) {
-    filch_lock_acquire(&pool->queue.tail_lock);
-    (void)refuse(pool, status);
-  }
-  filch_pool_release(pool);
-  return status;
-}
-
 static filch_status attempt_or_block(submission *self, filch_deadline deadline) {
-  const filch_status status = attempt(self);
-  return status == FILCH_PENDING ? block(self, deadline) : status;
+  filch_status status = attempt(self);
+  if (status != FILCH_PENDING) return status;
+  status = filch_wait_for_room(self->pool, deadline != 0 ? deadline : FILCH_NO_DEADLINE, attempt, self);
+  if (status == FILCH_TIMED_OUT) {
+    self->policy = FILCH_FULL_REJECT;
+    status = attempt(self);
+  }
+  filch_pool_release(self->pool);
+  return status == FILCH_REJECTED ? FILCH_TIMED_OUT : status;
 }
 
 static filch_status admit_observed(submission *self, filch_deadline deadline) {
@@ -118,17 +139,14 @@ static filch_status admit_observed(submission *self, filch_deadline deadline) {
 
 filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
                               filch_full_policy policy, filch_fiber *fiber, filch_future **future) {
-  submission self = {.entry = {.job = job,
-                               .argument = argument,
-                               .clean_up = options->clean_up,
-                               .context = filch_self.context,
-                               .float_mode = filch_float_mode_get()},
-                     .pool = pool,
-                     .ring = filch_queue_ring(&pool->queue, options->priority),
-                     .policy = policy};
+  submission self = {
+      .entry = {.job = job, .argument = argument, .clean_up = options->clean_up, .inherited = filch_inherited_get()},
+      .pool = pool,
+      .ring = filch_queue_ring(&pool->queue, options->priority),
+      .policy = policy};
   if (future != NULL || fiber != NULL) {
     self.entry.future = filch_future_create(pool, fiber, future != NULL);
-    if (future != NULL) *future = self.entry.future; /* Now, since the job may read it, or free its home. */
+    if (future != NULL) *future = self.entry.future; /* Before the push, since the job may read it or free it. */
     if (self.entry.future == NULL) return FILCH_NO_MEMORY;
   }
   const filch_status status = FILCH_TSAN_IS_WATCHING || filch_is_observed()
@@ -153,9 +171,12 @@ filch_status filch_pool_submit_sized(filch_pool *pool, filch_job job, void *argu
                                      size_t options_size, filch_future **future) {
   if (future != NULL) *future = NULL;
   filch_job_options own;
-  const filch_status status = filch_pool_check_submit(pool, job, options, options_size, &own);
+  filch_status status = filch_pool_check_submit(pool, job, options, options_size, &own);
   if (status != FILCH_OK) return status;
   filch_full_policy policy = pool->config.when_full;
   if (own.never_wait && (policy == FILCH_FULL_BLOCK || policy == FILCH_FULL_CALLER_RUNS)) policy = FILCH_FULL_REJECT;
-  return filch_pool_admit(pool, job, argument, &own, policy, NULL, future);
+  const bool may_suspend = filch_current_fiber() != NULL && policy == FILCH_FULL_BLOCK && !filch_works_for(pool);
+  status = filch_pool_admit(pool, job, argument, &own, policy, NULL, future);
+  if (may_suspend) filch_be_fair();
+  return status;
 }

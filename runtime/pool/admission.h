@@ -4,7 +4,7 @@
 
 #include "runtime/pool/fiber_hooks.h"
 
-/* Submits under the given policy. All is valid, and `fiber` and `future` may be null. */
+/* Submits under the given policy. The arguments have been checked, and `fiber` and `future` may be null. */
 filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
                               filch_full_policy policy, filch_fiber *fiber, filch_future **future);
 

@@ -1,98 +1,55 @@
 #include "runtime/pool/backpressure.h"
 
-#include "deque/race_point.h"
 #include "runtime/platform/clock.h"
-#include "runtime/platform/futex.h"
 
-/* A wake-up costs as much as hundreds of tiny jobs, so a submitter holds out for many slots; but not for long. */
-enum {
-  LOOK_INTERVAL_NS = 2000, /* It first spins, for as long as each such interval frees a slot... */
-  MOST_LOOKS = 10,
-  ENOUGH_SLOTS = 128,   /* ...until it has this many, or half the queue. */
-  PATIENCE_NS = 1000000 /* Then it sleeps until half the queue is free. After this long, one slot will do. */
-};
-
-/* On its thread's stack. Under the head lock. */
-typedef struct filch_blocked {
-  _Atomic uint32_t is_notified; /* A futex. */
-  struct filch_blocked *previous, *next;
-} filch_blocked;
-
-static bool spin_for_room(const filch_pool *pool) {
-  const size_t half = (pool->config.queue_capacity + 1) / 2;
-  const uint64_t start = filch_queue_removed(&pool->queue);
-  uint64_t freed = 0;
-  for (uint32_t look = 0; look < MOST_LOOKS; look++) {
-    for (const int64_t end_ns = filch_clock_ns() + LOOK_INTERVAL_NS; filch_clock_ns() < end_ns;) filch_cpu_relax();
-    const uint64_t freed_before = freed;
-    freed = filch_queue_removed(&pool->queue) - start;
-    if (freed >= half || freed >= ENOUGH_SLOTS) return true;
-    if (freed == freed_before) break;
+/* Under the head lock. Asks for a notification when the queue is down to this length. False if it is already. */
+static bool watch_for_length(filch_pool *pool, size_t wanted_length) {
+  filch_queue_close_batch(&pool->queue);
+  const uint32_t length = filch_queue_length(&pool->queue);
+  if (length <= wanted_length) return false;
+  const int32_t shortfall = (int32_t)(length - wanted_length);
+  if (!pool->is_room_wanted || shortfall < filch_room_shortfall(pool)) {
+    pool->room_wanted_at = filch_queue_removed(&pool->queue) + (uint32_t)shortfall;
   }
-  return false;
+  pool->is_room_wanted = true;
+  return true;
 }
 
-_Atomic uint32_t *filch_notify_submitter(filch_pool *pool) {
-  pool->notify_at = FILCH_NOBODY_TO_NOTIFY;
-  if (pool->first_blocked == NULL) return NULL;
-  atomic_store_explicit(&pool->first_blocked->is_notified, 1, memory_order_relaxed);
-  return &pool->first_blocked->is_notified;
-}
-
-static void enter_queue(filch_pool *pool, filch_blocked *self) {
-  filch_lock_acquire(&pool->queue.head_lock);
-  self->previous = pool->last_blocked;
-  *(self->previous != NULL ? &self->previous->next : &pool->first_blocked) = self;
-  pool->last_blocked = self;
-  pool->blocked++;
-  filch_lock_release(&pool->queue.head_lock);
-}
-
-/* The first to leave calls the next, which is also how a shutdown reaches them all. */
-static void leave_queue(filch_pool *pool, const filch_blocked *self) {
-  filch_lock_acquire(&pool->queue.head_lock);
-  *(self->previous != NULL ? &self->previous->next : &pool->first_blocked) = self->next;
-  *(self->next != NULL ? &self->next->previous : &pool->last_blocked) = self->previous;
-  pool->blocked--;
-  _Atomic uint32_t *const successor = self->previous == NULL ? filch_notify_submitter(pool) : NULL;
-  filch_lock_release(&pool->queue.head_lock);
-  if (successor != NULL) filch_futex_wake(successor, 1);
-}
-
-/* Returns whether it is worth an attempt: a signal gives no turn to one that is not first. */
-static bool block(filch_pool *pool, filch_blocked *self, filch_deadline deadline, bool *is_patient) {
+/* Under the head lock, for a submitter whose turn has come. A wake-up costs as much as hundreds of tiny jobs, so it
+ * holds out for half the queue until its patience ends. After that one slot will do. FILCH_OK means that it should try.
+ */
+static filch_status await_room(filch_pool *pool, filch_waiter *self, filch_deadline patience_end,
+                               filch_deadline deadline) {
   const size_t capacity = pool->config.queue_capacity;
-  const uint64_t wanted_length = *is_patient ? capacity / 2 : capacity - 1;
-  filch_lock_acquire(&pool->queue.head_lock);
-  const bool is_first = self->previous == NULL;
-  const uint64_t length = filch_queue_length(&pool->queue);
-  const bool is_due = pool->is_shut_down || (is_first && length <= wanted_length) ||
-                      atomic_exchange_explicit(&self->is_notified, 0, memory_order_relaxed) != 0;
-  if (is_first && !is_due) pool->notify_at = filch_queue_removed(&pool->queue) + (length - wanted_length);
-  filch_lock_release(&pool->queue.head_lock);
-  if (is_due) return true;
-
-  if (is_first && *is_patient) {
-    *is_patient = false;
-    const filch_deadline patience_end = filch_deadline_after(PATIENCE_NS);
-    if (patience_end < deadline) deadline = patience_end;
-  }
-  FILCH_RACE_POINT("pool: about to block for room");
-  const bool has_time = filch_futex_wait(&self->is_notified, 0, deadline);
-  return !has_time || atomic_exchange_explicit(&self->is_notified, 0, memory_order_relaxed) != 0;
+  const bool is_patient = patience_end < deadline && filch_clock_ns() < patience_end;
+  if (pool->is_shut_down || !watch_for_length(pool, is_patient ? capacity / 2 : capacity - 1)) return FILCH_OK;
+  const filch_status status =
+      filch_waiter_sleep(self, &pool->queue.head_lock, is_patient ? patience_end : deadline, true);
+  return is_patient && status == FILCH_TIMED_OUT ? FILCH_OK : status;
 }
 
 filch_status filch_wait_for_room(filch_pool *pool, filch_deadline deadline, filch_status (*attempt)(void *context),
                                  void *context) {
   if (filch_clock_ns() >= deadline) return FILCH_TIMED_OUT;
-  filch_status status = spin_for_room(pool) ? attempt(context) : FILCH_PENDING;
-  if (status != FILCH_PENDING) return status;
-  filch_blocked self = {0};
-  enter_queue(pool, &self);
-  for (bool is_patient = true; status == FILCH_PENDING;) {
-    if (block(pool, &self, deadline, &is_patient)) status = attempt(context);
-    if (status == FILCH_PENDING && filch_clock_ns() >= deadline) status = FILCH_TIMED_OUT;
+  filch_lock *const lock = &pool->queue.head_lock;
+  filch_waiter self;
+  filch_lock_acquire(lock);
+  const bool is_first = filch_wait_queue_is_empty(&pool->submitters);
+  filch_wait_queue_enter(&pool->submitters, &self);
+  pool->blocked++;
+  filch_status status = is_first || pool->is_shut_down ? FILCH_OK : filch_waiter_sleep(&self, lock, deadline, true);
+  const bool has_turn = status == FILCH_OK;
+  const filch_deadline patience_end = filch_deadline_after(FILCH_ROOM_PATIENCE_NS);
+  if (is_first) status = await_room(pool, &self, patience_end, deadline);
+  while (status == FILCH_OK) {
+    filch_lock_release(lock);
+    status = attempt(context);
+    filch_lock_acquire(lock);
+    if (status != FILCH_PENDING) break;
+    status = await_room(pool, &self, patience_end, deadline);
   }
-  leave_queue(pool, &self);
+  pool->blocked--;
+  filch_wait_queue_leave(&pool->submitters, &self);
+  filch_unlock_and_wake(lock, has_turn ? filch_wait_queue_notify(&pool->submitters) : (filch_wakeup){0});
   return status;
 }

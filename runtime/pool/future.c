@@ -4,18 +4,13 @@
 
 #include "deque/race_point.h"
 #include "deque/tsan.h"
-#include "runtime/platform/futex.h"
-#include "runtime/pool/runner.h"
-
-enum { UNWATCHED, WATCHED, READY };
+#include "runtime/pool/state.h"
 
 typedef struct filch_listener {
   filch_completion callback;
   void *context;
   struct filch_listener *next;
 } filch_listener;
-
-_Atomic(const filch_fiber_hooks *) filch_installed_fiber_hooks;
 
 filch_future *filch_future_create(filch_pool *pool, filch_fiber *fiber, bool is_held) {
   filch_future *const future = malloc(sizeof *future);
@@ -44,18 +39,22 @@ static filch_listener *reversed(filch_listener *list) {
   return result;
 }
 
-void filch_future_resolve(filch_future *future, filch_status outcome, int error) {
+void filch_future_resolve(const filch_runner *runner, int error) {
+  filch_future *const future = runner->entry.future;
+  const filch_status outcome = runner->outcome;
   if (future->fiber != NULL) filch_fibers()->end(future->fiber, future);
   future->outcome = outcome;
   future->error = error;
   FILCH_TSAN_RELEASE(future);
   filch_lock_acquire(&future->lock);
-  const uint32_t state = atomic_exchange_explicit(&future->state, READY, memory_order_release); /* Pairs with polls. */
   filch_listener *listeners = future->listeners;
-  if (future->fibers_waiting.first != NULL) filch_fibers()->notify_all(&future->fibers_waiting);
-  filch_lock_release(&future->lock);
+  /* A waiter that submits its next job at once must find this place idle. */
+  if (listeners == NULL && runner->is_place_busy != NULL) {
+    atomic_store_explicit(runner->is_place_busy, false, memory_order_relaxed);
+  }
+  atomic_store_explicit(&future->is_ready, true, memory_order_release); /* Pairs with is_ready. */
+  filch_unlock_and_wake(&future->lock, filch_wait_queue_notify_all(&future->waiters));
   FILCH_RACE_POINT("future: ready");
-  if (state == WATCHED) filch_futex_wake(&future->state, INT32_MAX);
   for (listeners = reversed(listeners); listeners != NULL;) {
     FILCH_TSAN_ACQUIRE(listeners);
     const filch_listener listener = *listeners;
@@ -66,53 +65,48 @@ void filch_future_resolve(filch_future *future, filch_status outcome, int error)
   filch_future_release(future);
 }
 
-bool filch_future_is_ready(const filch_future *future) {
-  return atomic_load_explicit(&future->state, memory_order_acquire) == READY; /* Pairs with resolving. */
+static bool is_ready(const filch_future *future) {
+  return atomic_load_explicit(&future->is_ready, memory_order_acquire); /* Pairs with resolving. */
 }
 
 filch_status filch_future_poll(const filch_future *future, int *error) {
   if (error != NULL) *error = 0;
   if (future == NULL) return FILCH_NULL_ARGUMENT;
-  if (!filch_future_is_ready(future))
-    return future->fork_generation == filch_fork_generation() ? FILCH_PENDING : FILCH_FORKED;
+  if (!is_ready(future)) return future->fork_generation == filch_fork_generation() ? FILCH_PENDING : FILCH_FORKED;
   FILCH_TSAN_ACQUIRE(future);
   if (error != NULL) *error = future->error;
   return future->outcome;
 }
 
-/* Gives the job to a new runner, out of turn. False if it is not in the queue. */
-static bool take_out_of_turn(filch_future *future, filch_status fate, filch_runner *runner) {
-  *runner = (filch_runner){.pool = future->pool};
-  bool is_taken = false;
-  filch_lock_acquire(&future->lock);
-  if (!filch_future_is_ready(future)) {
-    FILCH_RACE_POINT("future: about to remove");
-    filch_lock_acquire(&runner->pool->queue.head_lock);
-    is_taken = filch_queue_remove(&runner->pool->queue, future, &runner->entry);
-    if (is_taken) filch_runner_activate(runner, fate);
-    filch_pool_unlock_head(runner->pool);
-  }
-  filch_lock_release(&future->lock);
+bool filch_future_take_job(filch_future *future, filch_status fate, filch_runner *runner) {
+  filch_pool *const pool = future->pool;
+  *runner = (filch_runner){.pool = pool};
+  FILCH_RACE_POINT("future: about to take its job");
+  filch_lock_acquire(&pool->queue.head_lock);
+  const bool is_taken = filch_queue_remove(&pool->queue, future, &runner->entry);
+  if (is_taken) filch_runner_activate(runner);
+  filch_runner_set_fate(runner, fate);
+  filch_pool_unlock_head(pool);
   return is_taken;
 }
 
+/* ---- Waiting ---- */
+
+filch_status filch_future_sleep(filch_future *future, filch_deadline deadline, bool is_interruptible) {
+  filch_lock_acquire(&future->lock);
+  const filch_status status =
+      is_ready(future) ? FILCH_OK : filch_wait_queue_wait(&future->waiters, &future->lock, deadline, is_interruptible);
+  filch_lock_release(&future->lock);
+  return status;
+}
+
 static filch_status await(filch_future *future, filch_deadline deadline, int *error) {
-  for (bool has_time = true;;) {
-    const filch_status status = filch_future_poll(future, error);
-    if (status != FILCH_PENDING) return status;
-    if (filch_is_ending(future)) return FILCH_WOULD_DEADLOCK;
-    if (!has_time) return FILCH_TIMED_OUT;
-    if (filch_is_on_fiber()) {
-      const filch_status cause = filch_fibers()->await(future, deadline);
-      if (cause != FILCH_OK) return cause;
-      continue;
-    }
-    uint32_t state = UNWATCHED;
-    (void)atomic_compare_exchange_strong_explicit(&future->state, &state, WATCHED, memory_order_relaxed,
-                                                  memory_order_relaxed);
-    FILCH_RACE_POINT("future: about to block");
-    has_time = filch_futex_wait(&future->state, WATCHED, deadline);
-  }
+  filch_status status = filch_future_poll(future, error);
+  if (status != FILCH_PENDING) return status;
+  if (filch_is_ending(future)) return FILCH_WOULD_DEADLOCK;
+  filch_fiber *const fiber = filch_current_fiber();
+  status = fiber != NULL ? filch_fibers()->await(fiber, future, deadline) : filch_future_sleep(future, deadline, false);
+  return status == FILCH_OK ? filch_future_poll(future, error) : status;
 }
 
 filch_status filch_future_wait_until(filch_future *future, filch_deadline deadline, int *error) {
@@ -121,52 +115,47 @@ filch_status filch_future_wait_until(filch_future *future, filch_deadline deadli
   if (was_working && (status == FILCH_OK || status == FILCH_FAILED))
     filch_strand_join(filch_join_point_take(&future->join_point));
   filch_resume_work(was_working);
+  if (deadline != 0) filch_be_fair();
   return status;
 }
 
-/* For one of the pool's own jobs, which may hold the worker that the awaited one needs. False if it does for good. */
-static bool make_way_for(filch_future *future) {
-  const filch_wait_mode wait_mode =
-      filch_fibers() != NULL ? filch_fibers()->wait_mode(future->pool) : FILCH_HOLDS_THREAD;
-  if (wait_mode == FILCH_SUSPENDS) return true;
-  filch_runner runner;
-  const bool is_taken = take_out_of_turn(future, FILCH_OK, &runner);
+/* For a plain job of the future's own pool, which may hold the very place that the awaited job needs. */
+static void help(filch_future *future) {
   filch_lock_acquire(&future->lock);
   const bool is_fiber = future->fiber != NULL;
-  const bool needs_this_thread = is_fiber && filch_fibers()->needs_this_thread(future->fiber);
   filch_lock_release(&future->lock);
-  if (is_fiber && wait_mode == FILCH_LENDS_THREAD) {
-    filch_fibers()->lend_thread(future, is_taken ? &runner : NULL);
-    return true;
+  filch_runner runner;
+  if (is_fiber) {
+    filch_fibers()->help(future);
+  } else if (filch_future_take_job(future, FILCH_OK, &runner)) {
+    filch_runner_run_inline(&runner);
   }
-  if (is_taken) filch_runner_run_to_end_here(&runner);
-  return !needs_this_thread;
 }
 
 filch_status filch_future_wait(filch_future *future, int *error) {
-  if (filch_future_poll(future, error) == FILCH_PENDING && filch_works_for(future->pool) && !make_way_for(future)) {
-    return FILCH_WOULD_DEADLOCK;
+  if (filch_future_poll(future, error) == FILCH_PENDING && filch_current_fiber() == NULL &&
+      filch_works_for(future->pool) && !filch_is_ending(future)) {
+    help(future);
   }
   return filch_future_wait_until(future, FILCH_NO_DEADLINE, error);
 }
 
+/* ---- Cancelling and listening ---- */
+
 /* Whether the future is null or inherited, given what a poll said. */
 static bool is_unusable(filch_status polled) { return polled == FILCH_NULL_ARGUMENT || polled == FILCH_FORKED; }
-
-static bool interrupt(filch_future *future) {
-  filch_lock_acquire(&future->lock);
-  const bool is_fiber = future->fiber != NULL;
-  if (is_fiber) filch_fibers()->cancel(future->fiber);
-  filch_lock_release(&future->lock);
-  return is_fiber;
-}
 
 filch_status filch_future_cancel(filch_future *future) {
   const filch_status status = filch_future_poll(future, NULL);
   if (is_unusable(status)) return status;
   if (status != FILCH_PENDING) return FILCH_TOO_LATE;
   filch_runner runner;
-  if (!take_out_of_turn(future, FILCH_CANCELLED, &runner)) return interrupt(future) ? FILCH_PENDING : FILCH_TOO_LATE;
+  filch_lock_acquire(&future->lock);
+  const bool is_taken = !is_ready(future) && filch_future_take_job(future, FILCH_CANCELLED, &runner);
+  const bool is_running_fiber = !is_taken && future->fiber != NULL;
+  if (is_running_fiber) filch_fibers()->interrupt(future->fiber);
+  filch_lock_release(&future->lock);
+  if (!is_taken) return is_running_fiber ? FILCH_PENDING : FILCH_TOO_LATE;
   filch_runner_run_to_end(&runner);
   return FILCH_OK;
 }
@@ -175,12 +164,13 @@ filch_status filch_future_cancel(filch_future *future) {
 static filch_status add_listener(filch_future *future, filch_completion callback, void *context) {
   filch_listener *const listener = malloc(sizeof *listener);
   if (listener == NULL) return FILCH_NO_MEMORY;
+  *listener = (filch_listener){.callback = callback, .context = context};
   FILCH_TSAN_RELEASE(listener);
   FILCH_RACE_POINT("future: about to listen");
   filch_lock_acquire(&future->lock);
-  const bool is_late = filch_future_is_ready(future);
+  const bool is_late = is_ready(future);
   if (!is_late) {
-    *listener = (filch_listener){callback, context, future->listeners};
+    listener->next = future->listeners;
     future->listeners = listener;
   }
   filch_lock_release(&future->lock);

@@ -3,10 +3,7 @@
 
 #include "deque/race_point.h"
 #include "deque/tsan.h"
-#include "runtime/platform/futex.h"
-#include "runtime/pool/backpressure.h"
-#include "runtime/pool/fiber_hooks.h"
-#include "runtime/pool/runner.h"
+#include "runtime/pool/state.h"
 #include "runtime/scheduler/sized.h"
 
 enum { DEFAULT_CAPACITY = 1024 };
@@ -21,6 +18,7 @@ static filch_status complete_config(filch_pool_config *config) {
   if (config->idle_ns == 0) config->idle_ns = DEFAULT_IDLE_NS;
   if (config->max_workers == 0) config->max_workers = config->workers;
   if (config->max_workers != 0 && config->workers == 0) config->workers = 1;
+  if (config->pinning == FILCH_PIN_AUTO && config->cpus == NULL) config->pinning = FILCH_PIN_OFF;
   return FILCH_OK;
 }
 
@@ -37,8 +35,7 @@ filch_status filch_pool_create_sized(const filch_pool_config *config, size_t con
   memset(made, 0, sizeof *made);
   made->config = own;
   made->fork_generation = filch_fork_generation();
-  made->notify_at = FILCH_NOBODY_TO_NOTIFY;
-  status = filch_pool_workers_start(made);
+  status = filch_places_start(made);
   if (status == FILCH_OK) {
     *pool = made;
   } else {
@@ -52,18 +49,13 @@ static filch_status check_may_wait(const filch_pool *pool) {
   return status == FILCH_OK && filch_is_inside(pool) ? FILCH_WOULD_DEADLOCK : status;
 }
 
-/* If the pool is idle already, the waiter's own release of the lock says so. */
 static bool block_until_idle(filch_pool *pool, filch_deadline deadline) {
-  filch_lock_acquire(&pool->queue.head_lock);
-  const uint32_t idle_count = atomic_load_explicit(&pool->idle_count, memory_order_relaxed);
-  pool->is_awaited = true;
-  filch_pool_unlock_head(pool);
-  FILCH_RACE_POINT("pool: about to wait");
-  for (bool has_time = true;; has_time = filch_futex_wait(&pool->idle_count, idle_count, deadline)) {
-    /* Pairs with the release of the head lock that found it idle, and so acquires the jobs' results. */
-    if (atomic_load_explicit(&pool->idle_count, memory_order_acquire) != idle_count) return true;
-    if (!has_time) return false;
-  }
+  filch_lock *const lock = &pool->queue.head_lock;
+  filch_lock_acquire(lock);
+  const bool is_idle =
+      filch_pool_is_idle(pool) || filch_wait_queue_wait(&pool->idle_waiters, lock, deadline, false) == FILCH_OK;
+  filch_lock_release(lock);
+  return is_idle;
 }
 
 static bool await_idleness(filch_pool *pool, filch_deadline deadline) {
@@ -81,6 +73,7 @@ filch_status filch_pool_wait_until(filch_pool *pool, filch_deadline deadline) {
   const bool is_idle = await_idleness(pool, deadline);
   if (is_idle) FILCH_TSAN_ACQUIRE(pool);
   filch_pool_release(pool);
+  if (deadline != 0) filch_be_fair();
   return is_idle ? FILCH_OK : FILCH_TIMED_OUT;
 }
 
@@ -92,12 +85,12 @@ static bool has_fibers(const filch_pool *pool) {
 
 static void stop_accepting(filch_pool *pool, bool should_stop) {
   FILCH_TSAN_RELEASE(&pool->is_shut_down);
-  filch_pool_lock_both(pool);
+  const uint32_t worker_count = filch_queue_freeze(&pool->queue);
   pool->is_shut_down = true;
   if (should_stop) atomic_store_explicit(&pool->should_stop, true, memory_order_release); /* Pairs with jobs' polls. */
-  _Atomic uint32_t *const blocked = filch_notify_submitter(pool);
-  filch_pool_unlock_both(pool);
-  if (blocked != NULL) filch_futex_wake(blocked, 1);
+  const filch_wakeup submitter = filch_wait_queue_notify_all(&pool->submitters);
+  filch_queue_thaw(&pool->queue, worker_count);
+  filch_wake(submitter);
   if (has_fibers(pool)) filch_fibers()->shut_down(pool);
   FILCH_RACE_POINT("pool: shut down");
 }
@@ -113,10 +106,10 @@ filch_status filch_pool_shutdown(filch_pool *pool) {
 
 /* Workers that find a job meanwhile cancel it too. */
 static bool cancel_next(filch_pool *pool) {
-  filch_runner runner = {.pool = pool};
+  filch_runner runner = {.pool = pool, .outcome = FILCH_CANCELLED};
   filch_lock_acquire(&pool->queue.head_lock);
   const bool has_job = filch_queue_pop(&pool->queue, &runner.entry);
-  if (has_job) filch_runner_activate(&runner, FILCH_CANCELLED);
+  if (has_job) filch_runner_activate(&runner);
   filch_pool_unlock_head(pool);
   if (has_job) filch_runner_run_to_end(&runner);
   return has_job && !filch_pool_is_inherited(pool);
@@ -141,7 +134,7 @@ bool filch_pool_should_stop(const filch_pool *pool) {
 
 static void await_references(filch_pool *pool) {
   for (;;) {
-    /* Pairs with the end of a visit. */
+    /* Pairs with filch_pool_release(). */
     const uint32_t references =
         atomic_fetch_or_explicit(&pool->references, FILCH_DESTROYER_WAITS, memory_order_acquire);
     if ((references & ~FILCH_DESTROYER_WAITS) == 0) return;
@@ -156,15 +149,14 @@ filch_status filch_pool_destroy(filch_pool *pool) {
   stop_accepting(pool, false);
   (void)await_idleness(pool, FILCH_NO_DEADLINE);
   await_references(pool);
-  filch_pool_lock_both(pool); /* Whoever ended the last job may not have let go yet. */
-  filch_pool_unlock_both(pool);
+  /* Whoever ended the last job, or released the last reference, may still hold a lock. */
+  filch_queue_thaw(&pool->queue, filch_queue_freeze(&pool->queue));
   FILCH_TSAN_ACQUIRE(pool);
   if (has_fibers(pool)) {
-    filch_fibers()->close_runtime(pool);
+    filch_fibers()->stop_threads(pool);
   } else {
-    filch_pool_workers_stop(pool);
+    filch_places_stop(pool);
   }
-  filch_queue_destroy(&pool->queue);
   free(pool);
   return FILCH_OK;
 }

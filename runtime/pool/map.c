@@ -1,14 +1,13 @@
-/* A batch is a window of futures that slides over the items. */
+/* A map is a window of futures that slides over the items. */
 #include <stdlib.h>
 
 #include "runtime/pool/admission.h"
-#include "runtime/pool/runner.h"
-#include "runtime/scheduler/state.h"
+#include "runtime/pool/state.h"
 
 /* A longer queue would not keep the workers any busier. */
 enum { MOST_QUEUED = 1024 };
 
-typedef struct batch {
+typedef struct mapping {
   filch_future **window; /* A ring, which holds items `received` to `submitted`. */
   size_t width;
   size_t received, submitted;
@@ -16,17 +15,17 @@ typedef struct batch {
   void *context;
   filch_status first_failure;
   filch_status early_end; /* Why no more items are submitted. */
-} batch;
+} mapping;
 
 /* Newest first, so that the items that do run are the earliest. */
-static void abandon(batch *self) {
+static void abandon(mapping *self) {
   self->early_end = FILCH_CANCELLED;
   for (size_t i = self->submitted; i > self->received; i--) {
     (void)filch_future_cancel(self->window[(i - 1) % self->width]);
   }
 }
 
-static void receive_oldest(batch *self) {
+static void receive_oldest(mapping *self) {
   const size_t index = self->received++;
   filch_future *const future = self->window[index % self->width];
   int error = 0;
@@ -41,7 +40,7 @@ static void receive_oldest(batch *self) {
   if (has_had_enough && self->early_end != FILCH_CANCELLED) abandon(self);
 }
 
-static bool should_receive(const batch *self) {
+static bool should_receive(const mapping *self) {
   const size_t in_flight = self->submitted - self->received;
   return in_flight == self->width ||
          (in_flight > 0 && filch_future_poll(self->window[self->received % self->width], NULL) != FILCH_PENDING);
@@ -54,14 +53,14 @@ filch_status filch_pool_map(filch_pool *pool, filch_job job, void *items, size_t
   if (status != FILCH_OK || count == 0) return status;
   const size_t capacity = pool->config.queue_capacity;
   const size_t width = (capacity < MOST_QUEUED ? capacity : MOST_QUEUED) + pool->runtime->worker_places;
-  batch self = {.width = width < count ? width : count, .receive = receive, .context = context};
+  mapping self = {.width = width < count ? width : count, .receive = receive, .context = context};
   self.window = calloc(self.width, sizeof(filch_future *));
   if (self.window == NULL) return FILCH_NO_MEMORY;
 
   /* One of the pool's own jobs may not block, and need not pass the bound. A fiber does, by the window at most,
    * since its stack is too small for plain jobs. */
   const filch_full_policy policy =
-      filch_works_for(pool) && !filch_is_on_fiber() ? FILCH_FULL_CALLER_RUNS : FILCH_FULL_BLOCK;
+      filch_works_for(pool) && filch_current_fiber() == NULL ? FILCH_FULL_CALLER_RUNS : FILCH_FULL_BLOCK;
   filch_pool_retain(pool);
   while (self.submitted < count && self.early_end == FILCH_OK) {
     if (should_receive(&self)) {
@@ -72,6 +71,7 @@ filch_status filch_pool_map(filch_pool *pool, filch_job job, void *items, size_t
       self.early_end = filch_pool_admit(pool, job, (char *)items + self.submitted * item_size, &(filch_job_options){0},
                                         policy, NULL, &self.window[self.submitted % self.width]);
       self.submitted += self.early_end == FILCH_OK;
+      if (self.early_end == FILCH_INTERRUPTED) abandon(&self);
     }
   }
   filch_pool_release(pool);

@@ -1,35 +1,32 @@
 #include "runtime/pool/runner.h"
 
-#include <filch/context.h>
 #include <stdlib.h>
 
+#include "deque/assertion.h"
 #include "deque/race_point.h"
 #include "deque/tsan.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
-#include "runtime/platform/futex.h"
 #include "runtime/pool/backpressure.h"
 #include "runtime/pool/future.h"
-
-/* A worker's pool cannot be told from its current runtime, since a job may enter another. */
-static _Thread_local const filch_pool *own_pool __attribute__((tls_model("initial-exec")));
 
 static bool was_run(const filch_runner *runner) {
   return runner->outcome == FILCH_OK || runner->outcome == FILCH_FAILED;
 }
 
-void filch_become_worker(const filch_pool *pool) { own_pool = pool; }
+/* ---- The running code ---- */
 
 static bool is_within(const filch_pool *pool, bool counts_dropped_jobs) {
+  if (filch_own_worker(pool) != NULL) return true;
   for (const filch_runner *runner = filch_self.runner; runner != NULL; runner = runner->outer) {
-    if (runner->pool == pool && (counts_dropped_jobs || was_run(runner))) return true;
+    if (runner->pool == pool && (counts_dropped_jobs || was_run(runner) || runner->is_place_busy != NULL)) return true;
   }
   return false;
 }
 
-bool filch_works_for(const filch_pool *pool) { return own_pool == pool || is_within(pool, false); }
+bool filch_works_for(const filch_pool *pool) { return is_within(pool, false); }
 
-bool filch_is_inside(const filch_pool *pool) { return own_pool == pool || is_within(pool, true); }
+bool filch_is_inside(const filch_pool *pool) { return is_within(pool, true); }
 
 bool filch_is_ending(const filch_future *future) {
   for (const filch_runner *runner = filch_self.runner; runner != NULL; runner = runner->outer) {
@@ -38,29 +35,7 @@ bool filch_is_ending(const filch_future *future) {
   return false;
 }
 
-void filch_runner_activate(filch_runner *runner, filch_status fate) {
-  filch_pool *const pool = runner->pool;
-  runner->outcome = atomic_load_explicit(&pool->should_stop, memory_order_relaxed) ? FILCH_CANCELLED : fate;
-  if (runner->link != NULL) return;
-  runner->next = pool->runners;
-  if (runner->next != NULL) runner->next->link = &runner->next;
-  runner->link = &pool->runners;
-  pool->runners = runner;
-  pool->active++;
-}
-
-void filch_runner_deactivate(filch_runner *runner) {
-  *runner->link = runner->next;
-  if (runner->next != NULL) runner->next->link = runner->link;
-  runner->link = NULL;
-  runner->pool->active--;
-}
-
-void filch_runner_hand_over(filch_runner *runner, filch_runner *successor) {
-  *successor = (filch_runner){.entry = runner->entry, .pool = runner->pool, .has_blank_scope = true, .is_fiber = true};
-  filch_runner_deactivate(runner);
-  filch_runner_activate(successor, runner->outcome);
-}
+/* ---- Performing a job ---- */
 
 static int run_timed(filch_runner *runner) {
   const int64_t start_ns = filch_clock_ns();
@@ -92,8 +67,8 @@ __attribute__((noinline)) static int run_recorded(filch_runner *runner) {
   const int error = run_between_hooks(runner);
   const filch_branch job =
       filch_frame_end(&frame, (filch_site_key){.kind = FILCH_SITE_JOB, .function = (uintptr_t)entry->job});
-  if (!runner->is_fiber) filch_trace_job((uintptr_t)entry->job, start_ns);
-  /* Its work goes to only one of those who may wait for it. */
+  if (filch_self.fiber == NULL) filch_trace_job((uintptr_t)entry->job, start_ns); /* A fiber traces each turn. */
+  /* The job's work is credited once: to the future's waiter if there is one, and otherwise to the pool's. */
   if (entry->future != NULL) filch_join_point_add(&entry->future->join_point, job);
   filch_join_point_add(&runner->pool->join_point, has_waiter(entry) ? (filch_branch){.end = job.end} : job);
   return error;
@@ -109,26 +84,61 @@ static void end_job(void *argument) {
     entry->clean_up(entry->argument);
   }
   if (entry->future != NULL && !filch_pool_is_inherited(runner->pool)) {
-    filch_future_resolve(entry->future, runner->outcome, error);
+    filch_future_resolve(runner, error);
   }
 }
 
 void filch_runner_perform(filch_runner *runner) {
-  FILCH_TSAN_ACQUIRE(runner->entry.start_path);
-  const filch_float_mode own_mode = filch_float_mode_get();
-  if (runner->entry.float_mode != own_mode) filch_float_mode_set(runner->entry.float_mode);
+  const filch_entry *const entry = &runner->entry;
+  FILCH_TSAN_ACQUIRE(entry->start_path);
   runner->outer = filch_self.runner;
   filch_self.runner = runner;
-  if (runner->has_blank_scope && runner->entry.context == NULL) {
-    FILCH_DETAIL_CHECK_CALL(end_job(runner));
+  if (runner->is_place_busy != NULL && entry->inherited.context == NULL) { /* The scope at hand will do. */
+    const filch_inherited own = filch_inherited_swap(entry->inherited);
+    filch_call_user(end_job, runner);
+    (void)filch_inherited_swap(own);
   } else {
-    filch_context_run(runner->entry.context, end_job, runner);
+    filch_call_inheriting(entry->inherited, end_job, runner);
   }
   filch_self.runner = runner->outer;
-  if (runner->entry.start_path != NULL) free(runner->entry.start_path);
-  if (filch_float_mode_get() != own_mode) filch_float_mode_set(own_mode);
+  if (entry->start_path != NULL) free(entry->start_path);
   FILCH_TSAN_RELEASE(runner->pool);
   FILCH_RACE_POINT("pool: job performed");
+}
+
+void filch_runner_run_to_end(filch_runner *runner) {
+  filch_pool *const pool = runner->pool;
+  FILCH_ASSERT(runner->is_active);
+  filch_runner_perform(runner);
+  if (filch_pool_is_inherited(pool)) return; /* The job forked, and the lock may be held for good. */
+  filch_lock_acquire(&pool->queue.head_lock);
+  filch_runner_count(runner, &pool->tally);
+  filch_runner_deactivate(runner);
+  filch_pool_unlock_head(pool);
+}
+
+void filch_runner_run_inline(filch_runner *runner) {
+  filch_fiber *const fiber = filch_self.fiber;
+  if (runner->outcome == FILCH_OK) filch_self.fiber = NULL;
+  filch_runner_run_to_end(runner);
+  filch_self.fiber = fiber;
+}
+
+/* ---- Bookkeeping ---- */
+
+void filch_runner_activate(filch_runner *runner) {
+  if (!runner->is_active) filch_list_append(&runner->pool->runners, &runner->link);
+  runner->is_active = true;
+}
+
+void filch_runner_deactivate(filch_runner *runner) {
+  FILCH_ASSERT(runner->entry.job == NULL);
+  if (runner->is_active) filch_list_remove(&runner->pool->runners, &runner->link);
+  runner->is_active = false;
+}
+
+void filch_runner_set_fate(filch_runner *runner, filch_status fate) {
+  runner->outcome = atomic_load_explicit(&runner->pool->should_stop, memory_order_relaxed) ? FILCH_CANCELLED : fate;
 }
 
 static void record(uint64_t *histogram, int64_t time_ns) {
@@ -136,45 +146,23 @@ static void record(uint64_t *histogram, int64_t time_ns) {
   histogram[bucket < FILCH_POOL_BUCKETS ? bucket : FILCH_POOL_BUCKETS - 1]++;
 }
 
-void filch_runner_count(const filch_runner *runner) {
-  filch_pool *const pool = runner->pool;
+void filch_runner_count(filch_runner *runner, filch_tally *tally) {
+  if (runner->entry.job == NULL) return;
+  runner->entry.job = NULL;
   if (!was_run(runner)) {
-    ++*(runner->outcome == FILCH_DISCARDED ? &pool->discarded : &pool->cancelled);
+    ++*(runner->outcome == FILCH_DISCARDED ? &tally->discarded : &tally->cancelled);
     return;
   }
-  ++*(runner->outcome == FILCH_OK ? &pool->completed : &pool->failed);
-  if (!pool->config.timing) return;
-  record(pool->queue_wait, runner->waited_ns);
-  record(pool->run_time, runner->ran_ns);
-}
-
-void filch_runner_run_to_end(filch_runner *runner) {
-  filch_runner_perform(runner);
-  if (filch_pool_is_inherited(runner->pool)) return; /* The job forked, and the lock may be held for good. */
-  filch_lock_acquire(&runner->pool->queue.head_lock);
-  filch_runner_count(runner);
-  filch_runner_deactivate(runner);
-  filch_pool_unlock_head(runner->pool);
-}
-
-void filch_runner_run_to_end_here(filch_runner *runner) {
-  if (runner->outcome == FILCH_OK && filch_fibers() != NULL) {
-    filch_fibers()->run_in_place(runner);
-  } else {
-    filch_runner_run_to_end(runner);
-  }
+  ++*(runner->outcome == FILCH_OK ? &tally->completed : &tally->failed);
+  if (!runner->pool->config.timing) return;
+  record(tally->queue_wait, runner->waited_ns);
+  record(tally->run_time, runner->ran_ns);
 }
 
 void filch_pool_unlock_head(filch_pool *pool) {
-  _Atomic uint32_t *const room =
-      filch_queue_removed(&pool->queue) >= pool->notify_at ? filch_notify_submitter(pool) : NULL;
-  _Atomic uint32_t *idleness = NULL;
-  if (pool->is_awaited && pool->runners == NULL && filch_queue_is_empty(&pool->queue)) {
-    pool->is_awaited = false;
-    idleness = &pool->idle_count;
-    atomic_fetch_add_explicit(idleness, 1, memory_order_release); /* Pairs with the waiter's look. */
-  }
-  filch_lock_release(&pool->queue.head_lock);
-  if (room != NULL) filch_futex_wake(room, 1);
-  if (idleness != NULL) filch_futex_wake(idleness, INT32_MAX);
+  const filch_wakeup submitter = filch_notify_if_room(pool);
+  const bool ends_waits = !filch_wait_queue_is_empty(&pool->idle_waiters) && filch_pool_is_idle(pool);
+  filch_unlock_and_wake(&pool->queue.head_lock,
+                        ends_waits ? filch_wait_queue_notify_all(&pool->idle_waiters) : (filch_wakeup){0});
+  filch_wake(submitter);
 }

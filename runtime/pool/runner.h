@@ -1,48 +1,60 @@
-/* A runner is a thread's hold on one job, from when that leaves the queue until it has ended. */
+/* A runner holds one job, from when the job leaves the queue until it has ended. */
 #ifndef FILCH_POOL_RUNNER_H
 #define FILCH_POOL_RUNNER_H
 
-#include "runtime/pool/state.h"
+#include "runtime/pool/list.h"
+#include "runtime/pool/priority_ring.h"
 
-/* It lives on the thread's stack, and starts with only its pool set. */
+/* How jobs have ended. Each worker keeps a tally of its own, and the pool keeps one for all other runners. */
+typedef struct filch_tally {
+  uint64_t completed, failed, discarded, cancelled;
+  uint64_t queue_wait[FILCH_POOL_BUCKETS], run_time[FILCH_POOL_BUCKETS];
+} filch_tally;
+
+/* It starts with only its pool set. A worker's runner takes one job after another. */
 typedef struct filch_runner {
-  filch_entry entry; /* Written under the head lock while the runner is listed. */
+  filch_entry
+      entry;       /* Written under the head lock or the worker's consumer lock. The job is null once it is counted. */
+  filch_link link; /* In the pool's list of active runners, under the head lock, like the next. */
+  bool is_active;
+  filch_status outcome; /* At first FILCH_OK to run the job, or else the reason to drop it. */
   filch_pool *pool;
-  filch_status outcome; /* At first its fate: FILCH_OK to run the job, or else why it is dropped. */
-  bool has_blank_scope; /* Its thread is in a scope with no context and no spawns, which a job may use as it is. */
-  bool is_fiber;
+  /* Set if the job has a worker's place to itself, and so starts with no context and no spawns. The flag is the one
+   * that tells submitters that the place is busy. */
+  _Atomic bool *is_place_busy;
   int64_t waited_ns, ran_ns;
-  struct filch_runner *outer;        /* The runner, of any pool, that this thread was already inside. */
-  struct filch_runner *next, **link; /* In the pool's list, under the head lock. `link` is null outside it. */
+  struct filch_runner *outer; /* The runner, of any pool, that this code was already inside. */
 } filch_runner;
 
-/* Under the head lock. Lists the runner, which has just been given a job, if it is not listed already. */
-void filch_runner_activate(filch_runner *runner, filch_status fate);
+/* ---- Under the head lock ---- */
 
-/* Under no lock. Runs the job or its clean-up, and then all that follows from that. */
-void filch_runner_perform(filch_runner *runner);
-
-/* Under the head lock. Counts the job as ended; the runner must be given another or dismissed before the unlock. */
-void filch_runner_count(const filch_runner *runner);
+/* The pool is not idle while it has an active runner. Both calls may be repeated. */
+void filch_runner_activate(filch_runner *runner);
 void filch_runner_deactivate(filch_runner *runner);
 
-/* Performs, counts and dismisses. This may be the last touch of the pool. */
-void filch_runner_run_to_end(filch_runner *runner);
+/* Sets the outcome of a job that has just been taken. In a pool that should stop, every job is cancelled. */
+void filch_runner_set_fate(filch_runner *runner, filch_status fate);
 
-/* The same, from inside other user code, of which the job is no part. */
-void filch_runner_run_to_end_here(filch_runner *runner);
+/* Counts the job as ended, if there is one. A worker may hold its consumer lock instead. */
+void filch_runner_count(filch_runner *runner, filch_tally *tally);
 
 /* Releases the head lock, and wakes whoever was waiting for the room or the idleness that has come about. */
 void filch_pool_unlock_head(filch_pool *pool);
 
-/* Under the head lock. The successor takes the runner's job and its place in the list. */
-void filch_runner_hand_over(filch_runner *runner, filch_runner *successor);
+/* ---- Under no lock ---- */
 
-/* ---- The calling thread. None of these follows its pointer. ---- */
+/* Runs the job or its clean-up, then its hooks and callbacks. */
+void filch_runner_perform(filch_runner *runner);
 
-void filch_become_worker(const filch_pool *pool);
+/* Performs, counts and deactivates. This may be the last touch of the pool. */
+void filch_runner_run_to_end(filch_runner *runner);
 
-/* It is one of the pool's workers, or is inside one of its jobs: so the pool's progress may depend on it. */
+/* The same for a plain job, from inside other user code. If that code is a fiber, the job's waits still block. */
+void filch_runner_run_inline(filch_runner *runner);
+
+/* ---- The running code. None of these follows its argument. ---- */
+
+/* It is on one of the pool's workers, or inside one of its jobs: so the pool's progress may depend on it. */
 bool filch_works_for(const filch_pool *pool);
 
 /* The same, or it is inside a callback of a dropped job: so the pool cannot become idle while it waits. */

@@ -12,6 +12,7 @@ filch_add_layer(scheduler
   search.c
   self.c
   sleep.c
+  stand_in.c
   steal.c
   task.c
   worker.c)

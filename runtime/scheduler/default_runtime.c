@@ -27,7 +27,7 @@ static void start_afresh_in_child(void) {
   default_runtime = NULL;
   is_default_settled = false;
   has_main_exited = false;
-  filch_self.member = NULL;
+  filch_self.member = filch_self.stands_for = filch_self.stand_in = NULL;
   filch_self_reset_cursor();
   filch_thread_disown_after_fork();
   filch_observer.fork_in_child();

@@ -3,6 +3,7 @@
 #define FILCH_SCHEDULER_DEFAULT_RUNTIME_H
 
 #include "runtime/scheduler/self.h"
+#include "runtime/scheduler/stand_in.h"
 
 /* Returns the thread's place in the default runtime, which it keeps until it exits; or null if none can be had. */
 filch_member *filch_join_default_runtime(void);
@@ -11,7 +12,8 @@ filch_member *filch_join_default_runtime(void);
 void filch_never_join_default_runtime(void);
 
 static inline filch_member *filch_current_member(void) {
-  return filch_self.member != NULL ? filch_self.member : filch_join_default_runtime();
+  if (filch_self.member != NULL) return filch_self.member;
+  return filch_self.stands_for != NULL ? filch_stand_in_take() : filch_join_default_runtime();
 }
 
 /* Null if this thread's spawns are plain calls. */

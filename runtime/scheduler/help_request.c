@@ -83,6 +83,7 @@ void filch_help_request_post_slowly(filch_help_request *request) {
   }
   filch_lock_acquire(&home->requests.lock);
   const bool is_new = !is_listed(request);
+  if (home->is_stand_in) filch_stand_in_list(home);
   if (is_new) append(&home->requests, request);
   filch_lock_release(&home->requests.lock);
   if (is_new && !filch_joiner_wake_for_work(home, request)) filch_notify(home->runtime, scope);

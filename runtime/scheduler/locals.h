@@ -34,11 +34,16 @@ typedef struct filch_locals {
   uint32_t serial_depth; /* While above zero, spawns are plain calls. */
   void *context;         /* The user's. The innermost scope has a copy, for thieves. */
 
+  filch_member *stands_for; /* The worker in whose place this code runs, on another thread. See stand_in.h. */
+  filch_member *stand_in;   /* The code's own member there, once it has needed one. */
+
   /* The layers above own the rest, which the scheduler only saves and restores. */
   filch_strand strand;
   struct filch_unsynced_list *unsynced; /* The checked build's list for this stack; null for the thread's own. */
   filch_group_locals group;
-  struct filch_runner *runner; /* The innermost pool job that the code is inside. */
+  struct filch_runner *runner;           /* The innermost pool job that the code is inside. */
+  struct filch_pool_worker *pool_worker; /* On the thread of a pool's worker. */
+  struct filch_fiber *fiber;             /* Null while a plain job runs on the fiber's stack. */
 } filch_locals;
 
 extern _Thread_local filch_locals filch_self __attribute__((tls_model("initial-exec")));

@@ -4,15 +4,19 @@
 #include <string.h>
 
 #include "deque/tsan.h"
+#include "runtime/scheduler/stand_in.h"
 
-/* Half of it is deeper than most recursions go, so they never reach the end of the ring. */
-enum { FIRST_DEQUE_CAPACITY = 1024 };
+/* Half of it is deeper than most recursions go, so they never reach the end of the ring. Stand-ins start with less,
+ * since there may be thousands. */
+enum { FIRST_DEQUE_CAPACITY = 1024, STAND_IN_DEQUE_CAPACITY = 128 };
 
 filch_member *filch_member_create(filch_runtime *runtime, uint32_t slot) {
   filch_member *const member = aligned_alloc(alignof(filch_member), sizeof *member);
   if (member == NULL) return NULL;
   memset(member, 0, sizeof *member);
-  if (!filch_raw_deque_init(&member->deque, FILCH_DEQUE_FENCED, FIRST_DEQUE_CAPACITY, 0)) {
+  member->is_stand_in = slot == FILCH_NO_MEMBER_SLOT;
+  const uint32_t capacity = member->is_stand_in ? STAND_IN_DEQUE_CAPACITY : FIRST_DEQUE_CAPACITY;
+  if (!filch_raw_deque_init(&member->deque, FILCH_DEQUE_FENCED, capacity, 0)) {
     free(member);
     return NULL;
   }
@@ -98,7 +102,7 @@ bool filch_has_callers(filch_runtime *runtime) {
 bool filch_visit_callers(const filch_runtime *runtime, uint32_t random,
                          bool (*visit)(filch_member *caller, void *context), void *context) {
   const uint32_t places = count_places(runtime);
-  if (places == 0) return false;
+  if (places == 0) return filch_visit_stand_ins(runtime, visit, context); /* Only a runtime without callers has any. */
   const uint32_t words = (places + 63) / 64;
   const uint32_t first = random % places;
   const uint64_t from_first = ~UINT64_C(0) << first % 64;

@@ -74,6 +74,7 @@ void filch_runtime_free(filch_runtime *runtime) {
   FILCH_TSAN_ACQUIRE(runtime);
   const uint32_t count = filch_member_count(runtime);
   for (uint32_t number = 0; number < count; number++) filch_member_destroy(filch_member_at(runtime, number));
+  filch_stand_ins_free(runtime);
   free(runtime->workers);
   free(runtime->seated);
   free(runtime->broadcast);

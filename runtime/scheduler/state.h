@@ -35,6 +35,21 @@ typedef struct filch_backoff {
   uint64_t watched_split_word; /* The victim's, when the thief last waited for an entry to reach the minimum age. */
 } filch_backoff;
 
+/* What only a stand-in needs. See stand_in.h. */
+typedef struct filch_stand_in_state {
+  _Atomic bool is_suspended;
+  bool is_listed;                      /* Under the lock of the member's request list. */
+  _Atomic(filch_member *) next_listed; /* Written under the lock of the runtime's stand-ins, like the rest. */
+  filch_member *previous_listed, *next_spare, *next_made;
+} filch_stand_in_state;
+
+typedef struct filch_stand_ins {
+  _Atomic(filch_member *) listed; /* Those that searches visit. Written under the lock, like the next two. */
+  _Atomic(filch_member *) made;
+  filch_member *spare;
+  filch_lock lock;
+} filch_stand_ins;
+
 /* A thread's place in a runtime: a worker's for life, or an outside caller's while it is inside. */
 struct filch_member {
   filch_raw_deque deque;
@@ -44,8 +59,9 @@ struct filch_member {
   filch_thread *thread;  /* Null unless the runtime started it. Under the runtime's lock. */
   uint32_t worker_index; /* 0 for a caller. */
   uint32_t slot;
-  bool is_caller;
+  bool is_caller, is_stand_in;
   filch_request_list requests;
+  filch_stand_in_state stand_in;
 
   /* The member writes these, and thieves read them. */
   alignas(FILCH_CACHE_LINE) _Atomic(filch_scope *) scope; /* The innermost. */
@@ -104,6 +120,8 @@ struct filch_runtime {
   alignas(FILCH_CACHE_LINE) _Atomic uint32_t searchers;    /* Only those that answer for notifications. */
   alignas(FILCH_CACHE_LINE) _Atomic int64_t last_force_ns; /* When a thief last ran the heavy fence. */
   filch_lock lock;                                         /* No user code runs under it. */
+
+  alignas(FILCH_CACHE_LINE) filch_stand_ins stand_ins;
 
   alignas(FILCH_CACHE_LINE) _Atomic uint64_t callers_inside[FILCH_MAX_CALLERS / 64]; /* A bit for each of `callers`. */
   filch_member *callers[FILCH_MAX_CALLERS]; /* Each is written once, before `caller_places` covers it. */

@@ -1,5 +1,14 @@
 # Plain programs, so that they also run under the sanitizers.
-set(fiber_sources channel_cases.c fork_join_cases.c main.c mixed_cases.c pool_cases.c stress_cases.c wait_cases.c)
+set(fiber_sources
+  channel_cases.c
+  fairness_cases.c
+  fork_join_cases.c
+  main.c
+  mixed_cases.c
+  pool_cases.c
+  progress_cases.c
+  stress_cases.c
+  wait_cases.c)
 add_executable(fiber_cases ${fiber_sources})
 filch_compile_options(fiber_cases)
 target_link_libraries(fiber_cases PRIVATE filch::fiber m)
@@ -13,4 +22,16 @@ target_link_libraries(user_fiber_cases PRIVATE filch::fiber m)
 set_tests_properties(fiber PROPERTIES TIMEOUT 300)
 
 filch_add_test(NAME fiber_limits SOURCES limits_test.c LIBRARIES filch::fiber)
-target_link_options(fiber_limits_test PRIVATE LINKER:--wrap=madvise)
+target_link_options(fiber_limits_test PRIVATE LINKER:--wrap=madvise,--wrap=ppoll)
+
+include(CheckLanguage)
+check_language(CXX)
+if(NOT CMAKE_CXX_COMPILER)
+  return()
+endif()
+enable_language(CXX)
+add_executable(fiber_exceptions exceptions.cpp)
+filch_compile_options(fiber_exceptions)
+target_link_libraries(fiber_exceptions PRIVATE filch::fiber)
+add_test(NAME fiber_exceptions COMMAND fiber_exceptions)
+set_tests_properties(fiber_exceptions PROPERTIES TIMEOUT 60)

@@ -33,6 +33,12 @@ static inline filch_future *start(filch_pool *pool, filch_job job, void *argumen
   return future;
 }
 
+static inline filch_future *submit(filch_pool *pool, filch_job job, void *argument) {
+  filch_future *future = NULL;
+  OK(filch_pool_submit(pool, job, argument, &future));
+  return future;
+}
+
 /* What the job returned. */
 static inline int finish(filch_future *future) {
   int error = 0;
@@ -45,11 +51,7 @@ static inline int finish(filch_future *future) {
 static inline int do_nothing(void *unused) { return unused != NULL; }
 
 /* On a pool of one worker, this proves that every fiber started so far has suspended or ended. */
-static inline void let_all_suspend(filch_pool *pool) {
-  filch_future *future = NULL;
-  OK(filch_pool_submit(pool, do_nothing, NULL, &future));
-  CHECK(finish(future) == 0);
-}
+static inline void let_all_suspend(filch_pool *pool) { CHECK(finish(submit(pool, do_nothing, NULL)) == 0); }
 
 /* Jobs that return their wait's status. */
 static inline int sleep_forever(void *unused) { return (int)filch_fiber_sleep(INT64_MAX) + do_nothing(unused); }

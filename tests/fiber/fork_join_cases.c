@@ -73,15 +73,90 @@ static int sleep_with_queued_spawn(void *has_spawned) {
   return status;
 }
 
-CASE(a_fiber_with_a_queued_spawn_holds_its_worker_but_can_be_cancelled) {
+CASE(a_fiber_with_a_queued_spawn_suspends_and_can_be_cancelled) {
   filch_pool *const pool = pool_of(1);
   latch has_spawned = LATCH_CLOSED;
-  filch_future *const holder = start(pool, sleep_with_queued_spawn, &has_spawned);
-  filch_future *const next = start(pool, do_nothing, NULL);
+  filch_future *const sleeper = start(pool, sleep_with_queued_spawn, &has_spawned);
   latch_wait(&has_spawned);
-  CHECK(filch_future_wait_until(next, filch_deadline_after(5000000), NULL) == FILCH_TIMED_OUT);
-  CHECK(filch_future_cancel(holder) == FILCH_PENDING);
-  CHECK(finish(holder) == FILCH_INTERRUPTED && finish(next) == 0);
+  CHECK(finish(start(pool, do_nothing, NULL)) == 0);
+  CHECK(filch_future_cancel(sleeper) == FILCH_PENDING && finish(sleeper) == FILCH_INTERRUPTED);
+  OK(filch_pool_destroy(pool));
+}
+
+static void put_as_task(filch_channel *channel) { CHECK(put_one(channel) == 0); }
+FILCH_VOID_TASK(put_as_task, filch_channel *);
+
+static int await_own_spawn(void *channel) {
+  filch_task(put_as_task) task;
+  filch_spawn(put_as_task, &task, channel);
+  CHECK(get_one(channel) == 0);
+  filch_sync(put_as_task, &task);
+  return 0;
+}
+
+static int yield_until_own_spawn_ran(void *channel) {
+  const uint64_t steals = filch_counters_read(NULL).steals;
+  filch_task(put_as_task) task;
+  filch_spawn(put_as_task, &task, channel);
+  while (filch_channel_get(channel, &(int){0}, 0) != FILCH_OK) OK(filch_fiber_yield());
+  filch_sync(put_as_task, &task);
+  return filch_counters_read(NULL).steals != steals + 1;
+}
+
+CASE(a_suspended_fibers_spawns_are_stolen_even_on_one_worker) {
+  filch_pool *const pool = pool_of(1);
+  filch_channel *const channel = channel_of(1);
+  CHECK(finish(start(pool, await_own_spawn, channel)) == 0);
+  CHECK(finish(start(pool, yield_until_own_spawn_ran, channel)) == 0);
+  OK(filch_pool_destroy(pool));
+  OK(filch_channel_destroy(channel));
+}
+
+static int spawn_and_get(void *channel) {
+  filch_task(fib) task;
+  filch_spawn(fib, &task, 10);
+  const int status = get_one(channel);
+  return filch_sync(fib, &task) == 55 ? status : -1;
+}
+
+CASE(more_fibers_than_a_runtime_has_callers_suspend_with_spawns) {
+  enum { FIBERS = FILCH_MAX_CALLERS + 100 };
+  filch_pool *const pool = pool_of(2);
+  filch_channel *const channel = channel_of(1);
+  static filch_future *futures[FIBERS];
+  for (size_t i = 0; i < FIBERS; i++) futures[i] = start(pool, spawn_and_get, channel);
+  for (size_t i = 0; i < FIBERS; i++) OK(filch_fiber_start(pool, put_one, channel, NULL));
+  for (size_t i = 0; i < FIBERS; i++) CHECK(finish(futures[i]) == 0);
+  OK(filch_pool_destroy(pool));
+  OK(filch_channel_destroy(channel));
+}
+
+static _Thread_local bool is_in_sync;
+
+static int check_thread_is_not_in_sync(void *has_synced) {
+  while (!*(_Atomic bool *)has_synced) {
+    CHECK(!is_in_sync);
+    OK(filch_fiber_yield());
+  }
+  return 0;
+}
+
+static void outlast_the_joiners_spin(void *unused) { nap_us(2000 + do_nothing(unused)); }
+
+static int sync_with_slow_thief(void *has_synced) {
+  const size_t index = filch_worker_index();
+  is_in_sync = true;
+  run_on_thief(outlast_the_joiners_spin, NULL);
+  is_in_sync = false;
+  *(_Atomic bool *)has_synced = true;
+  return filch_worker_index() != index;
+}
+
+CASE(a_sync_holds_its_thread_and_its_worker_index) {
+  filch_pool *const pool = pool_of(2);
+  _Atomic bool has_synced = false;
+  for (int i = 0; i < 8; i++) OK(filch_fiber_start(pool, check_thread_is_not_in_sync, (void *)&has_synced, NULL));
+  CHECK(finish(start(pool, sync_with_slow_thief, (void *)&has_synced)) == 0);
   OK(filch_pool_destroy(pool));
 }
 
@@ -93,7 +168,7 @@ typedef struct open_group {
 
 static int put_from_task(void *channel) { return put_one(*(void **)channel); }
 
-/* The nap makes its own worker the last to sleep, and so the first to be woken. */
+/* During the nap, searches drop this fiber from their list. */
 static int await_result_of_group(void *argument) {
   open_group *const own = argument;
   filch_group_init(&own->group);

@@ -1,17 +1,24 @@
 /* Fibers at the limits of the process. */
 #include <criterion/criterion.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include "tests/fiber/fixture.h"
 #include "tests/support/child.h"
+#include "tests/support/stealing.h"
+#include "tests/support/threads.h"
 
 TestSuite(limits, .timeout = 120);
 
 static bool is_old_kernel;
-static _Atomic int trims;
+static _Atomic int trims, polls;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
 int __real_madvise(void *start, size_t size, int advice);
@@ -19,6 +26,13 @@ int __wrap_madvise(void *start, size_t size, int advice);
 int __wrap_madvise(void *start, size_t size, int advice) {
   trims += advice == MADV_DONTNEED;
   return is_old_kernel && advice != MADV_NOHUGEPAGE ? -1 : __real_madvise(start, size, advice);
+}
+
+int __real_ppoll(struct pollfd *descriptors, nfds_t count, const struct timespec *timeout, const sigset_t *mask);
+int __wrap_ppoll(struct pollfd *descriptors, nfds_t count, const struct timespec *timeout, const sigset_t *mask);
+int __wrap_ppoll(struct pollfd *descriptors, nfds_t count, const struct timespec *timeout, const sigset_t *mask) {
+  polls++;
+  return __real_ppoll(descriptors, count, timeout, mask);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
 
@@ -82,14 +96,72 @@ Test(limits, descriptors_run_out) {
   cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64}), 0);
   int last = -1;
   for (int copy = 0; copy >= 0; copy = dup(ends[0])) last = copy;
-  cr_assert_eq(finish(start(pool, await_input, ends)), FILCH_NO_DESCRIPTOR);
+  filch_future *const second_reader = start(pool, await_input, ends); /* It takes no descriptor. */
+  let_all_suspend(pool);
   close(last);
   cr_assert_eq(filch_fiber_start(late, do_nothing, NULL, NULL), FILCH_NO_DESCRIPTOR);
   close(last - 1);
   cr_assert_eq(finish(start(late, do_nothing, NULL)), 0);
   cr_assert_eq(write(ends[1], "x", 1), 1);
-  cr_assert_eq(finish(reader), 0);
+  cr_assert(finish(reader) == 0 && finish(second_reader) == 0);
 }
+
+typedef struct server {
+  int requests[2];
+  filch_channel *replies;
+} server;
+
+static int serve(void *argument) {
+  server *const own = argument;
+  while (await_input(own->requests) == FILCH_OK) {
+    if (read(own->requests[0], &(char){0}, 1) == 1) OK(filch_channel_try_put(own->replies, &(int){1}));
+  }
+  return 0;
+}
+
+/* Each waiter that wakes polls the descriptor. */
+Test(limits, an_event_wakes_only_a_few_of_a_descriptors_waiters) {
+  enum { WAITERS = 900, EVENTS = 20 };
+  filch_pool *const pool = pool_of(2);
+  server own = {.replies = channel_of(1)};
+  cr_assert_eq(pipe2(own.requests, O_NONBLOCK), 0);
+  for (int i = 0; i < WAITERS; i++) OK(filch_fiber_start(pool, serve, &own, NULL));
+  AWAIT(polls >= WAITERS && workers_rest());
+  polls = 0;
+  for (int i = 0; i < EVENTS; i++) CHECK(write(own.requests[1], "x", 1) == 1 && get_one(own.replies) == 0);
+  AWAIT(workers_rest());
+  cr_assert_lt(polls, 10 * EVENTS);
+}
+
+#if defined(__x86_64__) || defined(__aarch64__)
+static int yield_for_ever(void *turns) {
+  for (; filch_fiber_yield() == FILCH_OK; ++*(int *)turns) continue;
+  return 1;
+}
+
+/* The clock may need a system call on some machines. */
+static int yield_without_system_calls(void *pool) {
+  int turns = 0;
+  OK(filch_fiber_start(pool, yield_for_ever, &turns, NULL));
+  while (turns < 1000 || count_sleepers(NULL) == 0) OK(filch_fiber_yield());
+  struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+                                BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 2, 0),
+                                BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clock_gettime, 1, 0),
+                                BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+                                BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+  CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+  for (const int end = turns + 1000; turns < end;) OK(filch_fiber_yield());
+  _exit(0);
+}
+
+static void switch_under_filter(void *unused) {
+  filch_pool *const pool = pool_of(1);
+  _exit(1 + do_nothing(unused) + finish(start(pool, yield_without_system_calls, pool)));
+}
+
+Test(limits, a_switch_makes_no_system_call) { cr_assert(passes_in_child(switch_under_filter, NULL)); }
+#endif
 
 enum { STACK_SIZE = 1 << 20, FRAME_SIZE = 60000 };
 static char *volatile first_frame;
@@ -148,6 +220,45 @@ Test(limits, an_idle_pool_gives_its_stacks_pages_back) {
 static int note_stack(void *address) {
   *(void **)address = __builtin_frame_address(0);
   return 0;
+}
+
+static int meet(void *barrier) { return pthread_barrier_wait(barrier) > 0; }
+
+static filch_channel *burst_gate;
+
+static int note_stack_and_wait(void *address) { return note_stack(address) + (get_one(burst_gate) != FILCH_CLOSED); }
+
+static bool is_resident(const void *address) {
+  const uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+  unsigned char state = 0;
+  CHECK(mincore((void *)((uintptr_t)address / page * page), 1, &state) == 0);
+  return state & 1;
+}
+
+Test(limits, a_bursts_stacks_are_given_back_while_another_fiber_lives) {
+  enum { FIBERS = 300 };
+  filch_pool *const pool = pool_of(1);
+  OK(filch_fiber_start(pool, sleep_forever, NULL, NULL));
+  burst_gate = channel_of(1);
+  void *addresses[FIBERS];
+  for (size_t i = 0; i < FIBERS; i++) OK(filch_fiber_start(pool, note_stack_and_wait, &addresses[i], NULL));
+  let_all_suspend(pool);
+  for (size_t i = 0; i < FIBERS; i++) cr_assert(is_resident(addresses[i]));
+  OK(filch_channel_close(burst_gate));
+  for (size_t i = 0; i < FIBERS; i++) AWAIT(!is_resident(addresses[i]));
+  cr_assert_eq(stop_and_count_interrupted(pool), 1);
+}
+
+Test(limits, carriers_retire_from_an_elastic_pool) {
+  filch_pool *pool = NULL;
+  OK(filch_pool_create(&(filch_pool_config){.max_workers = 3, .idle_ns = 100000}, &pool));
+  for (int round = 0; round < 3; round++) {
+    pthread_barrier_t all_are_running;
+    pthread_barrier_init(&all_are_running, NULL, 3);
+    for (int i = 0; i < 3; i++) OK(filch_fiber_start(pool, meet, &all_are_running, NULL));
+    OK(filch_pool_wait(pool));
+    AWAIT(count_worker_threads() == 3); /* A worker, a carrier and the reactor. */
+  }
 }
 
 Test(limits, a_stack_is_reused) {

@@ -6,7 +6,7 @@
 static struct {
   const char *name;
   void (*function)(void);
-} cases[64];
+} cases[128];
 static size_t case_count;
 
 void add_case(const char *name, void (*function)(void)) {

@@ -1,15 +1,11 @@
 /* Fibers and plain jobs that wait for each other. */
+#include <signal.h>
+
 #include "tests/fiber/fixture.h"
 #include "tests/support/fib.h"
 #include "tests/support/latch.h"
 
-static filch_future *submit(filch_pool *pool, filch_job job, void *argument) {
-  filch_future *future = NULL;
-  OK(filch_pool_submit(pool, job, argument, &future));
-  return future;
-}
-
-/* ---- A plain job lends its thread ---- */
+/* ---- A plain job lends its place ---- */
 
 static int nap_and_spawn(void *unused) {
   OK(filch_fiber_sleep(20000));
@@ -58,7 +54,7 @@ CASE(a_plain_job_may_wait_for_a_fiber_of_its_own_worker) {
   OK(filch_channel_destroy(channel));
 }
 
-/* ---- A wait that holds its thread ---- */
+/* ---- Waits inside other constructs ---- */
 
 static filch_job held_job;
 
@@ -75,7 +71,7 @@ static int in_group_task(void *argument) {
 
 static int submit_and_await(void *pool) { return finish(submit(pool, nap_and_spawn, NULL)); }
 
-CASE(a_fiber_that_cannot_suspend_runs_what_it_waits_for) {
+CASE(a_fiber_may_wait_inside_a_groups_task) {
   filch_pool *const pool = pool_of(1);
   held_job = submit_and_await;
   CHECK(finish(start(pool, in_group_task, pool)) == 0);
@@ -94,7 +90,7 @@ static int start_sleeper_and_await(void *argument) {
   return finish(start(own->pool, announce_and_sleep, &own->has_begun));
 }
 
-CASE(a_fiber_that_its_waiter_runs_can_be_interrupted) {
+CASE(a_fiber_that_its_waiter_starts_can_be_interrupted) {
   held_job = start_sleeper_and_await;
   const filch_job waiters[] = {start_sleeper_and_await, in_group_task};
   for (size_t i = 0; i < 2; i++) {
@@ -109,33 +105,74 @@ CASE(a_fiber_that_its_waiter_runs_can_be_interrupted) {
 
 static int try_to_await(void *future) { return (int)filch_future_wait(future, NULL); }
 
-CASE(a_wait_that_holds_the_awaited_fibers_worker_is_refused) {
+CASE(a_groups_task_may_wait_for_a_fiber_of_the_only_worker) {
   filch_pool *const pool = pool_of(1);
-  filch_future *const sleeper = start(pool, sleep_forever, NULL);
+  filch_channel *const channel = channel_of(1);
+  filch_future *const receiver = start(pool, get_one, channel);
   held_job = try_to_await;
-  CHECK(finish(submit(pool, in_group_task, sleeper)) == FILCH_WOULD_DEADLOCK);
-  CHECK(finish(start(pool, in_group_task, sleeper)) == FILCH_WOULD_DEADLOCK);
-  OK(filch_pool_shutdown_now(pool));
-  CHECK(finish(sleeper) == FILCH_INTERRUPTED);
+  filch_future *const waiters[] = {start(pool, in_group_task, receiver), submit(pool, in_group_task, receiver)};
+  CHECK(put_one(channel) == 0 && finish(waiters[0]) == 0 && finish(waiters[1]) == 0 && finish(receiver) == 0);
   OK(filch_pool_destroy(pool));
+  OK(filch_channel_destroy(channel));
 }
 
-static void start_and_yield(void *argument) {
-  errand *const own = argument;
-  own->awaited = start(own->pool, do_nothing, NULL);
-  OK(filch_fiber_yield());
-  CHECK(filch_future_wait_until(own->awaited, filch_deadline_after(2000000), NULL) == FILCH_TIMED_OUT);
+static int blocks_signals(void *unused) {
+  sigset_t blocked;
+  CHECK(pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0);
+  return sigismember(&blocked, SIGUSR1) + do_nothing(unused);
 }
 
-static int wait_with_host_masks(void *argument) {
-  filch_call_with_host_masks(start_and_yield, argument);
-  return finish(((errand *)argument)->awaited);
+static void await_other_fiber(void *pool) {
+  CHECK(!blocks_signals(NULL) && finish(start(pool, blocks_signals, NULL)) == 1 && !blocks_signals(NULL));
+}
+
+static int wait_with_host_masks(void *pool) {
+  filch_call_with_host_masks(await_other_fiber, pool);
+  return !blocks_signals(NULL);
 }
 
 CASE(no_other_fiber_runs_with_the_masks_that_one_has_borrowed) {
-  errand own = {pool_of(1), NULL, LATCH_CLOSED};
-  CHECK(finish(start(own.pool, wait_with_host_masks, &own)) == 0);
-  OK(filch_pool_destroy(own.pool));
+  filch_pool *const pool = pool_of(1);
+  CHECK(finish(start(pool, wait_with_host_masks, pool)) == 0);
+  OK(filch_pool_destroy(pool));
+}
+
+static int count_workers(void *unused) { return (int)filch_worker_count() + do_nothing(unused); }
+
+static void await_from_other_runtime(void *pool) {
+  CHECK(finish(start(pool, count_workers, NULL)) == 1 && filch_worker_count() == 3 && fib_works());
+}
+
+static int enter_other_runtime(void *pool) {
+  filch_runtime *runtime = NULL;
+  OK(filch_runtime_create(&(filch_runtime_config){.workers = 3}, &runtime));
+  filch_task(fib) queued;
+  filch_spawn(fib, &queued, 10);
+  OK(filch_runtime_run(runtime, await_from_other_runtime, pool));
+  CHECK(filch_sync(fib, &queued) == 55);
+  return (int)filch_runtime_destroy(runtime);
+}
+
+CASE(a_fiber_suspends_inside_another_runtime) {
+  filch_pool *const pool = pool_of(1);
+  CHECK(finish(start(pool, enter_other_runtime, pool)) == 0);
+  OK(filch_pool_destroy(pool));
+}
+
+static int overfill_queue(void *pool) {
+  filch_future *const filler = submit(pool, do_nothing, NULL);
+  return finish(submit(pool, start_and_await, pool)) + finish(filler);
+}
+
+CASE(a_job_that_a_fiber_runs_as_its_caller_may_wait_for_fibers) {
+  filch_pool *pool = NULL;
+  OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = 1, .when_full = FILCH_FULL_CALLER_RUNS},
+                       &pool));
+  CHECK(finish(start(pool, overfill_queue, pool)) == 0);
+  filch_pool_stats stats;
+  OK(filch_pool_snapshot(pool, &stats));
+  CHECK(stats.caller_ran == 1);
+  OK(filch_pool_destroy(pool));
 }
 
 /* ---- A fiber's map ---- */

@@ -1,14 +1,17 @@
 filch_add_test(NAME pool
   SOURCES
+    backlog_test.c
     bad_input_test.c
     elastic_test.c
     fork_join_test.c
     full_test.c
     future_test.c
+    idle_worker_test.c
     job_test.c
     map_test.c
     nesting_test.c
     order_test.c
+    pinning_test.c
     process_test.c
     shutdown_test.c
   LIBRARIES filch::filch m)

@@ -1,0 +1,33 @@
+/* Carriers: the threads that run fibers. */
+#ifndef FILCH_FIBER_CARRIER_H
+#define FILCH_FIBER_CARRIER_H
+
+#include "runtime/fiber/state.h"
+
+/* A carrier's own locals. No user code runs on its stack. */
+#define FILCH_CARRIER_LOCALS ((filch_locals){.strand.is_paused = true})
+
+/* Makes the set's carriers, and starts the first, which never retires. The others start when they get a fiber. */
+filch_status filch_carriers_start(filch_fiber_set *set);
+
+/* Joins their threads, also after a failed start. The set has no fibers left, and never will have. */
+void filch_carriers_stop(filch_fiber_set *set);
+
+/* The pool's `begin` hook. See fiber_hooks.h. */
+filch_borrower *filch_carriers_begin(filch_fiber *fiber, filch_pool_worker *worker);
+
+/* Starts the fiber whose job this active runner has taken out of turn. The runner is left without a job. */
+void filch_carriers_begin_out_of_turn(filch_fiber *fiber, filch_runner *runner);
+
+/* From any thread. Returns whether the fiber will run at once. */
+bool filch_carrier_make_ready(filch_fiber *fiber);
+
+/* ---- On the running fiber's stack ---- */
+
+/* Puts the fiber behind all that are ready. It must suspend next. */
+void filch_carrier_requeue(filch_fiber *self);
+
+/* A hint that other fibers or jobs are waiting for this thread or its place. */
+bool filch_carrier_has_other_work(const filch_carrier *carrier);
+
+#endif

@@ -1,0 +1,145 @@
+#include "runtime/fiber/fiber.h"
+
+#include <errno.h>
+#include <filch/fiber.h>
+
+#include "deque/assertion.h"
+#include "deque/race_point.h"
+#include "runtime/fiber/carrier.h"
+#include "runtime/observe/check_unsynced.h"
+#include "runtime/observe/trace.h"
+#include "runtime/platform/clock.h"
+
+/* Only its carrier resumes a fiber, so a fiber may be made ready before it has left its stack. */
+enum { AWAKE, NOTIFIED, SUSPENDED };
+
+/* ---- Switching ---- */
+
+/* Gives the thread the fiber's locals, in its carrier's present place. `locals` gets the carrier's. */
+static void enter(filch_fiber *self, filch_locals *locals) {
+  filch_pool_worker *const place = self->carrier->place;
+  self->runner.is_place_busy = &place->runs_fiber;
+  locals->stands_for = place->member;
+  if (locals->stand_in != NULL) filch_stand_in_resume(locals->stand_in, place->member);
+  filch_locals_swap(locals);
+  self->carrier->resumed_at_ns = filch_is_observed() ? filch_clock_ns() : 0;
+}
+
+/* The reverse. The fiber's spawns stay stealable. */
+static void leave(const filch_fiber *self, filch_job job, filch_locals *locals) {
+  if (self->carrier->resumed_at_ns != 0) filch_trace_job((uintptr_t)job, self->carrier->resumed_at_ns);
+  filch_locals_swap(locals);
+}
+
+/* Everything that belongs to the fiber, but is kept in the thread, waits in this frame. */
+static void suspend(filch_fiber *self) {
+  const int saved_errno = errno;
+  filch_locals locals = FILCH_CARRIER_LOCALS;
+  filch_exception_state exceptions = {0};
+  const bool has_host_masks = filch_thread_drop_host_masks();
+  filch_exception_state_swap(&exceptions);
+  leave(self, self->runner.entry.job, &locals);
+  if (locals.stand_in != NULL) filch_stand_in_suspend(locals.stand_in);
+
+  filch_cpu_context_switch(&self->cpu_context, &self->carrier->cpu_context, false);
+
+  enter(self, &locals);
+  filch_exception_state_swap(&exceptions);
+  if (has_host_masks) filch_thread_take_host_masks();
+  errno = saved_errno;
+}
+
+__attribute__((noinline)) static void run_job(filch_fiber *self) {
+  const filch_job job = self->runner.entry.job;
+  filch_unsynced_list unsynced = {.knows_stack = true, .stack = self->cpu_context.stack};
+  filch_locals locals = {.strand.is_paused = true, .unsynced = &unsynced, .fiber = self};
+  filch_self.fiber = NULL;
+  enter(self, &locals);
+  filch_runner_run_to_end(&self->runner);
+  leave(self, job, &locals);
+  if (locals.stand_in != NULL) filch_stand_in_give_back(locals.stand_in);
+}
+
+static void fiber_main(void) {
+  filch_fiber *const self = filch_self.fiber;
+  filch_cpu_context_begin(&self->carrier->cpu_context);
+  run_job(self);
+  self->has_ended = true;
+  filch_cpu_context_switch(&self->cpu_context, &self->carrier->cpu_context, true);
+}
+
+void filch_fiber_resume(filch_fiber *fiber) {
+  FILCH_ASSERT(filch_self.member == NULL && !fiber->has_ended);
+  if (fiber->has_begun) {
+    filch_cpu_context_switch(&fiber->carrier->cpu_context, &fiber->cpu_context, false);
+  } else {
+    FILCH_TSAN_ACQUIRE(fiber); /* From its stack's last user. */
+    fiber->has_begun = true;
+    filch_self.fiber = fiber; /* The argument of fiber_main(). */
+    filch_cpu_context_start(&fiber->carrier->cpu_context, &fiber->cpu_context, fiber_main);
+  }
+  if (!fiber->has_ended) return;
+  filch_cpu_context_discard(&fiber->cpu_context);
+  FILCH_TSAN_RELEASE(fiber);
+}
+
+/* ---- Parking ---- */
+
+void filch_fiber_park(filch_fiber *self, filch_deadline deadline) {
+  uint32_t state = AWAKE;
+  /* Pairs with unparking, which then reads the carrier. */
+  if (atomic_compare_exchange_strong_explicit(&self->state, &state, SUSPENDED, memory_order_release,
+                                              memory_order_relaxed)) {
+    FILCH_RACE_POINT("fiber: about to suspend");
+    if (deadline != FILCH_NO_DEADLINE) filch_reactor_set(&self->set->reactor, &self->timer, deadline);
+    suspend(self);
+    if (deadline != FILCH_NO_DEADLINE) filch_reactor_clear(&self->set->reactor, &self->timer);
+  }
+  /* Pairs with unparking: the fiber sees the reason for any unpark that this consumes. */
+  (void)atomic_exchange_explicit(&self->state, AWAKE, memory_order_acquire);
+}
+
+bool filch_fiber_unpark(filch_fiber *fiber) {
+  /* Pairs with both ends of parking. */
+  return atomic_exchange_explicit(&fiber->state, NOTIFIED, memory_order_acq_rel) == SUSPENDED &&
+         filch_carrier_make_ready(fiber);
+}
+
+void filch_fiber_interrupt(filch_fiber *fiber) {
+  atomic_store_explicit(&fiber->is_cancelled, true, memory_order_release); /* Pairs with the look below. */
+  (void)filch_fiber_unpark(fiber);
+}
+
+bool filch_fiber_is_interrupted(const filch_fiber *fiber) {
+  if (fiber->has_returned) return false;
+  return atomic_load_explicit(&fiber->is_cancelled, memory_order_acquire) || filch_pool_should_stop(fiber->set->pool);
+}
+
+/* ---- Yielding ---- */
+
+static void yield(filch_fiber *self) {
+  const bool was_working = filch_pause_work();
+  filch_carrier_requeue(self);
+  suspend(self);
+  filch_resume_work(was_working);
+}
+
+filch_status filch_fiber_yield(void) {
+  filch_fiber *const self = filch_current_fiber();
+  if (self != NULL) {
+    yield(self);
+    return filch_fiber_is_interrupted(self) ? FILCH_INTERRUPTED : FILCH_OK;
+  }
+  const bool was_working = filch_pause_work();
+  filch_cpu_yield();
+  filch_resume_work(was_working);
+  return FILCH_OK;
+}
+
+void filch_fiber_yield_if_due(filch_fiber *self) {
+  filch_carrier *const carrier = self->carrier;
+  if (!filch_carrier_has_other_work(carrier)) return;
+  const int64_t now_ns = filch_clock_ns();
+  if (carrier->slice_end_ns == 0) carrier->slice_end_ns = now_ns + FILCH_FIBER_SLICE_NS;
+  if (now_ns >= carrier->slice_end_ns) yield(self);
+}

@@ -1,0 +1,24 @@
+/* Running, suspending and waking one fiber. */
+#ifndef FILCH_FIBER_FIBER_H
+#define FILCH_FIBER_FIBER_H
+
+#include "runtime/fiber/state.h"
+
+/* On its carrier's own stack: runs the fiber until it suspends or ends. */
+void filch_fiber_resume(filch_fiber *fiber);
+
+/* Suspends the running fiber. Returns after an unpark, at the deadline, or for no reason. */
+void filch_fiber_park(filch_fiber *self, filch_deadline deadline);
+
+/* From any thread, which must keep the fiber's pool alive meanwhile. Returns whether the fiber will run at once. */
+bool filch_fiber_unpark(filch_fiber *fiber);
+
+/* Yields if the fiber has kept others waiting for a whole time slice. */
+void filch_fiber_yield_if_due(filch_fiber *self);
+
+void filch_fiber_interrupt(filch_fiber *fiber);
+
+/* False in its future's callbacks, since those are not what was cancelled. */
+bool filch_fiber_is_interrupted(const filch_fiber *fiber);
+
+#endif

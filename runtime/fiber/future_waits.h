@@ -1,0 +1,21 @@
+/* Waits for futures in which fibers take part.
+ *
+ * A plain job that waits for a fiber of its own pool holds a place and a worker's thread, and the pool may have no
+ * other. So the job helps. It lends its place to the carriers, and it follows the chain of fibers that wait for each
+ * other. If that chain ends at a job that is still queued, the helper takes the job out of turn: it starts a fiber, and
+ * runs a plain job itself. It takes nothing that it does not depend on. */
+#ifndef FILCH_FIBER_FUTURE_WAITS_H
+#define FILCH_FIBER_FUTURE_WAITS_H
+
+#include "runtime/fiber/state.h"
+
+/* For a fiber. FILCH_OK once the future is ready, or else FILCH_TIMED_OUT or FILCH_INTERRUPTED. */
+filch_status filch_fiber_await(filch_fiber *self, filch_future *future, filch_deadline deadline);
+
+/* For a plain job of the future's pool. Returns once the future's fiber has ended. */
+void filch_fiber_help(filch_future *future);
+
+/* The pool's `end` hook. See fiber_hooks.h. */
+void filch_fiber_end(filch_fiber *fiber, filch_future *future);
+
+#endif

@@ -1,0 +1,118 @@
+#include "runtime/pool/wait_queue.h"
+
+#include "deque/assertion.h"
+#include "deque/race_point.h"
+#include "runtime/platform/clock.h"
+#include "runtime/scheduler/observer.h"
+
+_Atomic(const filch_fiber_hooks *) filch_installed_fiber_hooks;
+
+/* Null if the fiber's thread has no waiter yet. */
+static filch_waiter *listed_peer(const filch_wait_queue *queue, const filch_waiter *waiter) {
+  for (filch_link *link = waiter->fiber != NULL ? queue->listed.first : NULL; link != NULL; link = link->next) {
+    filch_waiter *const other = FILCH_ELEMENT_OF(link, filch_waiter);
+    if (other->fiber_thread == waiter->fiber_thread) return other;
+  }
+  return NULL;
+}
+
+static void list(filch_wait_queue *queue, filch_waiter *waiter) {
+  waiter->is_listed = true;
+  filch_list_append(&queue->listed, &waiter->link);
+}
+
+void filch_wait_queue_enter(filch_wait_queue *queue, filch_waiter *waiter) {
+  *waiter = (filch_waiter){.fiber = filch_current_fiber(), .previous_peer = waiter, .next_peer = waiter};
+  if (waiter->fiber != NULL) waiter->fiber_thread = filch_fibers()->thread_of(waiter->fiber);
+  filch_waiter *const oldest = listed_peer(queue, waiter);
+  if (oldest == NULL) {
+    list(queue, waiter);
+    return;
+  }
+  waiter->next_peer = oldest;
+  waiter->previous_peer = oldest->previous_peer;
+  oldest->previous_peer->next_peer = waiter;
+  oldest->previous_peer = waiter;
+}
+
+void filch_wait_queue_leave(filch_wait_queue *queue, filch_waiter *waiter) {
+  waiter->previous_peer->next_peer = waiter->next_peer;
+  waiter->next_peer->previous_peer = waiter->previous_peer;
+  if (!waiter->is_listed) return;
+  filch_list_remove(&queue->listed, &waiter->link);
+  if (waiter->next_peer != waiter) list(queue, waiter->next_peer);
+}
+
+/* The flag is written under the lock, which orders everything else. */
+static bool is_notified(const filch_waiter *waiter) {
+  return atomic_load_explicit(&waiter->is_notified, memory_order_relaxed) != 0;
+}
+
+static filch_status block(filch_waiter *self, filch_deadline deadline, bool is_interruptible) {
+  filch_fiber *const fiber = self->fiber;
+  while (!is_notified(self)) {
+    if (fiber != NULL && is_interruptible && filch_fibers()->is_interrupted(fiber)) return FILCH_INTERRUPTED;
+    if (deadline != FILCH_NO_DEADLINE && filch_clock_ns() >= deadline) return FILCH_TIMED_OUT;
+    FILCH_RACE_POINT("wait queue: about to block");
+    if (fiber != NULL) {
+      filch_fibers()->park(fiber, deadline);
+    } else {
+      (void)filch_futex_wait(&self->is_notified, 0, deadline);
+    }
+  }
+  return FILCH_OK;
+}
+
+filch_status filch_waiter_sleep(filch_waiter *waiter, filch_lock *lock, filch_deadline deadline,
+                                bool is_interruptible) {
+  FILCH_ASSERT(waiter->fiber == filch_current_fiber());
+  filch_lock_release(lock);
+  const bool was_working = filch_pause_work();
+  const filch_status status = block(waiter, deadline, is_interruptible);
+  filch_resume_work(was_working);
+  filch_lock_acquire(lock);
+  if (!is_notified(waiter)) return status;
+  atomic_store_explicit(&waiter->is_notified, 0, memory_order_relaxed);
+  return FILCH_OK;
+}
+
+filch_status filch_wait_queue_wait(filch_wait_queue *queue, filch_lock *lock, filch_deadline deadline,
+                                   bool is_interruptible) {
+  filch_waiter self;
+  filch_wait_queue_enter(queue, &self);
+  const filch_status status = filch_waiter_sleep(&self, lock, deadline, is_interruptible);
+  filch_wait_queue_leave(queue, &self);
+  return status;
+}
+
+/* Returns whether this notification makes the waiter run at once. The waiter cannot leave while the lock is held, which
+ * keeps a fiber's pool alive. */
+static bool notify(filch_waiter *waiter, filch_wakeup *wakeup) {
+  if (is_notified(waiter)) return false;
+  atomic_store_explicit(&waiter->is_notified, 1, memory_order_relaxed);
+  if (waiter->fiber != NULL) return filch_fibers()->unpark(waiter->fiber);
+  filch_wake(*wakeup);
+  wakeup->futex = &waiter->is_notified;
+  return true;
+}
+
+filch_wakeup filch_wait_queue_notify(filch_wait_queue *queue) {
+  filch_wakeup wakeup = {0};
+  for (filch_link *link = queue->listed.first; link != NULL; link = link->next) {
+    if (notify(FILCH_ELEMENT_OF(link, filch_waiter), &wakeup)) break;
+  }
+  return wakeup;
+}
+
+filch_wakeup filch_wait_queue_notify_all(filch_wait_queue *queue) {
+  filch_wakeup wakeup = {0};
+  for (filch_link *link = queue->listed.first; link != NULL; link = link->next) {
+    filch_waiter *const oldest = FILCH_ELEMENT_OF(link, filch_waiter);
+    filch_waiter *waiter = oldest;
+    do {
+      (void)notify(waiter, &wakeup);
+      waiter = waiter->next_peer;
+    } while (waiter != oldest);
+  }
+  return wakeup;
+}
