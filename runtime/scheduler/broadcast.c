@@ -32,6 +32,10 @@ static uint64_t ticket_of(const filch_broadcast *broadcast) {
   return atomic_load_explicit(&broadcast->ticket, memory_order_seq_cst);
 }
 
+static bool has_ended(const filch_broadcast *broadcast, uint64_t ticket) {
+  return atomic_load_explicit(&broadcast->finished, memory_order_relaxed) >= ticket;
+}
+
 static bool is_admitted(const filch_broadcast *broadcast, const filch_wait *wait) {
   return wait->subject == NULL || wait->subject == broadcast;
 }
@@ -52,13 +56,12 @@ static bool claim(filch_round *round, uint64_t ticket, uint32_t share) {
 
 bool filch_broadcast_claim_own(filch_round *round) {
   filch_member *const self = round->thief;
-  const uint64_t ticket = self->seen_ticket = ticket_of(self->runtime->broadcast);
-  return self->worker_index < shares_of(ticket) && is_admitted(self->runtime->broadcast, round->wait) &&
-         claim(round, ticket, self->worker_index);
-}
-
-static bool has_ended(const filch_broadcast *broadcast, uint64_t ticket) {
-  return atomic_load_explicit(&broadcast->finished, memory_order_relaxed) >= ticket;
+  const filch_broadcast *const broadcast = self->runtime->broadcast;
+  const uint64_t ticket = self->seen_ticket = ticket_of(broadcast);
+  if (!is_admitted(broadcast, round->wait)) return false;
+  if (self->worker_index < shares_of(ticket)) return claim(round, ticket, self->worker_index);
+  round->saw_work = round->is_left_out = !has_ended(broadcast, ticket);
+  return false;
 }
 
 /* The highest unclaimed share, since the lowest workers are woken first. Negative if there is none. */

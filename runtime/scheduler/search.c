@@ -17,7 +17,7 @@ enum { MOST_NESTED_SCOPES = 2048 };
 
 static void note_gain(filch_backoff *backoff) {
   backoff->delay_ns = 0;
-  backoff->credit = 3;
+  backoff->credit = FILCH_OVERLOOKED_LOSSES;
   backoff->losses = 0;
 }
 
@@ -88,7 +88,7 @@ static bool spin(filch_member *self, const filch_wait *wait, int64_t now_ns, int
     if (filch_steal_round(&round)) return true;
     if (filch_broadcast_is_new(self)) now_ns = filch_clock_ns(); /* The pause below will end without reading it. */
     if (round.lost_entry) note_loss(backoff);
-    const bool answers = is_joiner || filch_searcher_volunteer(self);
+    const bool answers = is_joiner || filch_searcher_keep_one_counted(self);
     const int64_t quiet_end_ns = now_ns + usual_spin_time(self->runtime);
     if (answers && (round.saw_work || round.activity != activity) && quiet_end_ns > end_ns) end_ns = quiet_end_ns;
     if (now_ns >= end_ns) break;
@@ -100,7 +100,9 @@ static bool spin(filch_member *self, const filch_wait *wait, int64_t now_ns, int
     if (wait->is_patient && round.lost_entry && !skips_backoff && backoff->losses == FILCH_LOSSES_TO_NAP) {
       filch_nap_until(self, now_ns + FILCH_NAP_NS);
     }
-    (void)filch_pause_until(self, wait, now_ns + FILCH_POLL_NS + (skips_backoff ? 0 : backoff->delay_ns), &now_ns);
+    int64_t pause_ns = FILCH_POLL_NS + (skips_backoff ? 0 : backoff->delay_ns);
+    if (round.is_left_out) pause_ns = FILCH_LEFT_OUT_NS; /* A loop with so few shares is usually over by then. */
+    (void)filch_pause_until(self, wait, now_ns + pause_ns, &now_ns);
   }
   return false;
 }

@@ -222,8 +222,13 @@ void filch_searcher_cancel(filch_member *worker) {
   if (stop_counting(worker)) (void)wake_one_worker(worker->runtime, NULL);
 }
 
-bool filch_searcher_volunteer(filch_member *worker) {
-  return worker->is_counted || (lacks_searcher(worker->runtime) && filch_searcher_reserve(worker));
+bool filch_searcher_keep_one_counted(filch_member *worker) {
+  _Atomic uint32_t *const searchers = &worker->runtime->searchers;
+  if (!worker->is_counted) return lacks_searcher(worker->runtime) && filch_searcher_reserve(worker);
+  uint32_t count = atomic_load_explicit(searchers, memory_order_relaxed);
+  worker->is_counted = count == 1 || !atomic_compare_exchange_strong_explicit(
+                                         searchers, &count, count - 1, memory_order_seq_cst, memory_order_relaxed);
+  return worker->is_counted;
 }
 
 /* Notifications wake nobody while a searcher is counted, so the last one to leave answers for all of them. */

@@ -43,9 +43,10 @@ bool filch_member_is_quiet(const filch_member *member);
 
 /* ---- For the search loop ---- */
 
-/* Counts the idle worker as a searcher if none is, while another is parked. Returns whether it is counted. One is
- * enough to spare notifications a wake-up, and counting all would make every steal write the same cache line. */
-bool filch_searcher_volunteer(filch_member *worker);
+/* After a failed steal round. Counts the idle worker as a searcher if none is, and stops counting it if another is.
+ * Returns whether it is counted. One is enough to spare notifications a wake-up, and counting all would make every
+ * steal write the same cache line. */
+bool filch_searcher_keep_one_counted(filch_member *worker);
 
 /* Ends an idle worker's search. It `is_diverted` if the reason is not the end of its wait. */
 void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_diverted);

@@ -171,8 +171,10 @@ static void force_late_victims(const filch_round *round) {
 bool filch_steal_round(filch_round *round) {
   filch_raw_deque *late[FILCH_DEQUE_FORCE_BATCH];
   round->late = late;
-  const bool has_work = (filch_broadcast_is_new(round->thief) && filch_broadcast_claim_own(round)) ||
-                        filch_broadcast_claim_any(round) || try_last_victim(round) || try_seats_nearest_first(round);
+  bool has_work = filch_broadcast_is_new(round->thief) && filch_broadcast_claim_own(round);
+  if (!has_work && !round->is_left_out) {
+    has_work = filch_broadcast_claim_any(round) || try_last_victim(round) || try_seats_nearest_first(round);
+  }
   if (has_work) {
     round->work->sought_at_ns = round->now_ns;
   } else {

@@ -26,6 +26,7 @@ typedef struct filch_round {
 
   /* What a round that stole nothing saw. They start as zero. */
   bool saw_work;     /* A victim that the wait admits was not quiet. */
+  bool is_left_out;  /* A broadcast has just been sent, with no share for this thief. */
   bool has_asked;    /* A victim has been asked to publish its tasks. */
   bool lost_entry;   /* An entry went before the thief could take it. */
   uint64_t activity; /* Differs between two rounds if any such victim took a slow path in between. */

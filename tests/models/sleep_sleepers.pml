@@ -60,9 +60,20 @@ inline steal_round() {
   fi
 }
 
-inline volunteer() {
+inline keep_one_counted() {
   do
-  :: is_joiner(me) || is_counted[me] -> break
+  :: is_joiner(me) -> break
+  :: !is_joiner(me) && is_counted[me] ->
+     preempt;
+     if
+#if LAST_SEARCHER_STEPS_DOWN
+     :: searchers--; is_counted[me] = false
+#else
+     :: searchers > 1 -> searchers--; is_counted[me] = false
+#endif
+     :: skip
+     fi;
+     break
   :: else ->
      require_lack_of_searcher();
      preempt; is_counted[me] = searchers == 0; searchers = searchers + is_counted[me];
@@ -80,11 +91,11 @@ inline spin() {
      fi;
      if
      :: has_work -> break
-     :: else -> volunteer()
+     :: else -> keep_one_counted()
      fi;
      if
-     :: saw_work && (is_joiner(me) || is_counted[me]) -> saw_work = false
-     :: else -> break
+     :: saw_work || !is_joiner(me) -> saw_work = false
+     :: !saw_work || !(is_joiner(me) || is_counted[me]) -> break
      fi
   od;
   saw_work = false
