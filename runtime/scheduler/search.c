@@ -15,10 +15,10 @@ enum { MOST_NESTED_SCOPES = 2048 };
 
 /* ---- Backing off ---- */
 
-static void note_gain(filch_backoff *backoff) {
-  backoff->delay_ns = 0;
-  backoff->credit = FILCH_OVERLOOKED_LOSSES;
-  backoff->losses = 0;
+/* The longer the stolen work, the more tiny steals it makes up for. */
+static void note_gain(filch_backoff *backoff, int64_t work_ns) {
+  const int64_t credit = backoff->credit + work_ns / FILCH_NS_PER_CREDIT;
+  *backoff = (filch_backoff){.credit = credit < FILCH_MOST_CREDIT ? (int32_t)credit : FILCH_MOST_CREDIT};
 }
 
 static void note_loss(filch_backoff *backoff) {
@@ -221,10 +221,11 @@ static int64_t run_stolen_work(filch_member *self, filch_backoff *backoff, filch
     /* The other shares of a broadcast started at about the same time, and are usually about to end too. */
     return work->share == self->worker_index ? FILCH_MIN_AGE_NS : 0;
   }
-  if (filch_clock_ns() - start_ns < FILCH_WORTHWHILE_NS) {
+  const int64_t work_ns = filch_clock_ns() - start_ns;
+  if (work_ns < FILCH_WORTHWHILE_NS) {
     note_loss(backoff);
   } else {
-    note_gain(backoff);
+    note_gain(backoff, work_ns);
   }
   /* A slow steal from a known victim has queued behind other thieves. Fewer at a time get more done. */
   const int64_t queued_ns = work->is_from_last_victim ? start_ns - work->sought_at_ns : 0;

@@ -14,7 +14,8 @@ enum {
   FILCH_THREADS_STARTED_BY_CALLER = 15,
   FILCH_QUEUEING_BACKOFF = 4,
   FILCH_LEFT_OUT_NS = 8000,
-  FILCH_OVERLOOKED_LOSSES = 3,
+  FILCH_NS_PER_CREDIT = 1000,
+  FILCH_MOST_CREDIT = 64,
   FILCH_CROWDED_SPIN_NS = 5000,    /* The same, when it may be keeping a working thread from its CPU. */
   FILCH_ANSWER_NS = 20000,         /* An owner that hides entries has this long to answer, before it is forced. */
   FILCH_FORCE_INTERVAL_NS = 50000, /* The least time between a runtime's heavy fences. */
