@@ -15,7 +15,9 @@ static struct hole {
   size_t size;
 } holes[MOST_HOLES];
 static size_t hole_count;
-static uintptr_t first_unused = SIM_SPACE_START;
+
+/* Mappings go downwards, as on Linux, since code that takes locks in the order of their addresses can tell. */
+static uintptr_t lowest_used = SIM_SPACE_END;
 
 static bool map_at(uintptr_t start, size_t size, int protection, int placement) {
   const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement;
@@ -40,9 +42,9 @@ static uintptr_t take_range(size_t size) {
     holes[i] = holes[--hole_count];
     return start;
   }
-  if (size > SIM_SPACE_END - first_unused) return 0;
-  first_unused += size;
-  return first_unused - size;
+  if (size > lowest_used - SIM_SPACE_START) return 0;
+  lowest_used -= size;
+  return lowest_used;
 }
 
 void *sim_space_map(size_t size, int protection) {
