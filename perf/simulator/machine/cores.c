@@ -115,6 +115,12 @@ void sim_core_acquire(void) {
   self->owed = 0;
 }
 
+void sim_core_acquire_after_sleep(void) {
+  sim_core *const core = choose_core(sim_self);
+  if (core->runner != NULL && core->queue == NULL) core->held_until = sim_self->now;
+  sim_core_acquire();
+}
+
 void sim_core_release(void) {
   sim_core *const core = &cores[sim_self->core];
   vacate(core);

@@ -1,7 +1,8 @@
 /* The operating system's scheduler: which thread has which core.
  *
  * A thread takes its last core if that is idle, or else any idle core that it is allowed. Otherwise it queues for the
- * least busy one, and preempts the thread there once that has had a time slice. */
+ * least busy one, and preempts the thread there once that has had a time slice; or at once, if it has just
+ * woken and nobody else queues. */
 #ifndef FILCH_SIMULATOR_CORES_H
 #define FILCH_SIMULATOR_CORES_H
 
@@ -19,6 +20,7 @@ static inline void sim_catch_up_to_within(sim_time lead) {
 static inline void sim_catch_up(void) { sim_catch_up_to_within(0); }
 
 void sim_core_acquire(void);
+void sim_core_acquire_after_sleep(void);
 void sim_core_release(void);
 
 /* Goes to the back of the core's queue, if there is one. */

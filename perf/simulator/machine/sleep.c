@@ -43,7 +43,7 @@ bool sim_sleep_until(const volatile void *key, sim_time time, sim_site site) {
   sim_report_sleep_ends();
   const bool was_woken = self->awaited_key == NULL;
   if (!was_woken) unlink_sleeper(link_to(self, key));
-  sim_core_acquire();
+  sim_core_acquire_after_sleep();
   return was_woken;
 }
 
