@@ -7,7 +7,7 @@ here := perf/simulator
 out := build/simulator/$(VARIANT)
 
 compiler := $(CMAKE_C_COMPILER_LAUNCHER) gcc
-flags := -O2 -g -fdebug-prefix-map=$(CURDIR)=. -D_GNU_SOURCE= -DFILCH_DETAIL_STATIC -I. -Iinclude -I$(here) \
+flags := -O2 -g -fdebug-prefix-map="$(CURDIR)"=. -D_GNU_SOURCE= -DFILCH_DETAIL_STATIC -I. -Iinclude -I$(here) \
   -fno-pie -fno-stack-protector -fcf-protection=none -U_FORTIFY_SOURCE $(shell pkg-config --cflags hwloc nettle)
 libraries := $(shell pkg-config --libs hwloc nettle) -lm -pthread -ldl
 objects = $(patsubst %,$(out)/%.o,$(sort $(1)))
@@ -34,7 +34,9 @@ runtime := $(call objects,$(machine)) $(call objects,$(library))
 link = gcc -no-pie $(filter %.o,$^) @$(out)/link-options $(libraries) -o $@.new && mv $@.new $@
 
 $(call objects,$(library)): flags += -DFILCH_DETAIL_LIBRARY
-$(call objects,$(machine) examples/uts_tree.c $(here)/workloads/locality.c): instrument :=
+# stack.c walks the host's shared libraries, whose number must not affect a run.
+uninstrumented := $(machine) runtime/platform/stack.c examples/uts_tree.c $(here)/workloads/locality.c
+$(call objects,$(uninstrumented)): instrument :=
 
 $(out)/%.o: % $(here)/Makefile
 	@mkdir -p $(@D)
@@ -56,7 +58,8 @@ $(out)/graphs: $(runtime) $(call objects,$(graphs)) $(out)/link-options
 
 # The user's SOURCE and PROGRAM come in the environment, since make cannot handle every character in a name.
 program: $(runtime) $(out)/link-options
-	gcc $(flags) $(instrument) -Werror=implicit-function-declaration -x c -c "$$SOURCE" -o "$$PROGRAM.o"
+	gcc $(flags) $(instrument) -fmacro-prefix-map="$(CURDIR)/"= -Werror=implicit-function-declaration \
+	  -x c -c "$$SOURCE" -o "$$PROGRAM.o"
 	gcc -no-pie $(runtime) "$$PROGRAM.o" @$(out)/link-options $(libraries) -o "$$PROGRAM"
 
 runtime: $(runtime) $(out)/link-options

@@ -4,16 +4,18 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "perf/simulator/machine/cores.h"
 #include "perf/simulator/machine/settings.h"
 #include "perf/simulator/machine/sleep.h"
 
+DECLARE_REAL(getrlimit);
 DECLARE_REAL(pthread_key_create);
 DECLARE_REAL(pthread_key_delete);
 
-/* The real default follows the host's stack limit. */
+/* It also stands for the stack limit, so that the host's does not affect a run. */
 enum { LEAST_STACK_SIZE = 8 << 20 };
 
 static struct start {
@@ -91,6 +93,12 @@ int SIMULATED(pthread_getattr_np)(pthread_t handle, pthread_attr_t *attributes) 
   const sim_thread *const thread = sim_thread_find(handle);
   pthread_attr_init(attributes);
   return pthread_attr_setstack(attributes, thread->stack, thread->stack_size);
+}
+
+int SIMULATED(getrlimit)(int resource, struct rlimit *limit) {
+  const int result = REAL(getrlimit)((__rlimit_resource_t)resource, limit);
+  if (resource == RLIMIT_STACK) limit->rlim_cur = LEAST_STACK_SIZE;
+  return result;
 }
 
 int SIMULATED(pthread_setname_np)(pthread_t handle, const char *name) {
