@@ -1,8 +1,9 @@
 # The layers. A file may use its own directory and those of a lower rank.
 BEGIN {
-  rank["runtime/fiber/"] = 7
-  rank["runtime/pool/"] = rank["runtime/algorithms/"] = rank["runtime/groups/"] = 6
-  rank["runtime/observe/"] = 5
+  rank["runtime/fiber/"] = 8
+  rank["runtime/pool/"] = rank["runtime/algorithms/"] = rank["runtime/groups/"] = 7
+  rank["runtime/observe/"] = 6
+  rank["runtime/lifecycle/"] = 5
   rank["runtime/scheduler/"] = 4
   rank["runtime/platform/"] = 3
   rank["deque/"] = 2

@@ -19,7 +19,7 @@ endfunction()
 # different names, so they cannot share objects.
 function(filch_library_form name form)
   string(COMPARE EQUAL ${form} SHARED BUILD_SHARED_LIBS)
-  filch_library_variant(${name}-objects FILCH_DETAIL_LIBRARY deque platform scheduler observe algorithms groups)
+  filch_library_variant(${name}-objects FILCH_DETAIL_LIBRARY deque platform scheduler lifecycle observe algorithms groups)
   add_library(${name} ${form} $<TARGET_OBJECTS:${name}-objects>)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
   get_target_property(libraries filch LINK_LIBRARIES)

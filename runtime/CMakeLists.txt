@@ -20,6 +20,7 @@ function(filch_add_layer name)
 endfunction()
 
 add_subdirectory(scheduler)
+add_subdirectory(lifecycle)
 add_subdirectory(observe)
 add_subdirectory(algorithms)
 add_subdirectory(groups)

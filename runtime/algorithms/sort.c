@@ -6,8 +6,8 @@
 
 #include "runtime/algorithms/accumulators.h"
 #include "runtime/algorithms/sort_kernel.h"
+#include "runtime/lifecycle/default_runtime.h"
 #include "runtime/observe/hooks.h"
-#include "runtime/scheduler/default_runtime.h"
 
 /* In elements. Pieces shrink with the array, since even a few elements are worth sharing if the comparator is slow. */
 enum { SMALLEST_BLOCK = 2, LARGEST_BLOCK = 2048, SMALLEST_MERGE = 8, LARGEST_MERGE = 16384 };

@@ -5,9 +5,9 @@
 
 #include "runtime/algorithms/tuning.h"
 #include "runtime/algorithms/walk.h"
+#include "runtime/lifecycle/default_runtime.h"
 #include "runtime/observe/hooks.h"
 #include "runtime/scheduler/broadcast.h"
-#include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/sleep.h"
 
 /* ---- The automatic grain ---- */

@@ -6,9 +6,9 @@
 #include "runtime/fiber/fiber.h"
 #include "runtime/fiber/fiber_cache.h"
 #include "runtime/fiber/future_waits.h"
+#include "runtime/lifecycle/runtime.h"
+#include "runtime/lifecycle/sized.h"
 #include "runtime/pool/admission.h"
-#include "runtime/scheduler/runtime.h"
-#include "runtime/scheduler/sized.h"
 
 /* Before Linux 6.13 a stack and its guard are two mappings, of the 65,530 that a process may have. */
 enum { DEFAULT_MAX_FIBERS = 30000, DEFAULT_STACK_SIZE = 256 * 1024 };

@@ -5,6 +5,7 @@
 #include "deque/race_point.h"
 #include "deque/tsan.h"
 #include "runtime/groups/instrumented_task.h"
+#include "runtime/lifecycle/default_runtime.h"
 #include "runtime/scheduler/self.h"
 
 enum {
@@ -237,7 +238,7 @@ static void start_empty(filch_group_state *group) {
 
 void filch_group_init(filch_group *group) {
   filch_group_state *const state = state_of(group);
-  filch_help_request_open(&state->request, filch_group_help);
+  filch_help_request_open(&state->request, filch_member_with_thieves(), filch_group_help);
   atomic_init(&state->outcome, 0);
   const bool is_inherited = state->request.home == NULL || filch_spawns_inherit_float_mode(state->request.home);
   state->plain_mode = is_inherited ? state->request.float_mode : ~(filch_float_mode)0;

@@ -4,9 +4,9 @@
  * forgot its sync, and the program lives to be told. */
 #include "runtime/observe/check_unsynced.h"
 
+#include "runtime/lifecycle/default_runtime.h"
 #include "runtime/observe/check_report.h"
 #include "runtime/platform/lock.h"
-#include "runtime/scheduler/default_runtime.h"
 
 /* Room for the report, and for the scheduler's frames between two checks. */
 enum { STACK_RESERVE = 16384, GROUP_BUCKETS = 1024 };

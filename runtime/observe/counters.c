@@ -1,8 +1,8 @@
 #include <filch/counters.h>
 
-#include "runtime/scheduler/default_runtime.h"
+#include "runtime/lifecycle/default_runtime.h"
+#include "runtime/lifecycle/sized.h"
 #include "runtime/scheduler/members.h"
-#include "runtime/scheduler/sized.h"
 
 static uint64_t total(const filch_runtime *runtime, filch_event event) {
   uint64_t sum = 0;

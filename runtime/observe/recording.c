@@ -7,13 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/lifecycle/default_runtime.h"
+#include "runtime/lifecycle/environment.h"
 #include "runtime/observe/check_unsynced.h"
 #include "runtime/observe/profile.h"
 #include "runtime/observe/threshold.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/errno_guard.h"
-#include "runtime/scheduler/default_runtime.h"
-#include "runtime/scheduler/environment.h"
 
 typedef enum starter { NOBODY, VARIABLE, CODE } starter;
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/lifecycle/environment.h"
 #include "runtime/platform/errno_guard.h"
 #include "runtime/platform/lock.h"
-#include "runtime/scheduler/environment.h"
 
 static const char variable[] = "FILCH_THRESHOLDS";
 static const char spaces[] = " \t\r\n";

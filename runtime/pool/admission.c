@@ -4,11 +4,11 @@
 
 #include "deque/race_point.h"
 #include "deque/tsan.h"
+#include "runtime/lifecycle/sized.h"
 #include "runtime/platform/clock.h"
 #include "runtime/pool/backpressure.h"
 #include "runtime/pool/future.h"
 #include "runtime/pool/workers.h"
-#include "runtime/scheduler/sized.h"
 
 typedef struct submission {
   filch_entry entry;

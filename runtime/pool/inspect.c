@@ -1,8 +1,8 @@
 /* Snapshots and stragglers. */
 #include "deque/assertion.h"
 #include "deque/tsan.h"
+#include "runtime/lifecycle/sized.h"
 #include "runtime/pool/state.h"
-#include "runtime/scheduler/sized.h"
 
 static void add_tally(filch_pool_stats *stats, const filch_tally *tally, bool has_histograms) {
   stats->completed += tally->completed;

@@ -3,8 +3,8 @@
 
 #include "deque/race_point.h"
 #include "deque/tsan.h"
+#include "runtime/lifecycle/sized.h"
 #include "runtime/pool/state.h"
-#include "runtime/scheduler/sized.h"
 
 enum { DEFAULT_CAPACITY = 1024 };
 #define DEFAULT_IDLE_NS INT64_C(60000000000)

@@ -7,11 +7,11 @@
 
 #include "deque/assertion.h"
 #include "deque/race_point.h"
+#include "runtime/lifecycle/runtime.h"
+#include "runtime/lifecycle/worker.h"
 #include "runtime/platform/clock.h"
 #include "runtime/pool/workers.h"
-#include "runtime/scheduler/runtime.h"
 #include "runtime/scheduler/sleep.h"
-#include "runtime/scheduler/worker.h"
 
 /* Idle threads poll these flags, so each is written only when it changes. */
 static void set_flag(_Atomic bool *flag, bool value) {

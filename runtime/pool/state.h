@@ -5,9 +5,9 @@
 #ifndef FILCH_POOL_STATE_H
 #define FILCH_POOL_STATE_H
 
+#include "runtime/lifecycle/default_runtime.h"
 #include "runtime/pool/places.h"
 #include "runtime/pool/queue.h"
-#include "runtime/scheduler/default_runtime.h"
 
 #define FILCH_DESTROYER_WAITS (UINT32_C(1) << 31) /* In `references`. */
 

@@ -2,8 +2,9 @@
 
 #include "deque/assertion.h"
 #include "runtime/platform/futex.h"
-#include "runtime/scheduler/default_runtime.h"
+#include "runtime/scheduler/self.h"
 #include "runtime/scheduler/sleep.h"
+#include "runtime/scheduler/stand_in.h"
 
 /* ---- A member's list, under its lock ---- */
 
@@ -66,8 +67,8 @@ bool filch_help_request_leave(filch_help_request *request) {
 
 /* ---- Clients ---- */
 
-void filch_help_request_open(filch_help_request *request, void (*help)(filch_help_request *request)) {
-  filch_member *const home = filch_member_with_thieves();
+void filch_help_request_open(filch_help_request *request, filch_member *home,
+                             void (*help)(filch_help_request *request)) {
   *request = (filch_help_request){.help = help,
                                   .home = home,
                                   .scope = home != NULL ? filch_own_scope(home) : NULL,

@@ -25,8 +25,10 @@ typedef struct filch_help_request {
 
 /* ---- For clients ---- */
 
-/* The work belongs to the calling thread's current scope, which should last until the request is joined. */
-void filch_help_request_open(filch_help_request *request, void (*help)(filch_help_request *request));
+/* `home` is the calling thread's member, or null if nobody else may help. The work belongs to its current scope, which
+ * should last until the request is joined. */
+void filch_help_request_open(filch_help_request *request, filch_member *home,
+                             void (*help)(filch_help_request *request));
 
 void filch_help_request_post_slowly(filch_help_request *request);
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "deque/tsan.h"
 #include "runtime/scheduler/stand_in.h"
 
 /* Half of it is deeper than most recursions go, so they never reach the end of the ring. Stand-ins start with less,
@@ -34,74 +33,9 @@ void filch_member_destroy(filch_member *member) {
   free(member);
 }
 
-/* ---- Callers ----
- *
- * `caller_places` and `callers_inside` are sequentially consistent. So a thread that goes to sleep without seeing a new
- * caller is seen by that caller's first notification. */
-
-static uint32_t count_places(const filch_runtime *runtime) {
-  return atomic_load_explicit(&runtime->caller_places, memory_order_seq_cst);
-}
-
-static uint64_t inside_word(const filch_runtime *runtime, uint32_t word) {
-  return atomic_load_explicit(&runtime->callers_inside[word], memory_order_seq_cst);
-}
-
-/* Under the lock. */
-static void flip_inside_bit(filch_runtime *runtime, uint32_t place) {
-  const uint64_t flipped = inside_word(runtime, place / 64) ^ UINT64_C(1) << place % 64;
-  atomic_store_explicit(&runtime->callers_inside[place / 64], flipped, memory_order_seq_cst);
-}
-
-/* The first caller's slot is its worker index, so a program with one caller uses the same numbers for both. */
-static uint32_t slot_of_place(const filch_runtime *runtime, uint32_t place) {
-  return place == 0 ? 0 : runtime->worker_places + place;
-}
-
-/* Under the lock. */
-static filch_status take_free_place(filch_runtime *runtime, filch_member **caller) {
-  uint32_t place = 0;
-  while (place < FILCH_MAX_CALLERS && (inside_word(runtime, place / 64) >> place % 64 & 1) != 0) place++;
-  if (place == FILCH_MAX_CALLERS) return FILCH_TOO_MANY_CALLERS;
-  if (place == count_places(runtime)) {
-    runtime->callers[place] = filch_member_create(runtime, slot_of_place(runtime, place));
-    if (runtime->callers[place] == NULL) return FILCH_NO_MEMORY;
-    runtime->callers[place]->is_caller = true;
-    atomic_store_explicit(&runtime->caller_places, place + 1, memory_order_seq_cst);
-  }
-  *caller = runtime->callers[place];
-  flip_inside_bit(runtime, place);
-  return FILCH_OK;
-}
-
-filch_status filch_caller_admit(filch_runtime *runtime, filch_member **caller) {
-  *caller = NULL;
-  filch_lock_acquire(&runtime->lock);
-  const filch_status status = take_free_place(runtime, caller);
-  filch_lock_release(&runtime->lock);
-  if (status == FILCH_OK) filch_scope_set_inherited(&(*caller)->root_scope, filch_inherited_get());
-  return status;
-}
-
-void filch_caller_dismiss(filch_member *caller) {
-  filch_runtime *const runtime = caller->runtime;
-  FILCH_TSAN_RELEASE(runtime);
-  filch_lock_acquire(&runtime->lock);
-  flip_inside_bit(runtime, caller->slot == 0 ? 0 : caller->slot - runtime->worker_places);
-  filch_lock_release(&runtime->lock);
-}
-
-bool filch_has_callers(filch_runtime *runtime) {
-  uint64_t any = 0;
-  filch_lock_acquire(&runtime->lock);
-  for (uint32_t word = 0; word < FILCH_MAX_CALLERS / 64; word++) any |= inside_word(runtime, word);
-  filch_lock_release(&runtime->lock);
-  return any != 0;
-}
-
 bool filch_visit_callers(const filch_runtime *runtime, uint32_t random,
                          bool (*visit)(filch_member *caller, void *context), void *context) {
-  const uint32_t places = count_places(runtime);
+  const uint32_t places = filch_caller_places(runtime);
   if (places == 0) return filch_visit_stand_ins(runtime, visit, context); /* Only a runtime without callers has any. */
   const uint32_t words = (places + 63) / 64;
   const uint32_t first = random % places;
@@ -109,7 +43,7 @@ bool filch_visit_callers(const filch_runtime *runtime, uint32_t random,
   /* The first word comes twice: its bits from `first` on at the start, and the others at the end. */
   for (uint32_t step = 0; step <= words; step++) {
     const uint32_t word = (first / 64 + step) % words;
-    uint64_t inside = inside_word(runtime, word);
+    uint64_t inside = filch_callers_inside(runtime, word);
     if (step == 0) inside &= from_first;
     if (step == words) inside &= ~from_first;
     for (; inside != 0; inside &= inside - 1) {
@@ -117,4 +51,60 @@ bool filch_visit_callers(const filch_runtime *runtime, uint32_t random,
     }
   }
   return false;
+}
+
+/* ---- Seats. They only guide the search, so every access is relaxed. ---- */
+
+/* A thief that misses the change only delays a steal: the last look before sleeping does not use these bits. */
+static void flip_occupied(filch_runtime *runtime, uint32_t seat) {
+  atomic_fetch_xor_explicit(&runtime->occupied_seats[seat / 64], UINT64_C(1) << seat % 64, memory_order_relaxed);
+}
+
+static bool has_callers_seat(const filch_runtime *runtime) {
+  return runtime->worker_places < runtime->placement.workers;
+}
+
+static void seat_worker(filch_runtime *runtime, filch_member *worker, uint32_t seat) {
+  atomic_store_explicit(&worker->seat, seat, memory_order_relaxed);
+  atomic_store_explicit(&runtime->seated[seat], worker, memory_order_relaxed);
+}
+
+static uint32_t seat_under_caller(const filch_runtime *runtime) {
+  return filch_placement_seat_of_cpu(&runtime->placement, filch_cpu_current());
+}
+
+void filch_seat_workers(filch_runtime *runtime) {
+  const uint32_t own_seat = seat_under_caller(runtime);
+  uint32_t vacant = FILCH_NO_SEAT;
+  if (has_callers_seat(runtime)) vacant = own_seat != FILCH_NO_SEAT ? own_seat : 0;
+  atomic_store_explicit(&runtime->vacant_seat, vacant, memory_order_relaxed);
+  for (uint32_t i = 0; i < runtime->worker_places; i++) {
+    seat_worker(runtime, runtime->workers[i], i < vacant ? i : i + 1);
+  }
+  /* Here workers change seats, and do not come and go. */
+  for (uint32_t seat = 0; has_callers_seat(runtime) && seat < runtime->placement.workers; seat++)
+    flip_occupied(runtime, seat);
+}
+
+void filch_flip_worker_presence(const filch_member *worker) {
+  if (!has_callers_seat(worker->runtime)) {
+    flip_occupied(worker->runtime, atomic_load_explicit(&worker->seat, memory_order_relaxed));
+  }
+}
+
+void filch_make_room_for_caller(filch_runtime *runtime) {
+  const filch_member *const self = filch_self.member;
+  if (self == NULL || !self->is_caller || self->runtime != runtime || !has_callers_seat(runtime)) return;
+  const uint32_t seat = seat_under_caller(runtime);
+  if (seat == FILCH_NO_SEAT || seat == atomic_load_explicit(&runtime->vacant_seat, memory_order_relaxed)) return;
+  filch_lock_acquire(&runtime->lock);
+  filch_member *const worker = atomic_load_explicit(&runtime->seated[seat], memory_order_relaxed);
+  if (worker != NULL && worker->thread != NULL) {
+    const uint32_t vacant = atomic_load_explicit(&runtime->vacant_seat, memory_order_relaxed);
+    seat_worker(runtime, worker, vacant);
+    atomic_store_explicit(&runtime->seated[seat], NULL, memory_order_relaxed);
+    atomic_store_explicit(&runtime->vacant_seat, seat, memory_order_relaxed);
+    filch_thread_move(worker->thread, vacant);
+  }
+  filch_lock_release(&runtime->lock);
 }

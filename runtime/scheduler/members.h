@@ -1,4 +1,4 @@
-/* Making members, admitting outside callers, and finding the members that may have work. */
+/* A runtime's members, and where to find them. */
 #ifndef FILCH_SCHEDULER_MEMBERS_H
 #define FILCH_SCHEDULER_MEMBERS_H
 
@@ -9,14 +9,15 @@
 filch_member *filch_member_create(filch_runtime *runtime, uint32_t slot);
 void filch_member_destroy(filch_member *member);
 
-/* Gives the calling thread the lowest free caller's place, whose root scope takes on what the thread's work inherits.
- */
-filch_status filch_caller_admit(filch_runtime *runtime, filch_member **caller);
+/* These two are sequentially consistent. So a thread that goes to sleep without seeing a new caller is seen by that
+ * caller's first notification. */
+static inline uint32_t filch_caller_places(const filch_runtime *runtime) {
+  return atomic_load_explicit(&runtime->caller_places, memory_order_seq_cst);
+}
 
-/* The last touch of the runtime, which may then be destroyed. */
-void filch_caller_dismiss(filch_member *caller);
-
-bool filch_has_callers(filch_runtime *runtime);
+static inline uint64_t filch_callers_inside(const filch_runtime *runtime, uint32_t word) {
+  return atomic_load_explicit(&runtime->callers_inside[word], memory_order_seq_cst);
+}
 
 /* Visits the members that are no workers, until a visit returns true: each caller that is inside, from a place that
  * `random` chooses, and each stand-in that may have work. */
@@ -25,12 +26,22 @@ bool filch_visit_callers(const filch_runtime *runtime, uint32_t random,
 
 /* All members that were ever made, except stand-ins, are numbered: the workers, and then the callers' places. */
 static inline uint32_t filch_member_count(const filch_runtime *runtime) {
-  /* Pairs with the making of a place. */
-  return runtime->worker_places + atomic_load_explicit(&runtime->caller_places, memory_order_acquire);
+  return runtime->worker_places + filch_caller_places(runtime);
 }
 
 static inline filch_member *filch_member_at(const filch_runtime *runtime, uint32_t number) {
   return number < runtime->worker_places ? runtime->workers[number] : runtime->callers[number - runtime->worker_places];
 }
+
+/* ---- Seats: the cores that workers are pinned to ---- */
+
+/* If there is a seat more than workers, leaves the calling thread's vacant. Gives the others to the workers. */
+void filch_seat_workers(filch_runtime *runtime);
+
+/* Tells thieves that the worker's thread has come, or has gone. */
+void filch_flip_worker_presence(const filch_member *worker);
+
+/* If the calling thread is a caller on a worker's core, moves that worker to the vacant seat. */
+void filch_make_room_for_caller(filch_runtime *runtime);
 
 #endif

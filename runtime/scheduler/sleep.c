@@ -11,7 +11,6 @@
 #include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/tuning.h"
-#include "runtime/scheduler/worker.h"
 
 /* ---- The last look before sleeping ---- */
 
@@ -136,13 +135,13 @@ void filch_wake_all_workers(filch_runtime *runtime) {
   for (uint32_t i = 0; i < runtime->worker_places; i++) filch_worker_wake(runtime->workers[i]);
 }
 
-/* The lowest first, so that light work keeps to the same few workers. False if none but `excused` is parked. */
-static bool wake_one_worker(filch_runtime *runtime, const filch_member *excused) {
+/* The lowest first, so that light work keeps to the same few workers. False if none is parked. */
+static bool wake_one_worker(filch_runtime *runtime) {
   for (uint32_t word = 0; word * 64 < runtime->worker_places; word++) {
     uint64_t bits = atomic_load_explicit(&runtime->parked[word], memory_order_seq_cst);
     for (; bits != 0; bits &= bits - 1) {
       const uint32_t position = word * 64 + (uint32_t)__builtin_ctzll(bits);
-      if (runtime->workers[position] == excused || !unpark(runtime, position)) continue;
+      if (!unpark(runtime, position)) continue;
       filch_make_room_for_caller(runtime);
       wake(runtime->workers[position]);
       return true;
@@ -152,7 +151,7 @@ static bool wake_one_worker(filch_runtime *runtime, const filch_member *excused)
 }
 
 void filch_wake_workers(filch_runtime *runtime, uint32_t most) {
-  while (most > 0 && wake_one_worker(runtime, NULL)) most--;
+  while (most > 0 && wake_one_worker(runtime)) most--;
 }
 
 static uint32_t count_parked(const filch_runtime *runtime) {
@@ -169,15 +168,10 @@ static bool lacks_searcher(const filch_runtime *runtime) {
          atomic_load_explicit(&runtime->searchers, memory_order_seq_cst) == 0;
 }
 
-static void ensure_searcher(filch_runtime *runtime, const filch_member *excused) {
+static void ensure_searcher(filch_runtime *runtime) {
   if (!lacks_searcher(runtime)) return;
   FILCH_RACE_POINT("wake: searcher lacking");
-  if (!wake_one_worker(runtime, excused) && may_add_worker(runtime)) runtime->on_nobody_to_wake(runtime->hook_context);
-}
-
-/* A client may leave a help request with an idle worker, which never takes its own. */
-static void pass_on_own_requests(filch_member *worker) {
-  if (!filch_request_list_is_empty(&worker->requests)) ensure_searcher(worker->runtime, worker);
+  if (!wake_one_worker(runtime) && may_add_worker(runtime)) runtime->on_nobody_to_wake(runtime->hook_context);
 }
 
 static bool sees_work(const filch_member *self) {
@@ -186,7 +180,7 @@ static bool sees_work(const filch_member *self) {
 }
 
 void filch_notify_if_work(filch_member *self) {
-  if (lacks_searcher(self->runtime) && sees_work(self)) ensure_searcher(self->runtime, NULL);
+  if (lacks_searcher(self->runtime) && sees_work(self)) ensure_searcher(self->runtime);
 }
 
 /* Waking one successor each would take milliseconds on a large machine. The more workers are awake already, the surer
@@ -219,7 +213,7 @@ bool filch_searcher_reserve(filch_member *worker) {
 
 /* The notifications pass to a worker that has parked meanwhile. Any other will search when its work ends. */
 void filch_searcher_cancel(filch_member *worker) {
-  if (stop_counting(worker)) (void)wake_one_worker(worker->runtime, NULL);
+  if (stop_counting(worker)) (void)wake_one_worker(worker->runtime);
 }
 
 bool filch_searcher_keep_one_counted(filch_member *worker) {
@@ -235,11 +229,10 @@ bool filch_searcher_keep_one_counted(filch_member *worker) {
 void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_diverted) {
   if (!stop_counting(worker)) return;
   if (is_diverted && filch_wait_is_over(wait)) {
-    ensure_searcher(worker->runtime, NULL);
+    ensure_searcher(worker->runtime);
   } else {
     filch_notify_if_work(worker);
   }
-  pass_on_own_requests(worker);
 }
 
 bool filch_searcher_park(filch_member *worker, const filch_wait *wait) {
@@ -253,7 +246,6 @@ bool filch_searcher_park(filch_member *worker, const filch_wait *wait) {
   FILCH_RACE_POINT("park: declared");
   if (!filch_wait_is_over(wait)) {
     filch_notify_if_work(worker); /* This may well wake the worker itself. */
-    pass_on_own_requests(worker);
     block_while(worker, is_parked, wait,
                 wait->most_sleep_ns != 0 ? filch_deadline_after(wait->most_sleep_ns) : FILCH_NEVER_NS);
     if (!is_parked(worker, wait)) return true;
@@ -325,5 +317,5 @@ void filch_notify(filch_runtime *runtime, const filch_scope *scope) {
   FILCH_RACE_POINT("notify: work made");
   const bool may_suit_joiner =
       scope != NULL && atomic_load_explicit(&runtime->sleeping_joiners, memory_order_seq_cst) != 0;
-  if (!may_suit_joiner || !wake_nearest_joiner(scope)) ensure_searcher(runtime, NULL);
+  if (!may_suit_joiner || !wake_nearest_joiner(scope)) ensure_searcher(runtime);
 }

@@ -1,19 +1,12 @@
-/* The slow paths of spawn and sync. */
 #include "runtime/scheduler/task.h"
 
 #include "deque/tsan.h"
-#include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/search.h"
 #include "runtime/scheduler/self.h"
 #include "runtime/scheduler/sleep.h"
 
-static filch_detail_record *record_of(void *run) {
-  return (filch_detail_record *)((char *)run - offsetof(filch_detail_record, run));
-}
-
-/* Runs the task on its owner, and notes that for its sync. */
-static void run_early(filch_detail_record *record) {
+void filch_run_early(filch_detail_record *record) {
   (void)atomic_load_explicit(&record->run, memory_order_relaxed)(record);
   if (filch_is_marked(record)) {
     atomic_store_explicit(&record->run, NULL, memory_order_relaxed);
@@ -27,16 +20,6 @@ static bool notify_if_needed(const filch_member *self, filch_deque_result result
   return result.succeeded;
 }
 
-/* The spawn went to the dummy slot. Joins the default runtime if that is what was lacking, and spawns again. */
-static void spawn_from_detached_cursor(filch_detail_record *record) {
-  filch_self_reset_cursor();
-  if (filch_parallel_member() == NULL) {
-    run_early(record);
-  } else {
-    filch_detail_spawn(record, atomic_load_explicit(&record->run, memory_order_relaxed));
-  }
-}
-
 /* Records the mode for thieves. An empty deque is sealed, so an outermost spawn always takes the slow path, and no
  * thief can have its entry yet. */
 static void capture_float_mode(filch_scope *scope) {
@@ -46,20 +29,14 @@ static void capture_float_mode(filch_scope *scope) {
   }
 }
 
-void filch_detail_finish_spawn(void *run) {
-  filch_detail_record *const record = record_of(run);
-  filch_member *const self = filch_attached_member();
-  if (self == NULL) {
-    spawn_from_detached_cursor(record);
-    return;
-  }
+void filch_finish_spawn(filch_member *self, filch_detail_record *record) {
   const bool was_working = filch_pause_work();
   /* Marking changes the record, which is safe only on a sealed deque. On an open one, a thief may have it already. */
   if (was_working && filch_deque_look(&self->deque).state == FILCH_DEQUE_SEALED) filch_observer.spawn(record);
   FILCH_TSAN_RELEASE(record);
   filch_self_refresh_mode(self);
   if (filch_deque_size(&self->deque) == 1) capture_float_mode(filch_own_scope(self));
-  if (!notify_if_needed(self, filch_deque_finish_push(&self->deque))) run_early(record);
+  if (!notify_if_needed(self, filch_deque_finish_push(&self->deque))) filch_run_early(record);
   filch_resume_work(was_working);
 }
 
@@ -80,7 +57,7 @@ static void wait_for_thief(filch_member *self, const filch_detail_record *record
 }
 
 bool filch_take_back(void *run) {
-  filch_detail_record *const record = record_of(run);
+  filch_detail_record *const record = filch_record_of(run);
   filch_member *const self = filch_self.member;
   if (notify_if_needed(self, filch_deque_finish_pop(&self->deque))) return true;
   wait_for_thief(self, record);
@@ -94,7 +71,7 @@ bool filch_detail_finish_pop(void *run) {
   filch_member *const self = filch_self.member;
   if (self->deque.mode != FILCH_DEQUE_SPLIT || filch_deque_size(&self->deque) != 0) return true;
   if (filch_deque_open(&self->deque)) filch_notify(self->runtime, filch_own_scope(self));
-  run_early(record_of(run));
+  filch_run_early(filch_record_of(run));
   if (filch_self.member == self) filch_self_seal(self); /* Unless the task forked, and this is the child. */
   return false;
 }
@@ -110,7 +87,7 @@ static bool pop_down_to(const filch_detail_record *record) {
       return false;
     }
     if (newest == record) return true;
-    run_early(newest);
+    filch_run_early(newest);
   }
   FILCH_TSAN_ACQUIRE(record);
   /* The oldest spawn that remains must be public, so that syncing it seals the deque. */
@@ -120,41 +97,14 @@ static bool pop_down_to(const filch_detail_record *record) {
 
 static void sync_marked(filch_detail_record *record) {
   const bool was_working = filch_observer.pause();
-  if (pop_down_to(record)) run_early(record);
+  if (pop_down_to(record)) filch_run_early(record);
   filch_observer.sync(record);
   filch_resume_work(was_working);
 }
 
 bool filch_detail_sync_out_of_turn(void *run) {
-  filch_detail_record *const record = record_of(run);
+  filch_detail_record *const record = filch_record_of(run);
   if (!filch_is_marked(record)) return pop_down_to(record);
   sync_marked(record);
   return false;
-}
-
-bool filch_detail_confirm_demand(void) {
-  const filch_member *const self = filch_parallel_member();
-  if (self == NULL) return false;
-  if (filch_is_profiling()) filch_observer.demand();
-  return filch_deque_wants_entries(&self->deque);
-}
-
-typedef struct joined_call {
-  filch_detail_record head;
-  filch_function function;
-  void *context;
-} joined_call;
-
-static const char *run_joined_call(filch_detail_record *record) {
-  const joined_call *const call = (const joined_call *)record;
-  filch_call_user(call->function, call->context);
-  if (filch_is_observed()) filch_observer.name_task((uintptr_t)call->function);
-  return NULL;
-}
-
-void filch_join(filch_function first, void *first_context, filch_function second, void *second_context) {
-  joined_call call = {.function = second, .context = second_context};
-  filch_detail_spawn(&call.head, run_joined_call);
-  filch_call_user(first, first_context);
-  if (filch_detail_sync(&call.head)) filch_call_user(second, second_context);
 }

@@ -10,5 +10,5 @@ filch_add_test(NAME algorithms
     short_of_memory_test.c
     skew_test.c
     try_test.c
-  LIBRARIES filch_deque filch_platform filch_scheduler filch_observe filch_algorithms m)
+  LIBRARIES filch_deque filch_platform filch_scheduler filch_lifecycle filch_observe filch_algorithms m)
 target_link_options(algorithms_test PRIVATE -Wl,--wrap=aligned_alloc,--wrap=filch_broadcast_run,--wrap=filch_placement_create)

@@ -1,4 +1,4 @@
-filch_library_variant(filch_checked FILCH_CHECKED scheduler observe algorithms groups pool)
+filch_library_variant(filch_checked FILCH_CHECKED scheduler lifecycle observe algorithms groups pool)
 if(NOT FILCH_CHECKED)
   target_sources(filch_checked PRIVATE
     ${filch_SOURCE_DIR}/runtime/observe/check_unsynced.c ${filch_SOURCE_DIR}/runtime/observe/check_futures.c)

@@ -1,5 +1,5 @@
 # No client is linked, which shows that the core stands without them.
-set(core filch_deque filch_platform filch_scheduler filch_observe)
+set(core filch_deque filch_platform filch_scheduler filch_lifecycle filch_observe)
 
 filch_add_test(NAME core
   SOURCES

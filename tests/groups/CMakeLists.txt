@@ -7,5 +7,5 @@ filch_add_test(NAME groups
     serial_test.c
     tasks_test.c
     threads_test.c
-  LIBRARIES filch_deque filch_platform filch_scheduler filch_observe filch_algorithms filch_groups m)
+  LIBRARIES filch_deque filch_platform filch_scheduler filch_lifecycle filch_observe filch_algorithms filch_groups m)
 target_link_options(groups_test PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc,--wrap=free)

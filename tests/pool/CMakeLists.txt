@@ -18,7 +18,7 @@ filch_add_test(NAME pool
 
 # The layers that a pool's races cross are compiled again, with their race points.
 add_library(pool_with_race_points OBJECT)
-foreach(layer deque scheduler pool)
+foreach(layer deque scheduler lifecycle pool)
   get_target_property(sources filch_${layer} SOURCES)
   get_target_property(directory filch_${layer} SOURCE_DIR)
   list(TRANSFORM sources PREPEND ${directory}/)

@@ -11,7 +11,7 @@ filch_add_test(NAME profile
     region_test.c
     threshold_test.c
     trace_test.c
-  LIBRARIES filch_deque filch_platform filch_scheduler filch_observe filch_algorithms filch_groups filch_pool PkgConfig::JSON)
+  LIBRARIES filch_deque filch_platform filch_scheduler filch_lifecycle filch_observe filch_algorithms filch_groups filch_pool PkgConfig::JSON)
 target_link_options(profile_test PRIVATE LINKER:--wrap=filch_clock_ns,--wrap=filch_clock_usage,--wrap=filch_futex_wait)
 
 add_executable(profiled_program program.c)

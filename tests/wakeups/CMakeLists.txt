@@ -1,12 +1,7 @@
-# The scheduler and the deque are compiled again, with their race points. No observer is linked, which shows that
-# the scheduler stands without one.
-get_target_property(deque_sources filch_deque SOURCES)
-list(TRANSFORM deque_sources PREPEND ${filch_SOURCE_DIR}/deque/)
-get_target_property(scheduler_sources filch_scheduler SOURCES)
-list(TRANSFORM scheduler_sources PREPEND ${filch_SOURCE_DIR}/runtime/scheduler/)
-
+# The lower layers are compiled again, with their race points. No observer is linked, which shows that they stand
+# without one.
+filch_library_variant(wakeups_layers FILCH_RACE_POINTS deque scheduler lifecycle)
 filch_add_test(NAME wakeups
-  SOURCES broadcast_test.c joiner_test.c race_points.c ${deque_sources} ${scheduler_sources}
+  SOURCES broadcast_test.c joiner_test.c race_points.c
     ${filch_SOURCE_DIR}/runtime/scheduler/no_observer.c ${filch_SOURCE_DIR}/runtime/observe/counters.c
-  LIBRARIES filch_platform)
-target_compile_definitions(wakeups_test PRIVATE FILCH_RACE_POINTS)
+  LIBRARIES wakeups_layers filch_platform)

@@ -1,8 +1,8 @@
 /* A broadcast's shares reach their own workers, and other threads when those workers cannot come. */
 #include <string.h>
 
+#include "runtime/lifecycle/default_runtime.h"
 #include "runtime/scheduler/broadcast.h"
-#include "runtime/scheduler/default_runtime.h"
 #include "tests/support/check.h"
 #include "tests/support/runtimes.h"
 #include "tests/support/stealing.h"

@@ -1,16 +1,17 @@
-#include "runtime/scheduler/runtime.h"
+#include "runtime/lifecycle/runtime.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "deque/tsan.h"
+#include "runtime/lifecycle/callers.h"
+#include "runtime/lifecycle/default_runtime.h"
+#include "runtime/lifecycle/sized.h"
+#include "runtime/lifecycle/worker.h"
 #include "runtime/platform/heavy_fence.h"
 #include "runtime/scheduler/broadcast.h"
-#include "runtime/scheduler/default_runtime.h"
 #include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
-#include "runtime/scheduler/sized.h"
-#include "runtime/scheduler/worker.h"
 
 static filch_status check_config(const filch_runtime_config *config) {
   if (config->workers > FILCH_MAX_WORKERS) return FILCH_BAD_WORKER_COUNT;

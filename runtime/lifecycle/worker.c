@@ -1,7 +1,8 @@
-#include "runtime/scheduler/worker.h"
+#include "runtime/lifecycle/worker.h"
 
+#include "runtime/lifecycle/default_runtime.h"
 #include "runtime/platform/heavy_fence.h"
-#include "runtime/scheduler/default_runtime.h"
+#include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/sleep.h"
 
@@ -18,28 +19,18 @@ filch_status filch_worker_start_thread(filch_member *worker, void (*main)(void *
   return filch_thread_start(&request, thread);
 }
 
-/* A thief that misses the change only delays a steal: the last look before sleeping does not use these bits. */
-static void flip_occupied(filch_runtime *runtime, uint32_t seat) {
-  atomic_fetch_xor_explicit(&runtime->occupied_seats[seat / 64], UINT64_C(1) << seat % 64, memory_order_relaxed);
-}
-
-static bool has_callers_seat(const filch_runtime *runtime) {
-  return runtime->worker_places < runtime->placement.workers;
-}
-
 void filch_worker_main(filch_member *self, filch_function loop, void *context) {
   filch_runtime *const runtime = self->runtime;
   if (self == runtime->workers[0] && runtime->awaits_heavy_fence && filch_heavy_fence_enable()) {
     atomic_store_explicit(&runtime->deque_mode, FILCH_DEQUE_SPLIT, memory_order_relaxed);
   }
-  const uint32_t seat = atomic_load_explicit(&self->seat, memory_order_relaxed);
-  if (!has_callers_seat(runtime)) flip_occupied(runtime, seat);
+  filch_flip_worker_presence(self);
   filch_self_switch(self, 0);
   if (runtime->on_worker_start != NULL) runtime->on_worker_start(self->worker_index, runtime->hook_context);
   loop(context);
   if (runtime->on_worker_stop != NULL) runtime->on_worker_stop(self->worker_index, runtime->hook_context);
   filch_self_switch(NULL, 0);
-  if (!has_callers_seat(runtime)) flip_occupied(runtime, seat);
+  filch_flip_worker_presence(self);
   filch_never_join_default_runtime();
   filch_observer.thread_exit();
 }
@@ -102,45 +93,4 @@ bool filch_worker_join_if_idle(filch_member *worker) {
   }
   filch_worker_join(worker);
   return true;
-}
-
-/* ---- Seats. They only guide the search, so every access is relaxed. ---- */
-
-static void seat_worker(filch_runtime *runtime, filch_member *worker, uint32_t seat) {
-  atomic_store_explicit(&worker->seat, seat, memory_order_relaxed);
-  atomic_store_explicit(&runtime->seated[seat], worker, memory_order_relaxed);
-}
-
-static uint32_t seat_under_caller(const filch_runtime *runtime) {
-  return filch_placement_seat_of_cpu(&runtime->placement, filch_cpu_current());
-}
-
-void filch_seat_workers(filch_runtime *runtime) {
-  const uint32_t own_seat = seat_under_caller(runtime);
-  uint32_t vacant = FILCH_NO_SEAT;
-  if (has_callers_seat(runtime)) vacant = own_seat != FILCH_NO_SEAT ? own_seat : 0;
-  atomic_store_explicit(&runtime->vacant_seat, vacant, memory_order_relaxed);
-  for (uint32_t i = 0; i < runtime->worker_places; i++) {
-    seat_worker(runtime, runtime->workers[i], i < vacant ? i : i + 1);
-  }
-  /* Here workers change seats, and do not come and go. */
-  for (uint32_t seat = 0; has_callers_seat(runtime) && seat < runtime->placement.workers; seat++)
-    flip_occupied(runtime, seat);
-}
-
-void filch_make_room_for_caller(filch_runtime *runtime) {
-  const filch_member *const self = filch_self.member;
-  if (self == NULL || !self->is_caller || self->runtime != runtime || !has_callers_seat(runtime)) return;
-  const uint32_t seat = seat_under_caller(runtime);
-  if (seat == FILCH_NO_SEAT || seat == atomic_load_explicit(&runtime->vacant_seat, memory_order_relaxed)) return;
-  filch_lock_acquire(&runtime->lock);
-  filch_member *const worker = atomic_load_explicit(&runtime->seated[seat], memory_order_relaxed);
-  if (worker != NULL && worker->thread != NULL) {
-    const uint32_t vacant = atomic_load_explicit(&runtime->vacant_seat, memory_order_relaxed);
-    seat_worker(runtime, worker, vacant);
-    atomic_store_explicit(&runtime->seated[seat], NULL, memory_order_relaxed);
-    atomic_store_explicit(&runtime->vacant_seat, seat, memory_order_relaxed);
-    filch_thread_move(worker->thread, vacant);
-  }
-  filch_lock_release(&runtime->lock);
 }

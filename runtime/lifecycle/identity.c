@@ -1,7 +1,7 @@
 /* The functions of <filch/worker.h>: who is running this code. */
 #include <filch/worker.h>
 
-#include "runtime/scheduler/default_runtime.h"
+#include "runtime/lifecycle/default_runtime.h"
 
 /* The member whose index and slot the running code has, or null. */
 static const filch_member *identity(void) {

@@ -1,6 +1,6 @@
-/* Workers: their threads, and the seats that those are pinned to. */
-#ifndef FILCH_SCHEDULER_WORKER_H
-#define FILCH_SCHEDULER_WORKER_H
+/* Workers' threads. */
+#ifndef FILCH_LIFECYCLE_WORKER_H
+#define FILCH_LIFECYCLE_WORKER_H
 
 #include "runtime/scheduler/state.h"
 
@@ -21,13 +21,5 @@ void filch_worker_join(filch_member *worker);
 
 /* The same, but gives up and returns false if the worker is inside a task, which may never end. */
 bool filch_worker_join_if_idle(filch_member *worker);
-
-/* ---- Seats ---- */
-
-/* If there is a seat more than workers, leaves the calling thread's vacant. Gives the others to the workers. */
-void filch_seat_workers(filch_runtime *runtime);
-
-/* If the calling thread is a caller on a worker's core, moves that worker to the vacant seat. */
-void filch_make_room_for_caller(filch_runtime *runtime);
 
 #endif

@@ -1,6 +1,6 @@
 /* Structs cross the library's boundary with their size, so that they can grow. */
-#ifndef FILCH_SCHEDULER_SIZED_H
-#define FILCH_SCHEDULER_SIZED_H
+#ifndef FILCH_LIFECYCLE_SIZED_H
+#define FILCH_LIFECYCLE_SIZED_H
 
 #include <filch/status.h>
 #include <string.h>

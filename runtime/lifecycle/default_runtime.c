@@ -1,15 +1,17 @@
-#include "runtime/scheduler/default_runtime.h"
+#include "runtime/lifecycle/default_runtime.h"
 
 #include <errno.h>
 
+#include "runtime/lifecycle/callers.h"
+#include "runtime/lifecycle/environment.h"
+#include "runtime/lifecycle/runtime.h"
+#include "runtime/lifecycle/worker.h"
 #include "runtime/platform/exit.h"
 #include "runtime/platform/process.h"
-#include "runtime/scheduler/environment.h"
-#include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
-#include "runtime/scheduler/runtime.h"
-#include "runtime/scheduler/tuning.h"
-#include "runtime/scheduler/worker.h"
+
+/* The workers start the other threads, so that the first call returns soon: row first-call. */
+enum { THREADS_STARTED_BY_CALLER = 15 };
 
 static _Thread_local bool is_thread_ending __attribute__((tls_model("initial-exec")));
 
@@ -78,7 +80,7 @@ static void start_default_runtime(void) {
   is_default_settled = true;
   const filch_runtime_config config = filch_config_from_environment();
   if (filch_runtime_assemble(&config, true, &default_runtime) == FILCH_OK)
-    (void)filch_runtime_start(default_runtime, FILCH_THREADS_STARTED_BY_CALLER);
+    (void)filch_runtime_start(default_runtime, THREADS_STARTED_BY_CALLER);
 }
 
 filch_member *filch_join_default_runtime(void) {

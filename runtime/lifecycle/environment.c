@@ -1,4 +1,4 @@
-#include "runtime/scheduler/environment.h"
+#include "runtime/lifecycle/environment.h"
 
 #include <ctype.h>
 #include <stdio.h>

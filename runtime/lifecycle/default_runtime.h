@@ -1,6 +1,6 @@
 /* The default runtime, and the rest of the library's process-wide state. */
-#ifndef FILCH_SCHEDULER_DEFAULT_RUNTIME_H
-#define FILCH_SCHEDULER_DEFAULT_RUNTIME_H
+#ifndef FILCH_LIFECYCLE_DEFAULT_RUNTIME_H
+#define FILCH_LIFECYCLE_DEFAULT_RUNTIME_H
 
 #include "runtime/scheduler/self.h"
 #include "runtime/scheduler/stand_in.h"

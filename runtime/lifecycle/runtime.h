@@ -1,6 +1,6 @@
 /* Making and unmaking a runtime. */
-#ifndef FILCH_SCHEDULER_RUNTIME_H
-#define FILCH_SCHEDULER_RUNTIME_H
+#ifndef FILCH_LIFECYCLE_RUNTIME_H
+#define FILCH_LIFECYCLE_RUNTIME_H
 
 #include <filch/runtime.h>
 
