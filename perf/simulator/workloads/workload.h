@@ -34,7 +34,7 @@ typedef struct workload {
 } workload;
 
 /* Each list ends with a null name. */
-extern const workload task_workloads[], loop_workloads[], algorithm_workloads[], pool_workloads[],
+extern const workload task_workloads[], group_workloads[], loop_workloads[], algorithm_workloads[], pool_workloads[],
     reference_workloads[];
 
 /* Made before a workload that runs beside it. */
