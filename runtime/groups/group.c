@@ -1,4 +1,4 @@
-/* A group's public face, and the running of its tasks. */
+/* The public functions of groups: how a task is added, and how it is run. state.h has the overview. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,25 +8,22 @@
 #include "runtime/lifecycle/default_runtime.h"
 #include "runtime/scheduler/self.h"
 
-enum {
-  /* Tasks that run inline nest this deep, and are then queued however full the deque is. If that makes it very
-   * long, one of them is a producer itself, and gets as much room again. */
-  MOST_NESTING = 16,
-  VERY_LONG_DEQUE = 16 * FILCH_GROUP_DEQUE_FULL,
-  MOST_STACK_ARGS = 4096
-};
+/* Without memory, arguments up to this size are copied to the stack. <filch/group.h> documents it. */
+enum { MOST_STACK_ARGS = 4096 };
 
 _Static_assert(sizeof(filch_group_state) <= sizeof(filch_group) / 2, "the state must leave room for a few tasks");
-_Static_assert(alignof(filch_group_state) <= alignof(filch_group), "the caller's struct must be aligned for the state");
 
-static filch_group_state *state_of(filch_group *group) { return (filch_group_state *)(void *)group; }
+/* The caller's struct has no particular alignment, so the state starts at the first cache line inside it. */
+static filch_group_state *state_of(const filch_group *group) {
+  return (filch_group_state *)((char *)group + -(uintptr_t)group % alignof(filch_group_state));
+}
 
 /* ---- The outcome ---- */
 
 static void set_outcome(filch_group_state *group, filch_status status, int error) {
   uint64_t no_outcome = 0;
   FILCH_TSAN_RELEASE(&group->outcome);
-  /* Pairs with outcome_of: whoever sees the cancellation sees what led to it. */
+  /* Pairs with outcome_of: a thread that sees the cancellation sees the writes that came before it. */
   (void)atomic_compare_exchange_strong_explicit(&group->outcome, &no_outcome, (uint64_t)status << 32 | (uint32_t)error,
                                                 memory_order_release, memory_order_relaxed);
 }
@@ -38,7 +35,7 @@ static uint64_t outcome_of(const filch_group_state *group) {
 void filch_group_cancel(filch_group *group) { set_outcome(state_of(group), FILCH_CANCELLED, 0); }
 
 bool filch_group_is_cancelled(const filch_group *group) {
-  const filch_group_state *const state = (const void *)group;
+  const filch_group_state *const state = state_of(group);
   if (outcome_of(state) == 0) return false;
   FILCH_TSAN_ACQUIRE(&state->outcome);
   return true;
@@ -88,68 +85,75 @@ static inline void run_taken(filch_group_state *group, filch_taken_task *taken, 
   if (taken->large_args != NULL) filch_large_args_release(taken->large_args);
 }
 
-void filch_group_run(filch_group_state *group, filch_taken_task *taken) {
-  run_taken(group, taken, is_in_mode_of(group));
+void filch_group_run_newest(filch_group_state *group, filch_group_deque *deque) {
+  filch_taken_task taken;
+  if (filch_group_deque_pop(deque, &taken)) run_taken(group, &taken, is_in_mode_of(group));
 }
 
-void filch_group_drain(filch_group_state *group, filch_group_deque *deque, size_t kept) {
+size_t filch_group_drain(filch_group_state *group, filch_group_deque *deque, size_t kept) {
   const bool is_in_mode = is_in_mode_of(group); /* Once, since reading the mode costs as much as taking a task. */
   filch_taken_task taken;
-  while (filch_group_deque_count(deque) > kept && filch_group_deque_pop(deque, &taken))
+  size_t count = 0;
+  while (filch_group_deque_count(deque) > kept && filch_group_deque_pop(deque, &taken)) {
     run_taken(group, &taken, is_in_mode);
+    count++;
+  }
+  return count;
 }
 
 /* ---- Running a task inline ---- */
 
-/* The outermost call also runs what deeper ones had to queue, or a producer of long chains would fill memory. */
-__attribute__((always_inline)) static inline void run_inline(filch_group_state *group, filch_group_deque *deque,
+/* Runs a new task within its spawn. The outermost such call also runs the tasks that deeper ones had to queue, since a
+ * loop that spawns long chains would otherwise leave the end of every chain in memory. */
+__attribute__((always_inline)) static inline void run_inline(filch_group_state *group, filch_participant *own,
                                                              filch_group_task task, filch_group_cleanup cleanup,
                                                              void *copy) {
-  const size_t queued = filch_group_deque_count(deque);
+  const size_t queued = filch_group_deque_count(&own->deque);
   filch_self.group.nesting++;
   if (FILCH_DETAIL_LIKELY(is_in_mode_of(group))) {
     call_or_clean_up(group, task, cleanup, copy);
   } else {
     run_in_own_scope(group, task, cleanup, filch_self.context, copy);
   }
-  if (filch_group_deque_count(deque) > queued && filch_self.group.nesting == 1) filch_group_drain(group, deque, queued);
+  if (filch_group_deque_count(&own->deque) > queued && filch_self.group.nesting == 1)
+    filch_group_drain(group, &own->deque, queued);
   filch_self.group.nesting--;
 }
 
-/* Each of these has a frame of its own, so that none pays for the others' registers and stack. */
+/* Keeps a path out of its caller, so that a spawn pays only for the registers and stack of the path that it takes. */
 #define SEPARATE __attribute__((noinline)) static
 
 SEPARATE void run_on_small_copy(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
-                                const void *args, size_t size, filch_group_deque *deque) {
+                                const void *args, size_t size, filch_participant *own) {
   alignas(FILCH_ARGS_ALIGNMENT) char copy[FILCH_SMALL_ARGS];
-  run_inline(group, deque, task, cleanup, filch_copy_small_args(copy, args, size));
+  run_inline(group, own, task, cleanup, filch_copy_small_args(copy, args, size));
 }
 
 SEPARATE void run_on_stack_copy(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
-                                const void *args, size_t size, filch_group_deque *deque) {
+                                const void *args, size_t size, filch_participant *own) {
   alignas(FILCH_ARGS_ALIGNMENT) char copy[MOST_STACK_ARGS];
-  run_inline(group, deque, task, cleanup, size <= sizeof copy ? memcpy(copy, args, size) : (void *)args);
+  run_inline(group, own, task, cleanup, size <= sizeof copy ? memcpy(copy, args, size) : (void *)args);
 }
 
 SEPARATE void run_on_large_copy(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
-                                const void *args, size_t size, filch_group_deque *deque) {
-  filch_large_args *const large_args = filch_large_args_copy(deque, args, size);
+                                const void *args, size_t size, filch_participant *own) {
+  filch_large_args *const large_args = filch_large_args_copy(&own->deque, args, size);
   if (large_args == NULL) {
-    run_on_stack_copy(group, task, cleanup, args, size, deque);
+    run_on_stack_copy(group, task, cleanup, args, size, own);
     return;
   }
-  run_inline(group, deque, task, cleanup, large_args->args);
+  run_inline(group, own, task, cleanup, large_args->args);
   filch_large_args_release(large_args);
 }
 
 /* ---- Spawning ---- */
 
-static bool push_instrumented(filch_group_state *group, filch_group_deque *deque, filch_group_task task,
+static bool push_instrumented(filch_group_state *group, filch_participant *own, filch_group_task task,
                               filch_group_cleanup cleanup, const void *args, size_t size) {
   filch_instrumented_task *const instrumented =
       filch_instrumented_task_create(group, task, cleanup, args, size, (filch_path){0});
   if (instrumented != NULL &&
-      filch_group_deque_push(deque, filch_instrumented_task_run, filch_instrumented_task_skip, filch_self.context,
+      filch_group_deque_push(&own->deque, filch_instrumented_task_run, filch_instrumented_task_skip, filch_self.context,
                              &instrumented, sizeof(filch_instrumented_task *)))
     return true;
   free(instrumented);
@@ -157,43 +161,47 @@ static bool push_instrumented(filch_group_state *group, filch_group_deque *deque
 }
 
 SEPARATE void enqueue(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
-                      size_t size, filch_group_deque *deque) {
-  if (FILCH_TSAN_IS_WATCHING ? push_instrumented(group, deque, task, cleanup, args, size)
-                             : filch_group_deque_push(deque, task, cleanup, filch_self.context, args, size)) {
+                      size_t size, filch_participant *own) {
+  if (FILCH_TSAN_IS_WATCHING ? push_instrumented(group, own, task, cleanup, args, size)
+                             : filch_group_deque_push(&own->deque, task, cleanup, filch_self.context, args, size)) {
     FILCH_RACE_POINT("group: queued");
-    filch_help_request_post(&group->request);
+    filch_group_announce_tasks(group, own);
   } else {
-    (size <= FILCH_SMALL_ARGS ? run_on_small_copy : run_on_large_copy)(group, task, cleanup, args, size, deque);
+    (size <= FILCH_SMALL_ARGS ? run_on_small_copy : run_on_large_copy)(group, task, cleanup, args, size, own);
   }
 }
 
-static inline bool should_run_inline(const filch_group_deque *deque) {
+/* Tasks that run inline nest only so deep, and are then queued however full the deque is. If that makes the deque very
+ * long, the innermost task is itself a loop of spawns, and is allowed as many levels again. */
+static inline bool should_run_inline(const filch_participant *own) {
+  if (!filch_group_deque_is_full(&own->deque)) return false;
   const uint32_t nesting = filch_self.group.nesting;
-  return filch_group_deque_is_full(deque) &&
-         (nesting < MOST_NESTING || (nesting < 2 * MOST_NESTING && filch_group_deque_count(deque) >= VERY_LONG_DEQUE));
+  return nesting < FILCH_GROUP_MOST_NESTING || (nesting < 2 * FILCH_GROUP_MOST_NESTING &&
+                                                filch_group_deque_count(&own->deque) >= FILCH_GROUP_VERY_LONG_DEQUE);
 }
 
 static inline void push_or_run_inline(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
-                                      const void *args, size_t size, filch_group_deque *deque) {
-  if (!should_run_inline(deque)) {
-    enqueue(group, task, cleanup, args, size, deque);
+                                      const void *args, size_t size, filch_participant *own) {
+  if (!should_run_inline(own)) {
+    enqueue(group, task, cleanup, args, size, own);
   } else if (size <= FILCH_SMALL_ARGS) {
-    run_on_small_copy(group, task, cleanup, args, size, deque);
+    run_on_small_copy(group, task, cleanup, args, size, own);
   } else {
-    run_on_large_copy(group, task, cleanup, args, size, deque);
+    run_on_large_copy(group, task, cleanup, args, size, own);
   }
 }
 
+/* False, having added nothing, if the profile is not measuring this code or there is no memory. */
 SEPARATE bool spawn_profiled(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
                              const void *args, size_t size) {
   if (!filch_pause_work()) return false;
   filch_instrumented_task *const instrumented =
       filch_instrumented_task_create(group, task, cleanup, args, size, filch_strand_fork());
   const bool has_memory = instrumented != NULL;
-  if (has_memory) { /* The deque gets a copy and not a pointer, so that large arguments still count towards filling it.
-                     */
+  if (has_memory) {
+    /* The deque gets a copy and not a pointer, so that large arguments still count towards filling it. */
     push_or_run_inline(group, filch_instrumented_task_run_profiled, filch_instrumented_task_skip_profiled, instrumented,
-                       filch_instrumented_task_size(instrumented), filch_group_own_deque(group));
+                       filch_instrumented_task_size(instrumented), filch_group_own_participant(group));
   }
   free(instrumented);
   filch_observe_resume();
@@ -206,14 +214,14 @@ SEPARATE void spawn_with_checks(filch_group_state *group, filch_group_task task,
   if (task == NULL || lacks_args) set_outcome(group, FILCH_NULL_ARGUMENT, 0);
   if (lacks_args || (cleanup == NULL && outcome_of(group) != 0)) return;
   if (filch_is_profiling() && spawn_profiled(group, task, cleanup, args, size)) return;
-  push_or_run_inline(group, task, cleanup, args, size, filch_group_own_deque(group));
+  push_or_run_inline(group, task, cleanup, args, size, filch_group_own_participant(group));
 }
 
 static inline void spawn(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
                          size_t size) {
-  if (FILCH_DETAIL_LIKELY(task != NULL && args != NULL && group->creator == filch_group_thread_key() &&
+  if (FILCH_DETAIL_LIKELY(task != NULL && args != NULL && group->creator_thread == filch_group_thread_key() &&
                           outcome_of(group) == 0 && !filch_is_profiling())) {
-    push_or_run_inline(group, task, cleanup, args, size, &group->deque);
+    push_or_run_inline(group, task, cleanup, args, size, &group->creator);
   } else {
     spawn_with_checks(group, task, cleanup, args, size);
   }
@@ -230,19 +238,28 @@ void filch_group_spawn_with_cleanup(filch_group *group, filch_group_task task, f
 
 /* ---- Beginning and end ---- */
 
+/* The queued tasks must keep every worker busy while their spawner runs one inline. */
+static uint32_t full_count_for(const filch_member *home) {
+  const uint32_t wanted = home != NULL ? home->runtime->placement.parallelism * FILCH_GROUP_FULL_TASKS_PER_CPU : 0;
+  if (wanted > FILCH_GROUP_MOST_FULL_TASKS) return FILCH_GROUP_MOST_FULL_TASKS;
+  return wanted > FILCH_GROUP_FULL_TASKS ? wanted : FILCH_GROUP_FULL_TASKS;
+}
+
 static void start_empty(filch_group_state *group) {
-  atomic_store_explicit(&group->participants, NULL, memory_order_relaxed);
-  filch_group_deque_init(&group->deque, group->first_bytes,
-                         sizeof(filch_group) - offsetof(filch_group_state, first_bytes));
+  const size_t spare_bytes = sizeof(filch_group) - (alignof(filch_group_state) - alignof(filch_group)) - sizeof *group;
+  atomic_store_explicit(&group->producer, NULL, memory_order_relaxed);
+  filch_participants_init(&group->participants, &group->creator, group->full_count, group->first_bytes, spare_bytes);
 }
 
 void filch_group_init(filch_group *group) {
   filch_group_state *const state = state_of(group);
-  filch_help_request_open(&state->request, filch_member_with_thieves(), filch_group_help);
+  filch_help_request_open(&state->request, filch_member_with_thieves(), filch_group_help,
+                          FILCH_GROUP_HELPERS_PER_POSTING);
   atomic_init(&state->outcome, 0);
   const bool is_inherited = state->request.home == NULL || filch_spawns_inherit_float_mode(state->request.home);
   state->plain_mode = is_inherited ? state->request.float_mode : ~(filch_float_mode)0;
-  state->creator = filch_group_thread_key();
+  state->creator_thread = filch_group_thread_key();
+  state->full_count = full_count_for(state->request.home);
   start_empty(state);
   state->join_point = (filch_join_point){0};
 }

@@ -3,30 +3,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "deque/assertion.h"
 #include "deque/tsan.h"
 
-enum {
-  FIRST_CAPACITY = 4096,
-  CLAIMED_BYTES = 2048,
-  FULL_LARGE_BYTES = 1 << 20, /* Large arguments fill a deque sooner, */
-  FEWEST_WHEN_FULL = 16,      /* but never so soon that thieves starve. */
-  MOST_STOLEN = FILCH_GROUP_DEQUE_FULL / 2
-};
-
-/* It is followed by small arguments, or by a pointer to their argument buffer. */
+/* A queued task. Its payload follows it: the small arguments, or a pointer to the large ones. */
 typedef struct entry {
   filch_call call;
   uint16_t payload_size;
-  uint16_t older_length; /* That of the entry before it. */
+  uint16_t older_length; /* The length of the entry before this one, so that a pop can step back. */
   bool has_large_args;
 } entry;
+
+static size_t smaller(size_t left, size_t right) { return left < right ? left : right; }
 
 static size_t length_for(size_t payload_size) {
   return sizeof(entry) + (payload_size + alignof(entry) - 1) / alignof(entry) * alignof(entry);
 }
 
 static entry *entry_at(const filch_group_deque *deque, size_t offset) {
-  return (entry *)(void *)(deque->bytes + offset);
+  return (entry *)(void *)(deque->buffer.bytes + offset);
 }
 
 static filch_large_args *large_args_of(const entry *queued) {
@@ -70,126 +65,130 @@ void filch_large_args_release(filch_large_args *large_args) {
   filch_spinlock_release(&deque->lock);
 }
 
-/* ---- Under the lock ---- */
+/* ---- Making room, under the lock ---- */
 
-/* Either way at least half the bytes are then free, so the copying costs each task a constant. */
-__attribute__((noinline)) static bool compact_or_grow(filch_group_deque *deque, size_t length) {
+static bool has_producer(const filch_group_deque *deque) {
+  return deque->pushes_since_pop >= FILCH_GROUP_PRODUCER_PUSHES;
+}
+
+/* Either way at least half the buffer is free afterwards, so the copying costs a constant for each task. */
+static bool compact_or_grow(filch_group_deque *deque, size_t length) {
+  filch_group_buffer *const buffer = &deque->buffer;
   const size_t used = deque->end - deque->begin;
   const size_t wanted = 2 * (used + length);
-  if (wanted <= deque->capacity) {
-    memmove(deque->bytes, deque->bytes + deque->begin, used);
+  if (wanted <= buffer->capacity) {
+    memmove(buffer->bytes, buffer->bytes + deque->begin, used);
   } else {
-    size_t capacity = FIRST_CAPACITY;
-    while (capacity < wanted) capacity *= 2;
+    const size_t capacity = wanted > 2 * buffer->capacity ? wanted : 2 * buffer->capacity;
     char *const bytes = malloc(capacity);
     if (bytes == NULL) return false;
-    if (used > 0) memcpy(bytes, deque->bytes + deque->begin, used);
-    if (deque->owns_bytes) free(deque->bytes);
-    deque->bytes = bytes;
-    deque->capacity = capacity;
-    deque->owns_bytes = true;
+    if (used > 0) memcpy(bytes, buffer->bytes + deque->begin, used);
+    if (buffer->is_allocated) free(buffer->bytes);
+    *buffer = (filch_group_buffer){.bytes = bytes, .capacity = capacity, .is_allocated = true};
   }
   deque->begin = 0;
   deque->end = used;
   return true;
 }
 
+/* A producer's free bytes were last used by a thief, so writing each cache line of them is a miss. Pushes would suffer
+ * those misses one at a time, since taking the lock waits for earlier stores. Writing a run of lines here overlaps
+ * them. */
+__attribute__((noinline)) static bool raise_limit(filch_group_deque *deque, size_t length) {
+  if (deque->buffer.capacity - deque->end < length && !compact_or_grow(deque, length)) return false;
+  const size_t limit = smaller(deque->end + length + FILCH_GROUP_PREWRITTEN_BYTES, deque->buffer.capacity);
+  deque->limit = limit;
+  if (has_producer(deque)) {
+    char *const bytes = deque->buffer.bytes;
+    for (size_t offset = deque->end; offset < limit; offset += 64) bytes[offset] = 0;
+    bytes[limit - 1] = 0;
+  }
+  return true;
+}
+
+/* False if there is no memory. */
 static bool make_room(filch_group_deque *deque, size_t length) {
-  return deque->capacity - deque->end >= length || compact_or_grow(deque, length);
+  FILCH_ASSERT(deque->begin <= deque->end && deque->end <= deque->limit && deque->limit <= deque->buffer.capacity);
+  return deque->end + length <= deque->limit || raise_limit(deque, length);
 }
 
-/* A thief has read these bytes. Writing many at once overlaps the cache misses, which the lock would serialise. */
-static void claim_bytes_ahead(filch_group_deque *deque) {
-  const size_t free_bytes = deque->capacity - deque->end;
-  const size_t length = free_bytes < CLAIMED_BYTES ? free_bytes : CLAIMED_BYTES;
-  for (size_t i = 0; i < length; i += 64) deque->bytes[deque->end + i] = 0;
-}
+/* ---- Counting, under the lock ---- */
 
-static bool is_over_limit(size_t count, size_t large_bytes) {
-  return count >= FILCH_GROUP_DEQUE_FULL || (large_bytes >= FULL_LARGE_BYTES && count >= FEWEST_WHEN_FULL);
+static bool is_over_limit(const filch_group_deque *deque, size_t count, size_t large_bytes) {
+  return count >= deque->full_count ||
+         (large_bytes >= FILCH_GROUP_FULL_LARGE_BYTES && count >= FILCH_GROUP_FEWEST_WHEN_FULL);
 }
 
 static inline void note_added(filch_group_deque *deque, size_t added, size_t large_bytes) {
   const size_t count = filch_group_deque_count(deque) + added;
   atomic_store_explicit(&deque->count, count, memory_order_relaxed);
-  deque->large_bytes += large_bytes;
-  if (is_over_limit(count, deque->large_bytes)) atomic_store_explicit(&deque->is_full, true, memory_order_relaxed);
+  if (large_bytes > 0) deque->large_bytes += large_bytes;
+  if (is_over_limit(deque, count, large_bytes > 0 ? deque->large_bytes : 0))
+    atomic_store_explicit(&deque->is_full, true, memory_order_relaxed);
 }
 
 static inline void note_removed(filch_group_deque *deque, size_t removed, size_t large_bytes) {
+  FILCH_ASSERT(removed <= filch_group_deque_count(deque) && large_bytes <= deque->large_bytes);
   const size_t count = filch_group_deque_count(deque) - removed;
+  FILCH_ASSERT((count == 0) == (deque->begin == deque->end));
   atomic_store_explicit(&deque->count, count, memory_order_relaxed);
   deque->large_bytes -= large_bytes;
   if (count == 0) {
     deque->begin = 0;
     deque->end = 0;
   }
-  if (filch_group_deque_is_full(deque) && (count == 0 || !is_over_limit(2 * count - 1, 2 * deque->large_bytes))) {
+  if (filch_group_deque_is_full(deque) &&
+      (count == 0 || !is_over_limit(deque, 2 * count - 1, 2 * deque->large_bytes))) {
     atomic_store_explicit(&deque->is_full, false, memory_order_relaxed);
   }
 }
 
-static size_t move_older_half(filch_group_deque *thief, filch_group_deque *victim) {
-  const size_t half = (filch_group_deque_count(victim) + 1) / 2;
-  const size_t count = half < MOST_STOLEN ? half : MOST_STOLEN;
-  size_t length = 0;
-  size_t newest_length = 0;
-  size_t large_bytes = 0;
-  for (size_t i = 0; i < count; i++) {
-    const entry *const queued = entry_at(victim, victim->begin + length);
-    newest_length = length_for(queued->payload_size);
-    length += newest_length;
-    large_bytes += large_bytes_of(large_args_of(queued));
-  }
-  if (count == 0 || !make_room(thief, length)) return 0;
+/* ---- The owner's end ---- */
 
-  memcpy(thief->bytes + thief->end, victim->bytes + victim->begin, length);
-  entry_at(thief, thief->end)->older_length = (uint16_t)thief->newest_length;
-  thief->end += length;
-  thief->newest_length = newest_length;
-  note_added(thief, count, large_bytes);
-  victim->begin += length;
-  note_removed(victim, count, large_bytes);
-  return count;
-}
-
-/* ---- The queue ---- */
-
-bool filch_group_deque_push(filch_group_deque *deque, filch_group_task task, filch_group_cleanup cleanup, void *context,
-                            const void *args, size_t size) {
-  void *large_args = NULL;
-  if (size > FILCH_SMALL_ARGS) {
-    large_args = filch_large_args_copy(deque, args, size);
-    if (large_args == NULL) return false;
-    args = &large_args;
-    size = sizeof large_args;
-  }
+__attribute__((always_inline)) static inline bool push_entry(filch_group_deque *deque, filch_call call,
+                                                             const void *payload, size_t size, size_t large_bytes) {
   const size_t length = length_for(size);
   filch_spinlock_acquire(&deque->lock);
   const bool has_room = make_room(deque, length);
   if (has_room) {
     entry *const queued = entry_at(deque, deque->end);
-    queued->call = (filch_call){task, cleanup, context};
-    queued->payload_size = (uint16_t)size;
-    queued->older_length = (uint16_t)deque->newest_length;
-    queued->has_large_args = large_args != NULL;
-    (void)filch_copy_small_args(queued + 1, args, size);
+    const uint16_t older_length = deque->newest_length;
     deque->end += length;
-    deque->newest_length = length;
-    note_added(deque, 1, large_bytes_of(large_args));
-    if (deque->end % CLAIMED_BYTES < length && filch_group_deque_count(deque) >= MOST_STOLEN) claim_bytes_ahead(deque);
+    deque->newest_length = (uint16_t)length;
+    deque->pushes_since_pop++;
+    *queued = (entry){call, (uint16_t)size, older_length, large_bytes > 0};
+    (void)filch_copy_small_args(queued + 1, payload, size);
+    note_added(deque, 1, large_bytes);
   }
   filch_spinlock_release(&deque->lock);
-  if (!has_room && large_args != NULL) filch_large_args_release(large_args);
   return has_room;
+}
+
+__attribute__((noinline)) static bool push_large(filch_group_deque *deque, filch_group_task task,
+                                                 filch_group_cleanup cleanup, void *context, const void *args,
+                                                 size_t size) {
+  filch_large_args *const large_args = filch_large_args_copy(deque, args, size);
+  if (large_args == NULL) return false;
+  const filch_call call = {task, cleanup, context};
+  if (push_entry(deque, call, &large_args, sizeof(filch_large_args *), large_args->capacity)) return true;
+  filch_large_args_release(large_args);
+  return false;
+}
+
+bool filch_group_deque_push(filch_group_deque *deque, filch_group_task task, filch_group_cleanup cleanup, void *context,
+                            const void *args, size_t size) {
+  if (size > FILCH_SMALL_ARGS) return push_large(deque, task, cleanup, context, args, size);
+  return push_entry(deque, (filch_call){task, cleanup, context}, args, size, 0);
 }
 
 bool filch_group_deque_pop(filch_group_deque *deque, filch_taken_task *taken) {
   filch_spinlock_acquire(&deque->lock);
   const bool has_task = filch_group_deque_count(deque) > 0;
   if (has_task) {
+    deque->pushes_since_pop = 0;
     deque->end -= deque->newest_length;
     const entry *const queued = entry_at(deque, deque->end);
+    FILCH_ASSERT(length_for(queued->payload_size) == deque->newest_length);
     deque->newest_length = queued->older_length;
     taken->call = queued->call;
     taken->large_args = large_args_of(queued);
@@ -204,19 +203,73 @@ bool filch_group_deque_pop(filch_group_deque *deque, filch_taken_task *taken) {
   return has_task;
 }
 
-/* Two thieves may rob each other, so the locks are taken in the order of their addresses. */
-size_t filch_group_deque_steal(filch_group_deque *thief, filch_group_deque *victim) {
-  const bool is_thief_first = (uintptr_t)thief < (uintptr_t)victim;
-  filch_spinlock_acquire(is_thief_first ? &thief->lock : &victim->lock);
-  filch_spinlock_acquire(is_thief_first ? &victim->lock : &thief->lock);
-  const size_t count = move_older_half(thief, victim);
-  filch_spinlock_release(&victim->lock);
-  filch_spinlock_release(&thief->lock);
+/* ---- The thief's end, under both locks ---- */
+
+/* Takes the entries that begin in the older half of the victim's bytes. It copies first, with room for a last entry of
+ * any length, and then finds the entries' boundaries in the copy: a memcpy overlaps its cache misses, and a walk from
+ * entry to entry does not. */
+static size_t move_older_half(filch_group_deque *thief, filch_group_deque *victim) {
+  const size_t used = victim->end - victim->begin;
+  const size_t half = used / 2;
+  const size_t copied = smaller(half + length_for(FILCH_SMALL_ARGS), used);
+  if (used == 0 || !make_room(thief, copied)) return 0;
+  memcpy(entry_at(thief, thief->end), entry_at(victim, victim->begin), copied);
+  entry_at(thief, thief->end)->older_length = thief->newest_length;
+
+  size_t count = 0;
+  size_t length = 0;
+  size_t newest_length = 0;
+  size_t large_bytes = 0;
+  for (; length < half; count++) {
+    const entry *const queued = entry_at(thief, thief->end + length);
+    newest_length = length_for(queued->payload_size);
+    length += newest_length;
+    large_bytes += large_bytes_of(large_args_of(queued));
+  }
+  FILCH_ASSERT(length <= copied);
+  thief->end += length;
+  thief->newest_length = (uint16_t)newest_length;
+  note_added(thief, count, large_bytes);
+  victim->begin += length;
+  note_removed(victim, count, large_bytes);
   return count;
 }
 
+/* Takes every task in constant time, in exchange for the thief's empty buffer. */
+static size_t exchange_buffers(filch_group_deque *thief, filch_group_deque *victim) {
+  const size_t count = filch_group_deque_count(victim);
+  const filch_group_buffer empty = thief->buffer;
+  thief->buffer = victim->buffer;
+  thief->begin = victim->begin;
+  thief->end = victim->end;
+  thief->limit = victim->limit;
+  thief->newest_length = victim->newest_length;
+  note_added(thief, count, 0);
+  victim->buffer = empty;
+  victim->begin = victim->end = victim->limit = 0;
+  note_removed(victim, count, 0);
+  return count;
+}
+
+filch_group_steal filch_group_deque_steal(filch_group_deque *thief, filch_group_deque *victim) {
+  FILCH_ASSERT(thief != victim);
+  /* Two threads may steal from each other at once, so the locks are taken in the order of their addresses. */
+  const bool is_thief_first = (uintptr_t)thief < (uintptr_t)victim;
+  filch_spinlock_acquire(is_thief_first ? &thief->lock : &victim->lock);
+  filch_spinlock_acquire(is_thief_first ? &victim->lock : &thief->lock);
+  /* A producer feeds all the other threads, so the thief holds its lock as briefly as possible. Large arguments are
+   * still taken by halves, which keeps fewer of them in memory. */
+  const bool is_from_producer = has_producer(victim);
+  const bool takes_all = is_from_producer && victim->large_bytes == 0 && filch_group_deque_count(thief) == 0;
+  const size_t count = takes_all ? exchange_buffers(thief, victim) : move_older_half(thief, victim);
+  filch_spinlock_release(&victim->lock);
+  filch_spinlock_release(&thief->lock);
+  return (filch_group_steal){.count = count, .is_from_producer = is_from_producer};
+}
+
 void filch_group_deque_destroy(filch_group_deque *deque) {
-  if (deque->owns_bytes) free(deque->bytes);
+  FILCH_ASSERT(filch_group_deque_count(deque) == 0 && deque->large_bytes == 0);
+  if (deque->buffer.is_allocated) free(deque->buffer.bytes);
   while (deque->spares != NULL) {
     filch_large_args *const large_args = deque->spares;
     deque->spares = large_args->next_spare;

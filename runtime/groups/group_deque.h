@@ -1,6 +1,7 @@
-/* One thread's queue of a group's tasks. Its owner takes the newest, and a thief the older half.
+/* One thread's queue of a group's tasks. The owner takes the newest task, and a thief takes a batch of the oldest.
  *
- * Any thread may do anything to a deque, since all changes are made under its lock. */
+ * Unlike the Chase-Lev deque, it stores copies of the tasks' arguments and has a lock. Any thread may call any
+ * function here, on any deque. */
 #ifndef FILCH_GROUPS_GROUP_DEQUE_H
 #define FILCH_GROUPS_GROUP_DEQUE_H
 
@@ -8,12 +9,12 @@
 #include <stdalign.h>
 #include <string.h>
 
+#include "runtime/groups/tuning.h"
 #include "runtime/platform/spinlock.h"
 
 enum {
   FILCH_ARGS_ALIGNMENT = 64,
-  FILCH_SMALL_ARGS = 256, /* Larger arguments lie in a argument buffer, so that taking a task never needs memory. */
-  FILCH_GROUP_DEQUE_FULL = 256 /* Tasks. A deque then counts as full until half of them have gone. */
+  FILCH_SMALL_ARGS = 256 /* Larger arguments get a filch_large_args, so that a taken task has a fixed size. */
 };
 
 typedef struct filch_call {
@@ -24,7 +25,7 @@ typedef struct filch_call {
 
 typedef struct filch_group_deque filch_group_deque;
 
-/* Holds large arguments, and goes back to the deque that it came from. */
+/* A heap copy of large arguments. After its task has run, it returns to the deque that allocated it, for reuse. */
 typedef struct filch_large_args {
   filch_group_deque *home;
   struct filch_large_args *next_spare;
@@ -32,7 +33,7 @@ typedef struct filch_large_args {
   alignas(FILCH_ARGS_ALIGNMENT) char args[];
 } filch_large_args;
 
-/* A task that is in no queue, with its copy of the arguments. */
+/* A task that has been popped, with its copy of the arguments. */
 typedef struct filch_taken_task {
   alignas(FILCH_ARGS_ALIGNMENT) char small_args[FILCH_SMALL_ARGS];
   filch_call call;
@@ -40,27 +41,43 @@ typedef struct filch_taken_task {
   filch_large_args *large_args; /* Or null. */
 } filch_taken_task;
 
-struct filch_group_deque {
-  filch_spinlock lock;
-  _Atomic bool is_full; /* This and the count may be read without the lock, as hints. */
-  bool owns_bytes;
-  _Atomic size_t count;
-  size_t large_bytes; /* The bytes in the queued tasks' argument buffers. */
+/* The memory that holds a deque's entries. Two deques of one group may exchange their buffers. */
+typedef struct filch_group_buffer {
   char *bytes;
   size_t capacity;
-  size_t begin, end;    /* The entries lie between these offsets, oldest first. */
-  size_t newest_length; /* In bytes. */
+  bool is_allocated; /* If not, the bytes are part of the group, or there are none. */
+} filch_group_buffer;
+
+/* The fields that every push uses come first, in one cache line. */
+struct filch_group_deque {
+  filch_spinlock lock;
+  _Atomic bool is_full;   /* This and the count may be read without the lock, as hints. */
+  uint16_t newest_length; /* The newest entry's, in bytes. */
+  _Atomic size_t count;
+  uint32_t full_count;       /* Constant. */
+  uint32_t pushes_since_pop; /* Only a hint, so it may wrap. */
+  size_t begin, end;         /* The entries lie between these offsets in the buffer, oldest first. */
+  size_t limit;              /* A push that would end beyond this offset takes the slow path. At most the capacity. */
+  filch_group_buffer buffer;
+  size_t large_bytes; /* The total capacity of the queued tasks' large arguments. */
   filch_large_args *spares;
 };
 
-/* By words, since a wider load stalls on the stores that have just written the fields. Null if the size is 0. */
+/* What a steal found. A producer is an owner that keeps pushing and does not pop, such as a loop of spawns. */
+typedef struct filch_group_steal {
+  size_t count; /* Zero if the victim was empty, or there was no memory for its tasks. */
+  bool is_from_producer;
+} filch_group_steal;
+
+/* Returns the copy, or null if the size is 0. It copies by words because the caller has usually just stored the fields
+ * one by one, and a wider load would stall until those stores had finished. */
 static inline void *filch_copy_small_args(void *copy, const void *args, size_t size) {
   char *const to = copy;
   const char *const from = args;
   if (size >= 8) {
     for (size_t i = 0; i < size - 8; i += 8) {
       memcpy(to + i, from + i, 8);
-      FILCH_DETAIL_COMPILER_BARRIER(); /* Or the compiler makes a call of the loop. */
+      FILCH_DETAIL_COMPILER_BARRIER(); /* Keeps the compiler from replacing the loop with a call of memcpy. */
     }
     memcpy(to + size - 8, from + size - 8, 8);
   } else if (size >= 4) {
@@ -74,18 +91,32 @@ static inline void *filch_copy_small_args(void *copy, const void *args, size_t s
   return size > 0 ? copy : NULL;
 }
 
-/* The deque uses the given bytes, which may be none, until it outgrows them. */
-static inline void filch_group_deque_init(filch_group_deque *deque, void *bytes, size_t capacity) {
-  *deque = (filch_group_deque){.bytes = bytes, .capacity = capacity};
+/* The deque is full at `full_count` tasks. It uses the given bytes, which may be none, until it outgrows them. They
+ * must last as long as the group's other deques. */
+static inline void filch_group_deque_init(filch_group_deque *deque, uint32_t full_count, void *bytes, size_t capacity) {
+  /* Field by field, since gcc would clear the struct with a string instruction, which is slow to start. */
+  atomic_init(&deque->lock.is_held, 0);
+  atomic_init(&deque->is_full, false);
+  deque->newest_length = 0;
+  atomic_init(&deque->count, 0);
+  deque->full_count = full_count;
+  deque->pushes_since_pop = 0;
+  deque->begin = deque->end = 0;
+  deque->limit = capacity;
+  deque->buffer = (filch_group_buffer){.bytes = bytes, .capacity = capacity};
+  deque->large_bytes = 0;
+  deque->spares = NULL;
 }
 
-/* It must be empty, and have all its argument buffers back. */
+/* The deque must be empty, and all its large arguments must have been released. */
 void filch_group_deque_destroy(filch_group_deque *deque);
 
 static inline size_t filch_group_deque_count(const filch_group_deque *deque) {
   return atomic_load_explicit(&deque->count, memory_order_relaxed);
 }
 
+/* A full deque still accepts tasks, but its owner should prefer to run them inline. It stays full until half its tasks
+ * have gone. */
 static inline bool filch_group_deque_is_full(const filch_group_deque *deque) {
   return atomic_load_explicit(&deque->is_full, memory_order_relaxed);
 }
@@ -97,10 +128,10 @@ bool filch_group_deque_push(filch_group_deque *deque, filch_group_task task, fil
 /* Takes the newest task. False if there is none. */
 bool filch_group_deque_pop(filch_group_deque *deque, filch_taken_task *taken);
 
-/* Moves the victim's older tasks to the thief's deque, and returns how many: none, if there is no memory for them. */
-size_t filch_group_deque_steal(filch_group_deque *thief, filch_group_deque *victim);
+/* Moves the older half of the victim's tasks to the thief's deque, or all the tasks of a producer. */
+filch_group_steal filch_group_deque_steal(filch_group_deque *thief, filch_group_deque *victim);
 
-/* A copy of large arguments. Null if there is no memory. */
+/* Null if there is no memory. */
 filch_large_args *filch_large_args_copy(filch_group_deque *deque, const void *args, size_t size);
 void filch_large_args_release(filch_large_args *large_args);
 

@@ -1,5 +1,3 @@
-/* A task that someone watches lies in a wrapper. For ThreadSanitizer, the wrapper's address orders the task after its
- * own spawn and no other. For a profile, it holds the point at which the task starts. */
 #include "runtime/groups/instrumented_task.h"
 
 #include <stdlib.h>

@@ -1,12 +1,22 @@
-/* What lies inside a filch_group.
+/* Groups are a second, smaller work-stealing scheduler, with queues and stealing of their own.
  *
- * Each thread that takes part has a deque. The request is posted whenever a deque has tasks and no helper is looking
- * for them, so the group has finished once the request is down and its helpers have left. All memory belongs to the
- * group, and goes at the wait: nothing is left with a thread that may exit. */
+ * They cannot use the Chase-Lev deques. An entry there points into its spawner's stack frame, and must be synced before
+ * that frame returns. A group's task outlives its spawner, may be added by any thread, and is never synced by itself.
+ * So each thread that takes part in a group has a queue that holds copies of the tasks (group_deque.h), and threads
+ * steal from those queues in batches (help.c). Groups have no threads and never sleep: they borrow idle workers and
+ * joiners from the scheduler by a help request, which also applies the join rule.
+ *
+ * The invariant: a deque with tasks is listed (participants.h), or its owner is about to list it or pop them. While any
+ * deque is listed, the request is posted, or is held by a helper that will post it before running a task. So the group
+ * has finished once the request is down and its helpers have left.
+ *
+ * All memory belongs to the group and is freed by the wait, so nothing is left with a thread that may exit.
+ *
+ * This file has what lies inside a filch_group. */
 #ifndef FILCH_GROUPS_STATE_H
 #define FILCH_GROUPS_STATE_H
 
-#include "runtime/groups/group_deque.h"
+#include "runtime/groups/participants.h"
 #include "runtime/observe/strand.h"
 #include "runtime/scheduler/help_request.h"
 #include "runtime/scheduler/locals.h"
@@ -15,40 +25,45 @@
  * fibers on one thread share this address, or a later thread inherits it. */
 static inline const void *filch_group_thread_key(void) { return &filch_self; }
 
-/* The deque of a thread other than the group's creator. */
-typedef struct filch_group_participant {
-  alignas(FILCH_CACHE_LINE) filch_group_deque deque;
-  alignas(FILCH_CACHE_LINE) const void *thread; /* Constant, like the next. Everyone reads them. */
-  struct filch_group_participant *next;
-} filch_group_participant;
-
 typedef struct filch_group_state {
+  /* Helpers write these. */
   filch_help_request request;
-  _Atomic uint64_t outcome;    /* Zero, until the first status and its error are set together. */
-  filch_float_mode plain_mode; /* A thread in this mode needs no new scope for a task. It may be no real mode. */
-  const void *creator;         /* The thread that initialised the group. */
-  _Atomic(filch_group_participant *) participants; /* Only grows, until the wait ends. */
-  filch_join_point join_point;                     /* Where profiled tasks meet the wait. */
+  filch_participants participants;
+  filch_join_point join_point; /* Where profiled tasks meet the wait. */
 
-  char gap[FILCH_CACHE_LINE]; /* Everyone reads the above, and the caller's struct is not aligned to a line. */
-  filch_group_deque deque;    /* The creator's, and that of any thread that has no memory for its own. */
-  char first_bytes[];         /* The rest of the caller's struct, so that a small group needs no allocation. */
+  /* Every spawn and task reads these. */
+  alignas(FILCH_CACHE_LINE) _Atomic uint64_t outcome; /* Zero, until the first status and its error are set together. */
+  /* A thread in this floating-point mode can run a task without entering a scope. It is the group's mode; or an
+   * impossible value, if thieves of a task's spawns would not inherit that mode from the creator's scope. */
+  filch_float_mode plain_mode;
+  const void *creator_thread;            /* The key of the thread that initialised the group. */
+  uint32_t full_count;                   /* How many tasks fill a deque. */
+  _Atomic(filch_participant *) producer; /* The last victim that was in a loop of spawns, or null. Only a hint. */
+
+  filch_participant creator; /* Shared with any thread that has no memory for a participant of its own. */
+  char first_bytes[];        /* The rest of the caller's struct, so that a small group needs no allocation. */
 } filch_group_state;
 
-filch_group_deque *filch_group_participant_deque(filch_group_state *group);
-
-static inline filch_group_deque *filch_group_own_deque(filch_group_state *group) {
-  if (group->creator == filch_group_thread_key()) return &group->deque;
-  return filch_self.group.group == group ? filch_self.group.deque : filch_group_participant_deque(group);
+static inline filch_participant *filch_group_own_participant(filch_group_state *group) {
+  if (group->creator_thread == filch_group_thread_key()) return &group->creator;
+  if (filch_self.group.group == group) return filch_self.group.participant;
+  filch_participant *const own =
+      filch_participants_find_or_add(&group->participants, filch_group_thread_key(), group->full_count);
+  return own != NULL ? own : &group->creator;
 }
 
-/* Runs the task, or its clean-up if the group is cancelled, and gives back its argument buffer. */
-void filch_group_run(filch_group_state *group, filch_taken_task *taken);
+/* Call it after adding to a participant's deque, so that thieves find the tasks. */
+static inline void filch_group_announce_tasks(filch_group_state *group, filch_participant *own) {
+  if (!filch_participant_is_listed(own) && filch_participant_list(own)) filch_help_request_post(&group->request);
+}
 
-/* Runs the deque's newest tasks until it has no more than `kept`. */
-void filch_group_drain(filch_group_state *group, filch_group_deque *deque, size_t kept);
+/* Pops the deque's newest task, if there is any, and runs it. In a cancelled group, runs its clean-up instead. */
+void filch_group_run_newest(filch_group_state *group, filch_group_deque *deque);
 
-/* The request's callback. */
+/* Does the same until the deque has at most `kept` tasks. Returns how many it popped. */
+size_t filch_group_drain(filch_group_state *group, filch_group_deque *deque, size_t kept);
+
+/* The help request's callback: steals and runs tasks while there are some to be had. */
 void filch_group_help(filch_help_request *request);
 
 /* Runs the group's tasks until all have ended, and then frees the deques. */

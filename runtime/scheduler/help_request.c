@@ -15,6 +15,7 @@ static bool is_listed(const filch_help_request *request) {
 static void append(filch_request_list *list, filch_help_request *request) {
   request->previous = list->last;
   request->next = NULL;
+  request->free_places = request->places;
   *(list->last != NULL ? &list->last->next : &list->first) = request;
   list->last = request;
   /* These pair with the last look of a sleeper: the request's own waiter, and any other. */
@@ -51,7 +52,11 @@ bool filch_request_list_has_admitted(filch_request_list *list, const filch_wait 
 filch_help_request *filch_request_list_take(filch_request_list *list, const filch_wait *wait) {
   filch_lock_acquire(&list->lock);
   filch_help_request *const request = oldest_admitted(list, wait);
-  if (request != NULL) take_down(list, request, FILCH_REQUEST_HELPER);
+  if (request != NULL && --request->free_places == 0) {
+    take_down(list, request, FILCH_REQUEST_HELPER);
+  } else if (request != NULL) {
+    atomic_fetch_add_explicit(&request->claims, FILCH_REQUEST_HELPER, memory_order_seq_cst); /* As in taking down. */
+  }
   filch_lock_release(&list->lock);
   return request;
 }
@@ -67,9 +72,11 @@ bool filch_help_request_leave(filch_help_request *request) {
 
 /* ---- Clients ---- */
 
-void filch_help_request_open(filch_help_request *request, filch_member *home,
-                             void (*help)(filch_help_request *request)) {
-  *request = (filch_help_request){.help = help,
+void filch_help_request_open(filch_help_request *request, filch_member *home, void (*help)(filch_help_request *request),
+                             uint16_t places) {
+  FILCH_ASSERT(places > 0);
+  *request = (filch_help_request){.places = places,
+                                  .help = help,
                                   .home = home,
                                   .scope = home != NULL ? filch_own_scope(home) : NULL,
                                   .float_mode = filch_float_mode_get()};

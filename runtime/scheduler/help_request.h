@@ -1,8 +1,9 @@
 /* Help requests, for work that outlives the function that queued it, and so cannot sit in a deque. Groups use them.
  *
  * The client keeps the work in a queue of its own, and keeps a request posted while there is any. An idle worker, or a
- * joiner that the join rule admits, takes the request down and calls `help`. That function should post the request
- * again if it finds work, and return when it finds none. */
+ * joiner that the join rule admits, takes the request and calls `help`. A posting admits a set number of helpers, and
+ * the last of them takes the request down. So `help` should post the request again if it finds work, and return when it
+ * finds none. */
 #ifndef FILCH_SCHEDULER_HELP_REQUEST_H
 #define FILCH_SCHEDULER_HELP_REQUEST_H
 
@@ -16,6 +17,8 @@ enum {
 
 typedef struct filch_help_request {
   _Atomic uint32_t claims;
+  uint16_t places;      /* How many helpers each posting admits. */
+  uint16_t free_places; /* Under the list's lock. */
   void (*help)(struct filch_help_request *request);
   filch_member *home;                         /* Who opened it, and will wait for it. Null if nobody else may help. */
   filch_scope *scope;                         /* Where it was opened. */
@@ -27,17 +30,19 @@ typedef struct filch_help_request {
 
 /* `home` is the calling thread's member, or null if nobody else may help. The work belongs to its current scope, which
  * should last until the request is joined. */
-void filch_help_request_open(filch_help_request *request, filch_member *home,
-                             void (*help)(filch_help_request *request));
+void filch_help_request_open(filch_help_request *request, filch_member *home, void (*help)(filch_help_request *request),
+                             uint16_t places);
 
 void filch_help_request_post_slowly(filch_help_request *request);
+
+static inline bool filch_help_request_is_posted(const filch_help_request *request) {
+  return (atomic_load_explicit(&request->claims, memory_order_seq_cst) & FILCH_REQUEST_POSTED) != 0;
+}
 
 /* From any thread, after queueing work under a lock that `help` takes too, or by a sequentially consistent write. Then
  * either a helper that took the request sees the work, or this sees that the request is down. */
 static inline void filch_help_request_post(filch_help_request *request) {
-  if ((atomic_load_explicit(&request->claims, memory_order_seq_cst) & FILCH_REQUEST_POSTED) == 0) {
-    filch_help_request_post_slowly(request);
-  }
+  if (!filch_help_request_is_posted(request)) filch_help_request_post_slowly(request);
 }
 
 /* Calls `help`, and helps the other helpers, until the request is down and they have all returned. */
@@ -52,7 +57,7 @@ static inline bool filch_request_list_is_empty(const filch_request_list *list) {
 
 bool filch_request_list_has_admitted(filch_request_list *list, const filch_wait *wait);
 
-/* Takes down the oldest request that the wait admits, and counts the caller as its helper. Null if there is none. */
+/* Counts the caller as a helper of the oldest request that the wait admits. Null if there is none. */
 filch_help_request *filch_request_list_take(filch_request_list *list, const filch_wait *wait);
 
 /* A helper's last touch of the request. Returns whether it was the last helper. */

@@ -24,9 +24,9 @@ typedef struct filch_strand {
 
 /* See groups/state.h. */
 typedef struct filch_group_locals {
-  struct filch_group_state *group; /* The group that the code is helping, if any, */
-  struct filch_group_deque *deque; /* and its deque there. */
-  uint32_t nesting;                /* How many tasks it is running inline, since it began to help. */
+  struct filch_group_state *group;       /* The group that the code is helping, if any, */
+  struct filch_participant *participant; /* and its place there. */
+  uint32_t nesting;                      /* How many tasks it is running inline, since it began to help. */
 } filch_group_locals;
 
 typedef struct filch_locals {

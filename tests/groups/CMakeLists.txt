@@ -2,8 +2,10 @@ filch_add_test(NAME groups
   SOURCES
     backlog_test.c
     cancel_test.c
+    group_deque_test.c
     inherit_test.c
     memory_test.c
+    participants_test.c
     serial_test.c
     tasks_test.c
     threads_test.c

@@ -147,6 +147,38 @@ static void check_outsiders(void *unused) {
 
 Test(threads, threads_outside_the_runtime_add_tasks_and_exit) { run_on_each_shape(1, check_outsiders, NULL); }
 
+enum { CROWD = 150 };
+
+typedef struct crowd {
+  tally counts;
+  pthread_barrier_t all_have_added;
+} crowd;
+
+/* No thread exits before all have added, so none inherits another's queue. */
+static void *add_beside_the_others(void *context) {
+  crowd *const all = context;
+  spawn_leaves(&all->counts, 40);
+  pthread_barrier_wait(&all->all_have_added);
+  return NULL;
+}
+
+static void check_crowd(void *unused) {
+  (void)unused;
+  crowd all;
+  tally_init(&all.counts);
+  cr_assert_eq(pthread_barrier_init(&all.all_have_added, NULL, CROWD), 0);
+  pthread_t threads[CROWD];
+  for (size_t i = 0; i < CROWD; i++) cr_assert_eq(pthread_create(&threads[i], NULL, add_beside_the_others, &all), 0);
+  for (size_t i = 0; i < CROWD; i++) pthread_join(threads[i], NULL);
+  if (filch_worker_count() > 1) await_runs(&all.counts, (size_t)40 * CROWD);
+  expect_success(&all.counts, (size_t)40 * CROWD);
+  pthread_barrier_destroy(&all.all_have_added);
+}
+
+Test(threads, the_queues_of_many_threads_are_all_found) {
+  for (size_t workers = 1; workers <= 3; workers++) run_on_workers(workers, check_crowd, NULL);
+}
+
 static void *wait_from_outside(void *context) {
   tally *const counts = context;
   return filch_group_wait(&counts->group, NULL) == FILCH_OK && counts->runs == 2047 ? counts : NULL;

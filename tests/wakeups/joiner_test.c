@@ -68,7 +68,7 @@ static void host(void *unused) {
   (void)unused;
   own_role = HOST;
   filch_help_request request;
-  filch_help_request_open(&request, filch_self.member, help);
+  filch_help_request_open(&request, filch_self.member, help, 1);
   filch_help_request_post(&request);
   latch_wait(&request_taken);
   filch_task(older) task;
