@@ -8,7 +8,7 @@ stress_core_counts=(2 3 4 8 2 3 4 16 2 3 5 8 2 4 32 64)
 # Builds the graphs, and fills in the options that were not given. Stalls stretch a large round to several seconds.
 prepare_stress() {
   ((${#core_counts[@]} > 0)) || core_counts=("${stress_core_counts[@]}")
-  SIM_LIMIT=${limit:-60}
+  export SIM_LIMIT=${limit:-60}
   build_own checked graphs
   forget_variables
 }
