@@ -125,14 +125,17 @@ def describe_task(record: gdb.Value) -> str:
 
 
 def work_in(frames: list[gdb.Frame], level: int) -> gdb.Value | None:
-    """The work that a frame took from elsewhere, if it is running any."""
+    """The work that a frame took from another thread, if it is running any. A loop's caller takes its own shares."""
     if frames[level].name() != "run_stolen_work":
         return None
-    return next(frame for frame in frames[level:] if frame.name() in THIEVES).read_var("work")
+    work = next(frame for frame in frames[level:] if frame.name() in THIEVES).read_var("work")
+    return None if work["origin"]["waiter"] == gdb.parse_and_eval("filch_self")["member"] else work
 
 
 def describe_work(work: gdb.Value) -> str:
-    return describe_task(work["record"]) if work["record"] else "a group's tasks"
+    if work["record"]:
+        return describe_task(work["record"])
+    return "a group's tasks" if work["request"] else f"share {int(work['share'])} of a loop"
 
 
 def first_level_in_scope(frames: list[gdb.Frame], member: gdb.Value, scope: gdb.Value) -> int:
@@ -174,7 +177,7 @@ def print_backtrace(thread: gdb.InferiorThread) -> None:
     gdb.write(f"Thread {thread.num}:\n")
     while True:
         frames = frames_of(thread)
-        steals = (level for level in range(first, len(frames)) if frames[level].name() == "run_stolen_work")
+        steals = (level for level in range(first, len(frames)) if work_in(frames, level) is not None)
         end = next(steals, len(frames))
         work = work_in(frames, end) if end < len(frames) else None
         # A task that has just been reported done may have lost its spawner.
@@ -214,6 +217,8 @@ def activity_of(member: gdb.Value, thread: gdb.InferiorThread) -> str:
         work = work_in(frames, level)
         if work is not None:
             return f"running {describe_work(work)}"
+        if frame.name() == "run_stolen_work":
+            return "running a share of its own loop"
         if frame.name() == "filch_runner_perform":
             return "running a pool's jobs"
         if frame.name() == "filch_work_until":
@@ -227,6 +232,8 @@ def print_member(member: gdb.Value, thread: gdb.InferiorThread | None) -> None:
         return
     role = "caller" if member["is_caller"] else f"worker {int(member['worker_index'])}"
     state = f"thread {thread.num}, {activity_of(member, thread)}" if thread else "its thread is elsewhere"
+    if member["is_stand_in"]:
+        role, state = "fiber", f"thread {thread.num}" if thread else "suspended"
     gdb.write(f"  {role}: {state}, {len(indices)} queued\n")
     ring = member["deque"]["ring"]
     for index in indices[:MOST_TASKS_SHOWN]:
@@ -250,6 +257,10 @@ def print_workers() -> None:
             for index in range(int(runtime[count])):
                 member = runtime[array][index]
                 print_member(member, threads.get(int(member)))
+        stand_in = runtime["stand_ins"]["made"]
+        while stand_in:
+            print_member(stand_in, threads.get(int(stand_in)))
+            stand_in = stand_in["stand_in"]["next_made"]
 
 
 # ---- Commands ----

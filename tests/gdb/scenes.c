@@ -107,6 +107,22 @@ FRAME void loop(void) {
   sink = 0;
 }
 
+FRAME void repeated_body(size_t begin, size_t end, void *is_first_call) {
+  if (*(const bool *)is_first_call) {
+    for (int i = 0; i < 100000; i++) sink = i;
+  } else {
+    body(begin, end, NULL);
+  }
+  sink = 0;
+}
+
+/* The first call shows that the loop is long enough to be broadcast. */
+FRAME void repeated_loop(void) {
+  latch_open(&root_is_ready);
+  for (int call = 0; call < 2; call++) filch_parallel_for(0, 2, FILCH_AUTO_GRAIN, repeated_body, &(bool){call == 0});
+  sink = 0;
+}
+
 FRAME int job(void *unused) {
   (void)unused;
   grandchild(0);
@@ -132,10 +148,12 @@ FRAME void pool(void) {
 
 int main(int argc, char **argv) {
   CHECK(argc == 2);
+  if (strcmp(argv[1], "has_two_cores") == 0) return filch_worker_count() < 2;
   if (strcmp(argv[1], "two_steals") == 0) two_steals();
   if (strcmp(argv[1], "heap_record") == 0) heap_record();
   if (strcmp(argv[1], "stolen_back") == 0) stolen_back();
   if (strcmp(argv[1], "loop") == 0) loop();
+  if (strcmp(argv[1], "repeated_loop") == 0) repeated_loop();
   if (strcmp(argv[1], "group") == 0) group();
   if (strcmp(argv[1], "pool") == 0) pool();
   if (strcmp(argv[1], "unused") == 0) stop_here();
