@@ -111,16 +111,18 @@ FRAME void repeated_body(size_t begin, size_t end, void *is_first_call) {
   if (*(const bool *)is_first_call) {
     for (int i = 0; i < 100000; i++) sink = i;
   } else {
+    if (begin == 0) latch_open(&root_is_ready);
     body(begin, end, NULL);
   }
   sink = 0;
 }
 
-/* The first call shows that the loop is long enough to be broadcast. */
+/* The first call shows that the loop is long enough to be broadcast. One worker is left for its second share. */
 FRAME void repeated_loop(void) {
-  latch_open(&root_is_ready);
+  decoy busy;
+  send_decoy(&busy);
   for (int call = 0; call < 2; call++) filch_parallel_for(0, 2, FILCH_AUTO_GRAIN, repeated_body, &(bool){call == 0});
-  sink = 0;
+  recall_decoy(&busy);
 }
 
 FRAME int job(void *unused) {

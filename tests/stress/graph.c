@@ -6,7 +6,14 @@ typedef struct grower {
   node *unused;
 } grower;
 
-static construct *choose_construct(const grower *self, bool has_only_leaves) {
+/* The root, and what a pool or another runtime runs, may be the outermost work of its thread. */
+static bool may_be_outermost(const node *self) {
+  construct *const around = self->parent != NULL ? self->parent->run_children : NULL;
+  return around == NULL || around == run_as_jobs || around == run_as_fibers || around == run_in_other_runtime ||
+         around == run_in_contexts;
+}
+
+static construct *choose_construct(const grower *self, const node *parent, bool has_only_leaves) {
   static construct *const plain[] = {run_as_tasks, run_as_tasks, run_as_joins};
   static construct *const mixed[] = {run_as_tasks,    run_as_tasks,         run_as_tasks,  run_as_joins,   run_as_loop,
                                      run_as_tiles,    run_as_search,        run_as_scan,   run_as_sort,    run_as_group,
@@ -19,6 +26,7 @@ static construct *choose_construct(const grower *self, bool has_only_leaves) {
   static construct *const blocking_groups[] = {run_as_group, block_on_group, block_on_group, gather_group,
                                                gather_group};
   if (self->kind == PLAIN) return PICK(self->luck, plain);
+  if (may_be_outermost(parent) && one_in(self->luck, 5)) return run_as_repeated_loop;
   if (self->kind == MIXED) return PICK(self->luck, mixed);
   if (self->kind == POOLED) return PICK(self->luck, pooled);
   /* A group's waiter may have older spawns, which a joiner cannot take or pass. So nothing blocks under a group. */
@@ -41,7 +49,7 @@ static void grow(grower *self, node *parent, uint32_t descendants) {
   parent->children = self->unused;
   self->unused += parent->child_count;
   uint32_t left = descendants - parent->child_count;
-  parent->run_children = choose_construct(self, left == 0);
+  parent->run_children = choose_construct(self, parent, left == 0);
   for (uint32_t i = 0; i < parent->child_count; i++) {
     const uint32_t siblings_left = parent->child_count - i;
     const uint32_t share = siblings_left == 1 ? left : roll_below(self->luck, 2 * left / siblings_left + 1);

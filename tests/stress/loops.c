@@ -1,4 +1,6 @@
 /* Loops, reductions and scans. Children are spread evenly over a range that has other, empty indices between them. */
+#include <time.h>
+
 #include "tests/stress/node.h"
 
 typedef struct range {
@@ -38,6 +40,27 @@ static void visit_chunk(size_t begin, size_t end, void *context) {
 void run_as_loop(node *self, dice *luck) {
   range all = open_range(self, luck);
   filch_parallel_for(all.begin, all.end, all.grain, visit_chunk, &all);
+  close_range(&all);
+}
+
+/* A range without a parent is a rehearsal, which only takes time. */
+static void rehearse_or_visit_chunk(size_t begin, size_t end, void *context) {
+  const range *const self = context;
+  if (self->parent != NULL) {
+    visit_chunk(begin, end, context);
+  } else if (begin == self->begin) {
+    nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+  }
+}
+
+/* A loop that took long enough last time is broadcast, unless it is inside a task. */
+void run_as_repeated_loop(node *self, dice *luck) {
+  range all = open_range(self, luck);
+  all.grain = FILCH_AUTO_GRAIN;
+  for (uint32_t rehearsals = 1 + roll_below(luck, 3); rehearsals > 0; rehearsals--) {
+    filch_parallel_for(all.begin, all.end, all.grain, rehearse_or_visit_chunk, &(range){.begin = all.begin});
+  }
+  filch_parallel_for(all.begin, all.end, all.grain, rehearse_or_visit_chunk, &all);
   close_range(&all);
 }
 

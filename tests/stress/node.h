@@ -52,7 +52,7 @@ void admit_children_from(uint32_t number);
 bool is_inside_a_node(void);
 
 construct run_as_tasks, run_as_joins, run_in_contexts, run_in_other_runtime;
-construct run_as_loop, run_as_tiles, run_as_search, run_as_reduction, run_as_scan, run_as_sort;
+construct run_as_loop, run_as_repeated_loop, run_as_tiles, run_as_search, run_as_reduction, run_as_scan, run_as_sort;
 construct run_as_group, run_as_jobs, run_as_fibers, run_as_pipeline;
 construct block_on_task, block_on_loop, block_on_group, gather_tasks, gather_group;
 
