@@ -11,7 +11,10 @@ typedef struct pool_job {
   void (*run)(struct pool_job *job);
 } pool_job;
 
-/* From any thread, with the pool's default queue. */
+/* While the pool is idle. A pool whose queue has no bound ignores it. Without this call, the queue is the default. */
+void pool_set_capacity(size_t capacity);
+
+/* From any thread. */
 void pool_submit(pool_job *job);
 
 typedef struct loop_job {

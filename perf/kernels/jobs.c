@@ -9,7 +9,7 @@
 #include "perf/host/timing.h"
 #include "perf/support/process_status.h"
 
-enum { MOST_WORKERS = 256, MOST_PRODUCERS = 4, POLL_US = 100, IDLE_US = 2000 };
+enum { MOST_WORKERS = 256, MOST_PRODUCERS = 4, POLL_US = 100, IDLE_US = 2000, LARGE_CAPACITY = 4096 };
 
 /* Each worker counts on a line of its own, so that the jobs add no contention to the pool's. */
 static struct { alignas(128) _Atomic uint64_t jobs; } tallies[MOST_WORKERS];
@@ -50,6 +50,25 @@ static double ns_per_job(const kernel_job *job) {
   const uint64_t elapsed = wall_ns() - start;
   check_equal("the number of jobs run", jobs_counted(), expected);
   return (double)elapsed / (double)(share * producers);
+}
+
+static alignas(128) _Atomic uint64_t shared_count;
+
+static void add_to_shared_count(pool_job *job) {
+  (void)job;
+  atomic_fetch_add_explicit(&shared_count, 1, memory_order_relaxed);
+}
+
+static double ns_per_contended_job(const kernel_job *job) {
+  static pool_job tiny = {add_to_shared_count};
+  pool_set_capacity(LARGE_CAPACITY);
+  atomic_store_explicit(&shared_count, 0, memory_order_relaxed);
+  const uint64_t start = wall_ns();
+  for (uint64_t i = 0; i < job->size; i++) pool_submit(&tiny);
+  while (atomic_load_explicit(&shared_count, memory_order_relaxed) < job->size) sleep_for(POLL_US * NS_PER_US);
+  const uint64_t elapsed = wall_ns() - start;
+  check_equal("the number of jobs run", shared_count, job->size);
+  return (double)elapsed / (double)job->size;
 }
 
 /* Unlike getrusage, this does not count what the process held before its exec. */
@@ -97,6 +116,7 @@ REGISTER_KERNELS {
   static const uint64_t long_pause = IDLE_US * NS_PER_US;
   register_kernel("pool-one-producer", NULL, ns_per_job, &one);
   register_kernel("pool-four-producers", NULL, ns_per_job, &four);
+  register_kernel("pool-shared-counter", NULL, ns_per_contended_job, NULL);
   register_kernel("pool-memory", NULL, peak_resident_mib, &one);
   register_kernel("pool-latency-busy", NULL, median_us_to_start, &no_pause);
   register_kernel("pool-latency-idle", NULL, median_us_to_start, &long_pause);

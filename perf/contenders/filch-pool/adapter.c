@@ -23,4 +23,13 @@ uint32_t adapter_worker_count(void) {
   return (uint32_t)stats.threads;
 }
 
+void pool_set_capacity(size_t capacity) {
+  static size_t present;
+  if (capacity == present) return;
+  present = capacity;
+  const filch_pool_config config = {.workers = adapter_worker_count(), .queue_capacity = capacity};
+  check(filch_pool_destroy(pool));
+  check(filch_pool_create(&config, &pool));
+}
+
 void pool_submit(pool_job *job) { check(filch_pool_execute(pool, run, job)); }

@@ -18,6 +18,8 @@ void adapter_start(uint32_t workers) {
 
 uint32_t adapter_worker_count(void) { return g_thread_pool_get_num_threads(pool); }
 
+void pool_set_capacity(size_t capacity) { (void)capacity; }
+
 void pool_submit(pool_job *job) {
   if (!g_thread_pool_push(pool, job, NULL)) errx(EXIT_FAILURE, "cannot submit a job");
 }
