@@ -1,4 +1,5 @@
 add_library(filch_fiber OBJECT
+  assignment.c
   carrier.c
   channel.c
   descriptors.c

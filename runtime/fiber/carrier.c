@@ -7,11 +7,12 @@
 
 #include "deque/assertion.h"
 #include "deque/race_point.h"
+#include "runtime/fiber/assignment.h"
 #include "runtime/fiber/fiber.h"
 #include "runtime/fiber/fiber_cache.h"
 #include "runtime/platform/clock.h"
-#include "runtime/pool/future.h"
 #include "runtime/pool/workers.h"
+#include "runtime/scheduler/tuning.h"
 
 /* ---- The inbox ---- */
 
@@ -45,6 +46,10 @@ bool filch_carrier_make_ready(filch_fiber *fiber) {
   return before == POLLING || (before == IDLE && filch_place_request(carrier->set->pool, &carrier->borrower));
 }
 
+void filch_carrier_post(filch_fiber *fiber) { (void)post(fiber); }
+
+bool filch_carrier_is_idle(const filch_carrier *carrier) { return is_mark(inbox_of(carrier)); }
+
 /* Moves the inbox to the ready list, and removes any mark. New fibers go first, since their turn in the queue has come.
  */
 static void collect(filch_carrier *self) {
@@ -72,105 +77,11 @@ void filch_carrier_requeue(filch_fiber *self) {
 
 static bool is_called_for(const filch_carrier *carrier) {
   const filch_pool *const pool = carrier->set->pool;
-  return atomic_load_explicit(&pool->wants_worker, memory_order_relaxed) ||
-         filch_place_may_be_needed(&pool->places, carrier->place);
+  return filch_pool_has_demand(pool) || filch_place_may_be_needed(&pool->places, carrier->place);
 }
 
 bool filch_carrier_has_other_work(const filch_carrier *carrier) {
   return !filch_list_is_empty(&carrier->ready) || inbox_of(carrier) != NULL || is_called_for(carrier);
-}
-
-/* ---- Choosing a new fiber's carrier ---- */
-
-static void carrier_main(void *carrier);
-
-static uint32_t fibers_of(const filch_carrier *carrier) {
-  return atomic_load_explicit(&carrier->fiber_count, memory_order_relaxed);
-}
-
-static bool has_thread(const filch_carrier *carrier) {
-  return atomic_load_explicit(&carrier->has_thread, memory_order_relaxed);
-}
-
-/* Under the set's lock. */
-static filch_status start_thread(filch_carrier *carrier) {
-  const filch_runtime *const runtime = carrier->set->pool->runtime;
-  const filch_member *const worker = carrier->borrower.preferred->member;
-  const filch_thread_request request = {.placement = &runtime->placement,
-                                        .seat = FILCH_NO_SEAT,
-                                        .number = runtime->worker_places + 1 + worker->worker_index,
-                                        .stack_size = FILCH_MIN_STACK_SIZE,
-                                        .main = carrier_main,
-                                        .argument = carrier};
-  carrier->predecessor = carrier->thread;
-  const filch_status status = filch_thread_start(&request, &carrier->thread);
-  if (status != FILCH_OK) carrier->thread = carrier->predecessor;
-  atomic_store_explicit(&carrier->has_thread, status == FILCH_OK, memory_order_relaxed);
-  return status;
-}
-
-/* Gives the fiber to this carrier; or to the first, if this one's thread cannot be started. */
-static void assign(filch_fiber *fiber, filch_carrier *carrier) {
-  filch_fiber_set *const set = fiber->set;
-  filch_lock_acquire(&set->lock);
-  if (!has_thread(carrier) && start_thread(carrier) != FILCH_OK) carrier = &set->carriers[0];
-  atomic_fetch_add_explicit(&carrier->fiber_count, 1, memory_order_relaxed);
-  filch_lock_release(&set->lock);
-  fiber->carrier = carrier;
-}
-
-/* Looks at one other carrier a call. Returns it if it has fewer fibers, and both it and its place are idle; or else
- * null. Without this, whoever is awake would get all the fibers that come singly. */
-static filch_carrier *less_loaded(const filch_carrier *own, uint32_t *cursor) {
-  const filch_fiber_set *const set = own->set;
-  filch_carrier *const other = &set->carriers[(*cursor)++ % filch_queue_consumer_count(&set->pool->queue)];
-  if (fibers_of(other) >= fibers_of(own) || !is_mark(inbox_of(other))) return NULL;
-  const filch_pool_worker *const place = other->borrower.preferred;
-  const bool is_resting = atomic_load_explicit(&place->state, memory_order_relaxed) == FILCH_RESTING &&
-                          !atomic_load_explicit(&place->runs_fiber, memory_order_relaxed);
-  return is_resting || atomic_load_explicit(&place->member->is_parked, memory_order_relaxed) ? other : NULL;
-}
-
-/* A carrier that holds no place, from this index on. One exists if the caller holds a place, and is no carrier. */
-static filch_carrier *carrier_without_place(const filch_fiber_set *set, uint32_t first) {
-  const uint32_t count = set->pool->runtime->worker_places;
-  for (uint32_t i = 0; i < count; i++) {
-    filch_carrier *const carrier = &set->carriers[(first + i) % count];
-    if (atomic_load_explicit(&carrier->borrower.place, memory_order_relaxed) == NULL) return carrier;
-  }
-  return &set->carriers[first];
-}
-
-/* Under the head lock. The fiber's runner takes the job over. */
-static void take_over(filch_fiber *fiber, filch_runner *runner) {
-  fiber->runner = (filch_runner){.entry = runner->entry, .pool = runner->pool, .outcome = runner->outcome};
-  filch_runner_activate(&fiber->runner);
-  runner->entry.job = NULL;
-  filch_runner_deactivate(runner);
-}
-
-static void lock_and_take_over(filch_fiber *fiber, filch_runner *runner) {
-  filch_lock_acquire(&runner->pool->queue.head_lock);
-  take_over(fiber, runner);
-  filch_lock_release(&runner->pool->queue.head_lock);
-}
-
-filch_borrower *filch_carriers_begin(filch_fiber *fiber, filch_pool_worker *worker) {
-  lock_and_take_over(fiber, &worker->runner);
-  filch_carrier *const own = carrier_without_place(fiber->set, worker->member->worker_index);
-  filch_carrier *const other = less_loaded(own, &worker->next_carrier);
-  assign(fiber, other != NULL ? other : own);
-  filch_carrier *const carrier = fiber->carrier;
-  if (carrier == other) return filch_carrier_make_ready(fiber) ? NULL : &carrier->borrower;
-  (void)post(fiber);
-  return &carrier->borrower;
-}
-
-void filch_carriers_begin_out_of_turn(filch_fiber *fiber, filch_runner *runner) {
-  const filch_pool_worker *const worker = filch_own_worker(runner->pool);
-  lock_and_take_over(fiber, runner);
-  assign(fiber, carrier_without_place(fiber->set, worker != NULL ? worker->member->worker_index : 0));
-  (void)filch_carrier_make_ready(fiber);
 }
 
 /* ---- A turn: the time for which a carrier holds one place ---- */
@@ -188,28 +99,6 @@ static bool run(filch_carrier *self, filch_fiber *fiber) {
   atomic_fetch_sub_explicit(&self->fiber_count, 1, memory_order_relaxed);
   filch_fiber_cache_return(fiber);
   return true;
-}
-
-/* Takes the job at the head of the queue, if it is a fiber. Returns that fiber if it is to run here. */
-static filch_fiber *take_queued_fiber(filch_carrier *self) {
-  filch_pool *const pool = self->set->pool;
-  if (!filch_test_and_clear(&pool->wants_worker)) return NULL;
-  filch_lock_acquire(&pool->queue.head_lock);
-  filch_runner runner = {.pool = pool};
-  filch_fiber *const fiber = filch_queue_pop_fiber(&pool->queue, &runner.entry) ? filch_fiber_of(&runner.entry) : NULL;
-  filch_runner_set_fate(&runner, FILCH_OK);
-  if (fiber != NULL) take_over(fiber, &runner);
-  filch_pool_end_look(pool);
-  if (fiber == NULL) return NULL;
-  filch_carrier *const other = less_loaded(self, &self->next_compared);
-  if (other == NULL) {
-    atomic_fetch_add_explicit(&self->fiber_count, 1, memory_order_relaxed);
-    fiber->carrier = self;
-    return fiber;
-  }
-  assign(fiber, other);
-  (void)filch_carrier_make_ready(fiber);
-  return NULL;
 }
 
 static filch_fiber *first_ready(const filch_carrier *self) {
@@ -235,40 +124,54 @@ static bool must_give_way(filch_carrier *self, bool has_work) {
   return false;
 }
 
-/* Spins for a while, since a wake-up costs far more. False if nothing has come by `end_ns`. */
-static bool poll_for_work(filch_carrier *self, int64_t end_ns) {
-  if (!set_mark(self, NULL, POLLING)) return true;
+/* Spins until a fiber arrives, which is far cheaper than being woken for it. If `is_attentive`, it also stops when the
+ * queue or the place is called for. False if neither has happened by `end_ns`. */
+static bool poll_for_work(filch_carrier *self, int64_t end_ns, bool is_attentive) {
   bool has_time = true;
-  do {
-    filch_cpu_relax();
-    has_time = filch_clock_ns() < end_ns;
-  } while (has_time && inbox_of(self) == POLLING && !is_called_for(self));
-  return !set_mark(self, POLLING, NULL) || has_time;
+  if (set_mark(self, NULL, POLLING)) {
+    do {
+      filch_cpu_relax();
+      has_time = filch_clock_ns() < end_ns;
+    } while (has_time && inbox_of(self) == POLLING && !(is_attentive && is_called_for(self)));
+  }
+  collect(self);
+  return has_time || first_ready(self) != NULL;
 }
 
-static int64_t spin_time(const filch_carrier *self) {
+/* When the carrier, which has just run out of fibers, should give its place back. */
+static int64_t begin_idling(filch_carrier *self, uint32_t start_count) {
   const filch_placement *const placement = &self->set->pool->runtime->placement;
-  return placement->workers > placement->parallelism ? FILCH_CROWDED_CARRIER_SPIN_NS : FILCH_CARRIER_SPIN_NS;
+  /* A fiber that waits for a job is often ready again at once, if another worker takes that job. */
+  if (placement->workers > 1 && is_called_for(self)) {
+    (void)poll_for_work(self, filch_clock_ns() + FILCH_GIVE_WAY_DELAY_NS, false);
+  }
+  if (placement->workers > placement->parallelism) return filch_clock_ns() + FILCH_CROWDED_SPIN_NS;
+  if (start_count < FILCH_STREAK_TO_POLL) return filch_clock_ns() + FILCH_SPIN_NS;
+  /* Someone is starting many fibers. That thread pauses to map their stacks, and this one may have its CPU. */
+  filch_cpu_yield();
+  return filch_clock_ns() + FILCH_START_SPIN_NS;
 }
 
 /* Runs ready fibers and queued ones by turns, so neither kind's rate depends on how many there are of the other. False
  * in the child, if a fiber forked. */
 static bool take_turn(filch_carrier *self) {
+  uint32_t start_count = 0;
   int64_t idle_end_ns = 0;
   for (collect(self);;) {
     filch_fiber *const ready = first_ready(self);
     if (ready != NULL) filch_list_remove(&self->ready, &ready->link);
     if (ready != NULL && !run(self, ready)) return false;
-    filch_fiber *const queued = take_queued_fiber(self);
+    filch_fiber *const queued = filch_assign_from_queue(self);
     if (queued != NULL && !run(self, queued)) return false;
+    start_count += queued != NULL;
     collect(self);
+    if (queued != NULL) idle_end_ns = 0;
+    if (queued == NULL && first_ready(self) == NULL && (ready != NULL || idle_end_ns == 0)) {
+      idle_end_ns = begin_idling(self, start_count);
+      start_count = 0;
+    }
     const bool has_work = queued != NULL || first_ready(self) != NULL;
-    if (must_give_way(self, has_work)) return true;
-    if (ready != NULL || has_work) idle_end_ns = 0;
-    if (has_work) continue;
-    if (idle_end_ns == 0) idle_end_ns = filch_clock_ns() + spin_time(self);
-    if (!poll_for_work(self, idle_end_ns)) return true;
-    collect(self);
+    if (must_give_way(self, has_work) || (!has_work && !poll_for_work(self, idle_end_ns, true))) return true;
   }
 }
 
@@ -296,8 +199,10 @@ static void end_turn(filch_carrier *self) {
 static bool retire(filch_carrier *self) {
   filch_fiber_set *const set = self->set;
   filch_lock_acquire(&set->lock);
-  const bool is_spare = fibers_of(self) == 0 && (self != set->carriers || set->is_stopping);
-  if (is_spare) atomic_store_explicit(&self->has_thread, false, memory_order_relaxed);
+  const bool is_spare =
+      filch_carrier_fiber_count(self) == 0 &&
+      (set->is_stopping || (self != set->carriers && filch_borrower_dismiss(set->pool, &self->borrower, true)));
+  if (is_spare) self->has_thread = false;
   filch_lock_release(&set->lock);
   return is_spare;
 }
@@ -322,6 +227,27 @@ static void carrier_main(void *carrier) {
   filch_observer.thread_exit();
 }
 
+filch_status filch_carrier_ensure_thread(filch_carrier *carrier) {
+  if (carrier->has_thread) return FILCH_OK;
+  const filch_runtime *const runtime = carrier->set->pool->runtime;
+  const filch_member *const worker = carrier->borrower.preferred->member;
+  const filch_thread_request request = {.placement = &runtime->placement,
+                                        .seat = FILCH_NO_SEAT,
+                                        .number = runtime->worker_places + 1 + worker->worker_index,
+                                        .stack_size = FILCH_MIN_STACK_SIZE,
+                                        .main = carrier_main,
+                                        .argument = carrier};
+  carrier->predecessor = carrier->thread;
+  const filch_status status = filch_thread_start(&request, &carrier->thread);
+  carrier->has_thread = status == FILCH_OK;
+  if (carrier->has_thread) {
+    filch_borrower_readmit(carrier->set->pool, &carrier->borrower);
+  } else {
+    carrier->thread = carrier->predecessor;
+  }
+  return status;
+}
+
 filch_status filch_carriers_start(filch_fiber_set *set) {
   const uint32_t count = set->pool->runtime->worker_places;
   set->carriers = aligned_alloc(alignof(filch_carrier), count * sizeof *set->carriers);
@@ -330,7 +256,7 @@ filch_status filch_carriers_start(filch_fiber_set *set) {
     set->carriers[i] = (filch_carrier){.inbox = IDLE, .borrower.preferred = &set->pool->places.workers[i], .set = set};
   }
   filch_lock_acquire(&set->lock);
-  const filch_status status = start_thread(&set->carriers[0]);
+  const filch_status status = filch_carrier_ensure_thread(&set->carriers[0]);
   filch_lock_release(&set->lock);
   return status;
 }
@@ -340,7 +266,7 @@ void filch_carriers_stop(filch_fiber_set *set) {
   filch_lock_acquire(&set->lock);
   set->is_stopping = true;
   filch_lock_release(&set->lock);
-  for (uint32_t i = 0; i < count; i++) filch_place_dismiss(set->pool, &set->carriers[i].borrower);
+  for (uint32_t i = 0; i < count; i++) (void)filch_borrower_dismiss(set->pool, &set->carriers[i].borrower, false);
   for (uint32_t i = 0; i < count; i++) {
     if (set->carriers[i].thread != NULL) filch_thread_join(set->carriers[i].thread);
   }

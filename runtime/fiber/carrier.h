@@ -13,14 +13,21 @@ filch_status filch_carriers_start(filch_fiber_set *set);
 /* Joins their threads, also after a failed start. The set has no fibers left, and never will have. */
 void filch_carriers_stop(filch_fiber_set *set);
 
-/* The pool's `begin` hook. See fiber_hooks.h. */
-filch_borrower *filch_carriers_begin(filch_fiber *fiber, filch_pool_worker *worker);
+/* Under the set's lock. Starts the carrier's thread, unless it has one. */
+filch_status filch_carrier_ensure_thread(filch_carrier *carrier);
 
-/* Starts the fiber whose job this active runner has taken out of turn. The runner is left without a job. */
-void filch_carriers_begin_out_of_turn(filch_fiber *fiber, filch_runner *runner);
+static inline uint32_t filch_carrier_fiber_count(const filch_carrier *carrier) {
+  return atomic_load_explicit(&carrier->fiber_count, memory_order_relaxed);
+}
+
+/* A hint that the carrier has no fiber to run. */
+bool filch_carrier_is_idle(const filch_carrier *carrier);
 
 /* From any thread. Returns whether the fiber will run at once. */
 bool filch_carrier_make_ready(filch_fiber *fiber);
+
+/* The same, but the caller must see that the carrier has a place. */
+void filch_carrier_post(filch_fiber *fiber);
 
 /* ---- On the running fiber's stack ---- */
 

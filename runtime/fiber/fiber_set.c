@@ -2,6 +2,7 @@
 #include <filch/fiber.h>
 #include <stdlib.h>
 
+#include "runtime/fiber/assignment.h"
 #include "runtime/fiber/carrier.h"
 #include "runtime/fiber/fiber.h"
 #include "runtime/fiber/fiber_cache.h"
@@ -53,7 +54,7 @@ static const filch_fiber_hooks hooks = {.park = filch_fiber_park,
                                         .is_interrupted = filch_fiber_is_interrupted,
                                         .thread_of = thread_of,
                                         .yield_if_due = filch_fiber_yield_if_due,
-                                        .begin = filch_carriers_begin,
+                                        .begin = filch_assign_from_worker,
                                         .end = filch_fiber_end,
                                         .interrupt = filch_fiber_interrupt,
                                         .await = filch_fiber_await,

@@ -1,6 +1,6 @@
 #include "runtime/fiber/future_waits.h"
 
-#include "runtime/fiber/carrier.h"
+#include "runtime/fiber/assignment.h"
 #include "runtime/fiber/fiber_cache.h"
 #include "runtime/pool/future.h"
 
@@ -88,7 +88,7 @@ void filch_fiber_help(filch_future *future) {
     }
     filch_lock_release(&set->lock);
     if (filch_fiber_of(&runner.entry) != NULL) {
-      filch_carriers_begin_out_of_turn(filch_fiber_of(&runner.entry), &runner);
+      filch_assign_out_of_turn(filch_fiber_of(&runner.entry), &runner);
     } else {
       if (worker != NULL) filch_place_reclaim(worker);
       filch_runner_run_inline(&runner);

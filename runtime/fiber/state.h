@@ -15,7 +15,7 @@ typedef struct filch_carrier {
   alignas(FILCH_CACHE_LINE) filch_borrower borrower;
   struct filch_fiber_set *set;  /* Constant. */
   _Atomic uint32_t fiber_count; /* Raised under the set's lock, or by the carrier itself. */
-  _Atomic bool has_thread;      /* Written under the set's lock, like the next two. */
+  bool has_thread;              /* Under the set's lock, like the next two. */
   filch_thread *thread;         /* It may have retired. */
   filch_thread *predecessor;    /* The retired thread that a starting one must join. */
 

@@ -31,6 +31,12 @@ static inline void filch_lock_acquire(filch_lock *lock) {
   FILCH_TSAN_HIDE();
 }
 
+static inline bool filch_lock_try_to_acquire(filch_lock *lock) {
+  if (!filch_lock_try_to_take(lock)) return false;
+  FILCH_TSAN_HIDE();
+  return true;
+}
+
 static inline void filch_lock_release(filch_lock *lock) {
   _Atomic uint32_t *const word = &lock->word;
   /* The last touch, since the next holder may free the lock. Release pairs with both ways to acquire. */

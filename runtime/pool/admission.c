@@ -83,12 +83,10 @@ static void let_idle_places_catch_up(filch_pool *pool) {
     filch_lock_release(&pool->queue.tail_lock);
     if (atomic_load_explicit(&pool->places.has_start_failed, memory_order_relaxed)) filch_pool_notify(pool);
     may_start_thread = !atomic_load_explicit(&pool->places.has_start_failed, memory_order_relaxed);
-    const int64_t spin_end_ns = filch_clock_ns() + FILCH_POLL_INTERVAL_NS;
-    while (filch_queue_removed(&pool->queue) == removed && filch_clock_ns() < spin_end_ns) filch_cpu_relax();
-    _Atomic uint32_t never_woken = 0;
-    if (filch_queue_removed(&pool->queue) == removed) {
-      (void)filch_futex_wait(&never_woken, 0, spin_end_ns + FILCH_FREE_WORKER_NAP_NS);
-    }
+    const int64_t now_ns = filch_spin_until(filch_clock_ns() + FILCH_POLL_INTERVAL_NS);
+    _Atomic uint32_t never_woken = 0; /* The shortest sleep lets the worker have this CPU. */
+    if (filch_queue_removed(&pool->queue) == removed)
+      (void)filch_futex_wait(&never_woken, 0, now_ns + FILCH_POLL_INTERVAL_NS);
     filch_lock_acquire(&pool->queue.tail_lock);
     filch_pool_release(pool);
   }

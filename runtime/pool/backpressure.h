@@ -17,8 +17,8 @@ static inline int32_t filch_room_shortfall(const filch_pool *pool) {
 
 /* How many jobs a batch may hold. The job that makes the wanted room must be taken under the lock, to notify. */
 static inline uint32_t filch_jobs_until_room(const filch_pool *pool) {
-  const int32_t most = pool->is_room_wanted ? filch_room_shortfall(pool) - 1 : -1;
-  return most >= 0 && most < FILCH_LARGEST_BATCH ? (uint32_t)most : FILCH_LARGEST_BATCH;
+  const int32_t shortfall = pool->is_room_wanted ? filch_room_shortfall(pool) : 0;
+  return shortfall > 0 ? (uint32_t)shortfall - 1 : UINT32_MAX;
 }
 
 static inline filch_wakeup filch_notify_if_room(filch_pool *pool) {

@@ -77,6 +77,9 @@ filch_status filch_pool_stragglers_sized(filch_pool *pool, filch_straggler *stra
   const uint32_t worker_count = filch_queue_freeze(&pool->queue);
   const filch_pool_stats stats = read_stats(pool, worker_count);
   *count = stats.active + stats.queued;
+  for (uint32_t i = 0; i < worker_count && list.room > 0; i++) {
+    list_entry(&list, &pool->places.workers[i].runner.entry, true);
+  }
   for (filch_link *link = pool->runners.first; link != NULL && list.room > 0; link = link->next) {
     list_entry(&list, &FILCH_ELEMENT_OF(link, filch_runner)->entry, true);
   }

@@ -132,14 +132,32 @@ bool filch_pool_should_stop(const filch_pool *pool) {
   return true;
 }
 
-static void await_references(filch_pool *pool) {
-  for (;;) {
-    /* Pairs with filch_pool_release(). */
-    const uint32_t references =
-        atomic_fetch_or_explicit(&pool->references, FILCH_DESTROYER_WAITS, memory_order_acquire);
-    if ((references & ~FILCH_DESTROYER_WAITS) == 0) return;
-    (void)filch_futex_wait(&pool->references, references | FILCH_DESTROYER_WAITS, FILCH_NO_DEADLINE);
+/* ---- Destroying ---- */
+
+/* In `references`. From then on they are released under the head lock, with a notification. */
+#define DESTROYER_WAITS (UINT32_C(1) << 31)
+
+void filch_pool_release(filch_pool *pool) {
+  uint32_t references = atomic_load_explicit(&pool->references, memory_order_relaxed);
+  while ((references & DESTROYER_WAITS) == 0) {
+    /* Pairs with the destroyer's look. */
+    if (atomic_compare_exchange_weak_explicit(&pool->references, &references, references - 1, memory_order_release,
+                                              memory_order_relaxed))
+      return;
   }
+  filch_lock_acquire(&pool->queue.head_lock);
+  atomic_fetch_sub_explicit(&pool->references, 1, memory_order_relaxed);
+  filch_pool_unlock_head(pool);
+}
+
+/* The pool is idle, so each unlock notifies its idle waiters. A holder may be a fiber on this very thread. */
+static void await_references(filch_pool *pool) {
+  filch_lock_acquire(&pool->queue.head_lock);
+  /* Pairs with releasing. */
+  while ((atomic_fetch_or_explicit(&pool->references, DESTROYER_WAITS, memory_order_acquire) & ~DESTROYER_WAITS) != 0) {
+    (void)filch_wait_queue_wait(&pool->idle_waiters, &pool->queue.head_lock, FILCH_NO_DEADLINE, false);
+  }
+  filch_lock_release(&pool->queue.head_lock);
 }
 
 filch_status filch_pool_destroy(filch_pool *pool) {

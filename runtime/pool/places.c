@@ -69,11 +69,20 @@ static filch_pool_worker *place_of(const filch_borrower *borrower) {
   return atomic_load_explicit(&borrower->place, memory_order_relaxed);
 }
 
-static filch_wakeup grant(filch_pool_worker *place, filch_borrower *borrower) {
-  filch_places *const places = &place->pool->places;
-  FILCH_ASSERT(is_free(place) && place_of(borrower) == NULL);
+/* A request may come late, when the borrower has already run the fiber that it was for, and has retired. */
+static bool can_take_place(const filch_borrower *borrower) {
+  return place_of(borrower) == NULL && !borrower->is_dismissed;
+}
+
+static void stop_waiting(filch_places *places, filch_borrower *borrower) {
   if (borrower->is_waiting) filch_list_remove(&places->borrowers, &borrower->link);
   borrower->is_waiting = false;
+}
+
+static filch_wakeup grant(filch_pool_worker *place, filch_borrower *borrower) {
+  filch_places *const places = &place->pool->places;
+  FILCH_ASSERT(is_free(place) && can_take_place(borrower));
+  stop_waiting(places, borrower);
   place->is_borrowed = true;
   places->borrowed_count++;
   atomic_store_explicit(&borrower->place, place, memory_order_relaxed);
@@ -151,7 +160,7 @@ static void add_worker(void *context) {
 }
 
 void filch_places_pass_on(filch_pool *pool) {
-  if (filch_is_set(&pool->wants_worker) || filch_is_set(&pool->places.has_borrowers)) filch_notify(pool->runtime, NULL);
+  if (filch_pool_has_demand(pool) || filch_is_set(&pool->places.has_borrowers)) filch_notify(pool->runtime, NULL);
 }
 
 /* After a worker has taken its place out of the scheduler's reach. */
@@ -185,6 +194,7 @@ bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless) {
 
 bool filch_place_retire(filch_pool_worker *self) {
   filch_pool *const pool = self->pool;
+  FILCH_ASSERT(!self->member->is_counted); /* Notifications would go on counting on it. */
   FILCH_TSAN_RELEASE(self);
   filch_lock_acquire(&pool->places.lock);
   const bool is_spare = count_out_if_spare(pool);
@@ -225,11 +235,12 @@ static bool rest(filch_pool_worker *self) {
 
 filch_hand_over filch_place_hand_over(filch_pool_worker *self, filch_borrower *borrower) {
   filch_pool *const pool = self->pool;
+  FILCH_ASSERT(!self->member->is_counted); /* Notifications would go on counting on it. */
   FILCH_TSAN_RELEASE(self);
   filch_lock_acquire(&pool->places.lock);
   filch_link *const first = pool->places.borrowers.first;
   if (borrower == NULL && first != NULL) borrower = FILCH_ELEMENT_OF(first, filch_borrower);
-  if (borrower == NULL || place_of(borrower) != NULL) {
+  if (borrower == NULL || !can_take_place(borrower)) {
     filch_lock_release(&pool->places.lock);
     return FILCH_PLACE_KEPT;
   }
@@ -279,7 +290,7 @@ static filch_wakeup find_place(filch_places *places, filch_borrower *borrower) {
 
 bool filch_place_request(filch_pool *pool, filch_borrower *borrower) {
   filch_lock_acquire(&pool->places.lock);
-  const bool is_new = place_of(borrower) == NULL && !borrower->is_waiting;
+  const bool is_new = can_take_place(borrower) && !borrower->is_waiting;
   const filch_wakeup wakeup = is_new ? find_place(&pool->places, borrower) : (filch_wakeup){0};
   const bool must_wait = borrower->is_waiting;
   unlock(pool, wakeup);
@@ -342,16 +353,25 @@ void filch_place_give_back(filch_pool *pool, filch_borrower *self, bool needs_an
   } else {
     wakeup = grant_or_list(place);
   }
-  if (needs_another) filch_wake(find_place(places, self));
+  if (needs_another && can_take_place(self)) filch_wake(find_place(places, self));
   unlock(pool, wakeup);
   FILCH_RACE_POINT("place: given back");
   filch_places_pass_on(pool);
 }
 
-void filch_place_dismiss(filch_pool *pool, filch_borrower *borrower) {
+bool filch_borrower_dismiss(filch_pool *pool, filch_borrower *borrower, bool unless_holding) {
   filch_lock_acquire(&pool->places.lock);
-  borrower->is_dismissed = true;
-  filch_unlock_and_wake(&pool->places.lock, filch_wait_queue_notify(&borrower->granted));
+  const bool is_dismissed = !unless_holding || place_of(borrower) == NULL;
+  borrower->is_dismissed = is_dismissed;
+  stop_waiting(&pool->places, borrower);
+  unlock(pool, filch_wait_queue_notify(&borrower->granted));
+  return is_dismissed;
+}
+
+void filch_borrower_readmit(filch_pool *pool, filch_borrower *borrower) {
+  filch_lock_acquire(&pool->places.lock);
+  borrower->is_dismissed = false;
+  filch_lock_release(&pool->places.lock);
 }
 
 /* ---- The pool's life ---- */
@@ -368,7 +388,7 @@ static filch_status start_first_threads(filch_pool *pool) {
     *worker = (filch_pool_worker){.pool = pool,
                                   .member = pool->runtime->workers[i],
                                   .state = FILCH_THREADLESS,
-                                  .runner = {.pool = pool, .is_place_busy = &worker->runs_job}};
+                                  .runner = {.pool = pool, .is_workers = true, .is_place_busy = &worker->runs_job}};
     list_free(worker);
   }
   size_t first_threads = pool->config.workers != 0 ? pool->config.workers : count;

@@ -38,8 +38,10 @@ typedef struct filch_pool_worker {
   /* Only the worker's thread writes these. See workers.c. */
   bool may_claim;
   uint32_t next_watched, next_carrier;
+  uint32_t misses; /* Waits in a row that ended for a job which another worker took. */
   uint32_t turn_length;
   int64_t turn_end_ns;
+  int64_t next_batch_ns; /* The worker opens no batch before then. */
   filch_runner runner;
   filch_tally tally;
 } filch_pool_worker;
@@ -117,8 +119,10 @@ bool filch_place_is_needed(filch_pool_worker *place);
 /* It can also ask for the next place, so that whoever gets this one knows that a borrower is waiting. */
 void filch_place_give_back(filch_pool *pool, filch_borrower *self, bool needs_another);
 
-/* Ends the borrower's waits for good. */
-void filch_place_dismiss(filch_pool *pool, filch_borrower *borrower);
+/* A borrower that is dismissed is granted no place, and waits for none, until it is readmitted. With `unless_holding`,
+ * the first does nothing and returns false if the borrower has a place. */
+bool filch_borrower_dismiss(filch_pool *pool, filch_borrower *borrower, bool unless_holding);
+void filch_borrower_readmit(filch_pool *pool, filch_borrower *borrower);
 
 /* A cheap hint. */
 static inline bool filch_place_may_be_needed(const filch_places *places, const filch_pool_worker *place) {

@@ -50,11 +50,11 @@ void filch_ring_remove(filch_priority_ring *ring, uint64_t index, filch_entry *e
   ring->gaps++;
 }
 
-bool filch_ring_rebuild(filch_priority_ring *ring, uint64_t least_size) {
+bool filch_ring_rebuild(filch_priority_ring *ring) {
   const uint64_t tail = filch_ring_tail(ring);
   const uint64_t jobs = tail - ring->head - ring->gaps;
   uint64_t size = SMALLEST_SIZE;
-  while (size < 2 * jobs || size < least_size) size *= 2;
+  while (size < 2 * jobs) size *= 2;
   filch_entry *const slots =
       size <= LARGEST_SIZE ? aligned_alloc(alignof(filch_entry), (size_t)size * sizeof *slots) : NULL;
   if (slots == NULL) return false;

@@ -66,6 +66,6 @@ void filch_ring_remove(filch_priority_ring *ring, uint64_t index, filch_entry *e
 /* ---- Under both ---- */
 
 /* Moves the jobs, without the gaps, to a ring that is at most half full. False if there is no memory. */
-bool filch_ring_rebuild(filch_priority_ring *ring, uint64_t least_size);
+bool filch_ring_rebuild(filch_priority_ring *ring);
 
 #endif

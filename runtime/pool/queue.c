@@ -37,7 +37,8 @@ bool filch_queue_open_batch(filch_queue *queue, uint32_t most) {
   if (queue->is_batch_open) return true;
   filch_priority_ring *const ring = normal_ring(queue);
   if (queue->has_priorities || ring->gaps != 0) return false;
-  const uint64_t backlog = ring->tail_seen - ring->head;
+  uint64_t backlog = ring->tail_seen - ring->head;
+  if (backlog > FILCH_KEPT_SLOTS) backlog = FILCH_KEPT_SLOTS; /* A large ring may shrink between batches. */
   if (backlog < FILCH_SMALLEST_BATCH || most < FILCH_SMALLEST_BATCH) return false;
   const uint32_t start = filch_queue_removed(queue);
   const uint32_t offset = (uint32_t)ring->head - start;
@@ -86,10 +87,10 @@ bool filch_queue_is_full(filch_queue *queue, size_t capacity) {
 }
 
 /* Under both locks. */
-static bool rebuild(filch_queue *queue, filch_priority_ring *ring, uint64_t least_size) {
+static bool rebuild(filch_queue *queue, filch_priority_ring *ring) {
   filch_queue_close_batch(queue);
   await_consumers(queue);
-  return filch_ring_rebuild(ring, least_size);
+  return filch_ring_rebuild(ring);
 }
 
 /* Under both locks, before a push to the ring. */
@@ -108,13 +109,9 @@ __attribute__((noinline)) static bool reclaim_slots(filch_queue *queue, filch_pr
   const bool has_had_batch = queue->has_had_batch && ring == normal_ring(queue);
   if (has_had_batch) queue->has_had_batch = queue->is_batch_open;
   ring->head_seen = ring->head + (queue->is_batch_open ? filch_queue_removed(queue) - queue->batch_start : 0);
-  /* Waiting for the consumers costs a cache miss for each, so it must yield enough slots to be worth that. */
-  const uint64_t least_size =
-      has_had_batch ? (uint64_t)FILCH_SLOTS_PER_CONSUMER * filch_queue_consumer_count(queue) : 0;
+  /* Waiting for the consumers costs a cache miss for each, so a ring with batches is kept at most half full. */
   const uint64_t free_slots = filch_ring_free_slots(ring);
-  if (free_slots == 0 || (has_had_batch && (free_slots < ring->size / 2 || ring->size < least_size))) {
-    (void)rebuild(queue, ring, least_size);
-  }
+  if (free_slots == 0 || (has_had_batch && free_slots < ring->size / 2)) (void)rebuild(queue, ring);
   filch_lock_release(&queue->head_lock);
   FILCH_RACE_POINT("queue: about to wait for the consumers");
   if (has_had_batch) await_consumers(queue);
@@ -238,7 +235,7 @@ static void unlock_both(filch_queue *queue) {
 void filch_queue_shrink(filch_queue *queue) {
   lock_both(queue);
   for (size_t i = 0; i < FILCH_PRIORITIES; i++) {
-    if (is_oversized(&queue->rings[i])) (void)rebuild(queue, &queue->rings[i], 0);
+    if (is_oversized(&queue->rings[i])) (void)rebuild(queue, &queue->rings[i]);
   }
   unlock_both(queue);
 }

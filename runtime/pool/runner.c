@@ -93,10 +93,10 @@ void filch_runner_perform(filch_runner *runner) {
   FILCH_TSAN_ACQUIRE(entry->start_path);
   runner->outer = filch_self.runner;
   filch_self.runner = runner;
-  if (runner->is_place_busy != NULL && entry->inherited.context == NULL) { /* The scope at hand will do. */
-    const filch_inherited own = filch_inherited_swap(entry->inherited);
+  if (runner->is_place_busy != NULL && entry->inherited.context == NULL) {
+    /* The scope at hand will do. A worker restores its own floating-point mode once, after its last job. */
+    (void)filch_inherited_swap(entry->inherited);
     filch_call_user(end_job, runner);
-    (void)filch_inherited_swap(own);
   } else {
     filch_call_inheriting(entry->inherited, end_job, runner);
   }
@@ -127,14 +127,32 @@ void filch_runner_run_inline(filch_runner *runner) {
 /* ---- Bookkeeping ---- */
 
 void filch_runner_activate(filch_runner *runner) {
-  if (!runner->is_active) filch_list_append(&runner->pool->runners, &runner->link);
+  if (runner->is_active) return;
   runner->is_active = true;
+  atomic_fetch_add_explicit(&runner->pool->active_runners, 1, memory_order_relaxed);
+  if (!runner->is_workers) filch_list_append(&runner->pool->runners, &runner->link);
+}
+
+/* Returns whether that left no runner active. */
+static bool count_out(filch_runner *runner) {
+  FILCH_ASSERT(runner->entry.job == NULL);
+  if (!runner->is_active) return false;
+  runner->is_active = false;
+  /* Pairs with filch_pool_is_idle(), which acquires the jobs' results. */
+  return atomic_fetch_sub_explicit(&runner->pool->active_runners, 1, memory_order_release) == 1;
 }
 
 void filch_runner_deactivate(filch_runner *runner) {
-  FILCH_ASSERT(runner->entry.job == NULL);
-  if (runner->is_active) filch_list_remove(&runner->pool->runners, &runner->link);
-  runner->is_active = false;
+  if (runner->is_active && !runner->is_workers) filch_list_remove(&runner->pool->runners, &runner->link);
+  (void)count_out(runner);
+}
+
+void filch_runner_deactivate_unlocked(filch_runner *runner) {
+  FILCH_ASSERT(runner->is_workers);
+  if (!count_out(runner)) return;
+  FILCH_RACE_POINT("pool: last runner left");
+  filch_lock_acquire(&runner->pool->queue.head_lock);
+  filch_pool_unlock_head(runner->pool);
 }
 
 void filch_runner_set_fate(filch_runner *runner, filch_status fate) {

@@ -15,8 +15,8 @@ typedef struct filch_tally {
 typedef struct filch_runner {
   filch_entry
       entry;       /* Written under the head lock or the worker's consumer lock. The job is null once it is counted. */
-  filch_link link; /* In the pool's list of active runners, under the head lock, like the next. */
-  bool is_active;
+  filch_link link; /* In the pool's list while it is active, unless it is a worker's. Under the head lock. */
+  bool is_workers, is_active;
   filch_status outcome; /* At first FILCH_OK to run the job, or else the reason to drop it. */
   filch_pool *pool;
   /* Set if the job has a worker's place to itself, and so starts with no context and no spawns. The flag is the one
@@ -42,6 +42,9 @@ void filch_runner_count(filch_runner *runner, filch_tally *tally);
 void filch_pool_unlock_head(filch_pool *pool);
 
 /* ---- Under no lock ---- */
+
+/* Deactivates a worker's runner, whose job has been counted. It takes the head lock only if the pool may be idle. */
+void filch_runner_deactivate_unlocked(filch_runner *runner);
 
 /* Runs the job or its clean-up, then its hooks and callbacks. */
 void filch_runner_perform(filch_runner *runner);

@@ -6,16 +6,20 @@
 #define FILCH_POOL_STATE_H
 
 #include "runtime/lifecycle/default_runtime.h"
+#include "runtime/platform/clock.h"
 #include "runtime/pool/places.h"
 #include "runtime/pool/queue.h"
 
-#define FILCH_DESTROYER_WAITS (UINT32_C(1) << 31) /* In `references`. */
+/* Whether the queue needs another worker. Idle workers come to it one at a time, so that they form no convoy. */
+typedef enum filch_demand {
+  FILCH_NO_DEMAND, /* The queue is empty; or else whoever has just pushed a job, or set this, is about to see to it. */
+  FILCH_DEMAND,    /* It may hold a job. This ends an idle worker's wait. */
+  FILCH_ANSWERED   /* A thread is on its way to the queue, and will set one of the others when it has looked. */
+} filch_demand;
 
 /* Fields are grouped by who writes them. */
 struct filch_pool {
-  /* Ends an idle worker's wait. While the queue holds a job, this is set, or a worker that cleared it has yet to look
-   * at the queue, or a submitter has yet to set it. */
-  alignas(FILCH_CACHE_LINE) _Atomic bool wants_worker;
+  alignas(FILCH_CACHE_LINE) _Atomic filch_demand demand;
 
   alignas(FILCH_CACHE_LINE) filch_pool_config config; /* Constant, with the defaults filled in; like the next two. */
   filch_runtime *runtime;
@@ -34,12 +38,14 @@ struct filch_pool {
       references; /* Held by callers that will touch the pool again, though they have no lock and no job. */
 
   /* Under the head lock. */
-  alignas(FILCH_CACHE_LINE) filch_list runners;
+  alignas(FILCH_CACHE_LINE) filch_list runners; /* The active ones, except the workers'. */
   filch_wait_queue idle_waiters, submitters;
   bool is_room_wanted;
   uint32_t room_wanted_at; /* A blocked submitter is notified when this many jobs have left the queue. */
   size_t blocked;
   filch_tally tally;
+
+  alignas(FILCH_CACHE_LINE) _Atomic size_t active_runners; /* Rises only under the head lock. */
 
   filch_join_point join_point; /* Of the jobs that a profile has measured. */
 };
@@ -47,8 +53,17 @@ struct filch_pool {
 /* The flags that end an idle worker's wait are sequentially consistent, as filch_wait requires. */
 static inline bool filch_is_set(const _Atomic bool *flag) { return atomic_load_explicit(flag, memory_order_seq_cst); }
 
-static inline bool filch_test_and_clear(_Atomic bool *flag) {
-  return filch_is_set(flag) && atomic_exchange_explicit(flag, false, memory_order_seq_cst);
+static inline filch_demand filch_pool_demand(const filch_pool *pool) {
+  return atomic_load_explicit(&pool->demand, memory_order_seq_cst);
+}
+
+static inline bool filch_pool_has_demand(const filch_pool *pool) { return filch_pool_demand(pool) == FILCH_DEMAND; }
+
+/* Returns the time. */
+static inline int64_t filch_spin_until(int64_t end_ns) {
+  int64_t now_ns = filch_clock_ns();
+  for (; now_ns < end_ns; now_ns = filch_clock_ns()) filch_cpu_relax();
+  return now_ns;
 }
 
 static inline bool filch_pool_is_inherited(const filch_pool *pool) {
@@ -62,7 +77,8 @@ static inline filch_status filch_pool_check(const filch_pool *pool) {
 
 /* Under the head lock. */
 static inline bool filch_pool_is_idle(const filch_pool *pool) {
-  return filch_list_is_empty(&pool->runners) && filch_queue_length(&pool->queue) == 0;
+  return atomic_load_explicit(&pool->active_runners, memory_order_acquire) == 0 &&
+         filch_queue_length(&pool->queue) == 0;
 }
 
 /* Before taking a lock, or under one. The pool is not freed until the reference is released. */
@@ -70,11 +86,7 @@ static inline void filch_pool_retain(filch_pool *pool) {
   atomic_fetch_add_explicit(&pool->references, 1, memory_order_relaxed);
 }
 
-static inline void filch_pool_release(filch_pool *pool) {
-  _Atomic uint32_t *const references = &pool->references;
-  /* Pairs with the look before the free. */
-  if (atomic_fetch_sub_explicit(references, 1, memory_order_release) & FILCH_DESTROYER_WAITS)
-    filch_futex_wake(references, 1);
-}
+/* The caller does not hold the head lock. */
+void filch_pool_release(filch_pool *pool);
 
 #endif

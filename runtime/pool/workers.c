@@ -9,65 +9,122 @@
 #include "runtime/scheduler/members.h"
 #include "runtime/scheduler/sleep.h"
 
+/* ---- The demand for workers. tests/models/pool.pml checks this. ---- */
+
+static void set_demand(filch_pool *pool, filch_demand demand) {
+  atomic_store_explicit(&pool->demand, demand, memory_order_seq_cst);
+}
+
 void filch_pool_notify(filch_pool *pool) {
-  (void)filch_test_and_clear(&pool->places.has_start_failed);
-  atomic_store_explicit(&pool->wants_worker, true, memory_order_seq_cst);
+  _Atomic bool *const has_start_failed = &pool->places.has_start_failed;
+  if (filch_is_set(has_start_failed)) atomic_store_explicit(has_start_failed, false, memory_order_relaxed);
+  set_demand(pool, FILCH_DEMAND);
   filch_notify(pool->runtime, NULL);
 }
 
-void filch_pool_end_look(filch_pool *pool) {
-  const bool must_notify = !filch_is_set(&pool->wants_worker) && filch_queue_has_job(&pool->queue);
+bool filch_pool_begin_look(filch_pool *pool) {
+  filch_demand demand = FILCH_DEMAND;
+  if (!filch_pool_has_demand(pool) ||
+      !atomic_compare_exchange_strong_explicit(&pool->demand, &demand, FILCH_ANSWERED, memory_order_seq_cst,
+                                               memory_order_seq_cst)) {
+    return false;
+  }
+  FILCH_RACE_POINT("pool: demand answered");
+  filch_lock_acquire(&pool->queue.head_lock);
+  return true;
+}
+
+static void unlock_and_shrink(filch_pool *pool, bool must_notify) {
   const bool is_oversized = filch_queue_is_oversized(&pool->queue);
   filch_pool_unlock_head(pool);
-  FILCH_RACE_POINT("pool: advanced");
+  FILCH_RACE_POINT("pool: looked");
   if (must_notify) filch_pool_notify(pool);
   if (is_oversized) filch_queue_shrink(&pool->queue);
 }
 
-/* ---- Taking jobs. Each of these counts the last job as ended, and returns whether the worker has a new one. ---- */
+void filch_pool_end_look(filch_pool *pool) {
+  bool has_job = filch_queue_has_job(&pool->queue);
+  if (!has_job) {
+    set_demand(pool, FILCH_NO_DEMAND);
+    has_job = filch_queue_has_job(&pool->queue); /* A submitter that saw FILCH_ANSWERED has notified nobody. */
+  }
+  unlock_and_shrink(pool, has_job);
+}
 
-static bool claim_from_batch(filch_pool_worker *self) {
+/* ---- Taking jobs. Each of these counts the worker's last job as ended. ---- */
+
+typedef enum look_result { GOT_JOB, FOUND_NONE, LEFT_TO_OTHERS } look_result;
+
+static bool claim_from_batch(filch_pool_worker *self, bool wants_job) {
   filch_queue *const queue = &self->pool->queue;
   filch_spinlock *const lock = &queue->consumers[self->member->worker_index].lock;
   filch_spinlock_acquire(lock);
   filch_runner_count(&self->runner, &self->tally);
-  const bool has_job = filch_queue_claim(queue, &self->runner.entry);
+  self->may_claim = wants_job && self->may_claim && filch_queue_claim(queue, &self->runner.entry);
   filch_spinlock_release(lock);
-  return has_job;
+  return self->may_claim;
 }
 
-static bool take_under_lock(filch_pool_worker *self, bool wants_job) {
+/* Under the head lock. */
+static bool take_from_queue(filch_pool_worker *self) {
   filch_pool *const pool = self->pool;
-  filch_lock_acquire(&pool->queue.head_lock);
   filch_runner_count(&self->runner, &self->tally);
-  const bool has_job = wants_job && filch_queue_pop(&pool->queue, &self->runner.entry);
+  const bool has_job = filch_queue_pop(&pool->queue, &self->runner.entry);
   if (has_job) {
     filch_runner_activate(&self->runner);
   } else {
     filch_runner_deactivate(&self->runner);
   }
   self->may_claim = has_job && filch_queue_open_batch(&pool->queue, filch_jobs_until_room(pool));
-  filch_pool_end_look(pool);
   return has_job;
 }
 
-static bool advance(filch_pool_worker *self, bool wants_job) {
-  const bool has_job = (wants_job && self->may_claim && claim_from_batch(self)) || take_under_lock(self, wants_job);
-  if (has_job) filch_runner_set_fate(&self->runner, FILCH_OK);
-  atomic_store_explicit(&self->runs_job, has_job, memory_order_release); /* Pairs with filch_places_has_idle(). */
-  return has_job;
+/* The worker goes back to its wait, which ends at once if jobs remain. */
+static look_result leave_queue(filch_pool_worker *self) {
+  (void)claim_from_batch(self, false);
+  filch_runner_deactivate_unlocked(&self->runner);
+  return LEFT_TO_OTHERS;
 }
 
-/* A worker that is quicker than its submitter would otherwise leave after every few jobs, and need a notification. */
-static bool poll_for_job(filch_pool_worker *self, uint64_t streak) {
-  for (uint32_t poll = 0; poll < FILCH_MOST_POLLS && streak >= FILCH_STREAK_TO_POLL; poll++) {
+/* When a queue runs dry, all its workers come for the lock together, and waiting for it would make a convoy. */
+static look_result take_next(filch_pool_worker *self) {
+  if (self->may_claim) {
+    if (claim_from_batch(self, true)) return GOT_JOB;
+    /* A worker that follows its submitter closely takes the cache lines that the submitter is about to write. */
+    self->next_batch_ns = filch_spin_until(self->next_batch_ns) + FILCH_BATCH_INTERVAL_NS;
+  }
+  if (!filch_lock_try_to_acquire(&self->pool->queue.head_lock)) return leave_queue(self);
+  const bool has_job = take_from_queue(self);
+  unlock_and_shrink(self->pool, false);
+  return has_job ? GOT_JOB : FOUND_NONE;
+}
+
+static look_result settle(filch_pool_worker *self, look_result result) {
+  if (result == GOT_JOB) filch_runner_set_fate(&self->runner, FILCH_OK);
+  atomic_store_explicit(&self->runs_job, result == GOT_JOB,
+                        memory_order_release); /* Pairs with filch_places_has_idle(). */
+  return result;
+}
+
+/* Ends the worker's look. */
+static bool take_first_job(filch_pool_worker *self) {
+  const bool has_job = take_from_queue(self);
+  filch_pool_end_look(self->pool);
+  return settle(self, has_job ? GOT_JOB : FOUND_NONE) == GOT_JOB;
+}
+
+/* A worker that is quicker than its submitter would leave after every few jobs, and need a notification. So it polls.
+ */
+static bool take_next_job(filch_pool_worker *self, uint64_t streak) {
+  look_result result = settle(self, take_next(self));
+  for (uint32_t poll = 0; result == FOUND_NONE && poll < FILCH_MOST_POLLS && streak >= FILCH_STREAK_TO_POLL; poll++) {
     if (filch_is_set(&self->pool->places.has_borrowers)) break;
     const int64_t end_ns = filch_clock_ns() + FILCH_POLL_INTERVAL_NS;
     if (streak >= FILCH_STREAK_TO_YIELD) filch_cpu_yield(); /* The worker may have the submitter's CPU. */
-    while (filch_clock_ns() < end_ns) filch_cpu_relax();
-    if (advance(self, true)) return true;
+    (void)filch_spin_until(end_ns);
+    result = settle(self, take_next(self));
   }
-  return false;
+  return result == GOT_JOB;
 }
 
 /* ---- Sharing the worker with tasks and fibers ---- */
@@ -115,13 +172,25 @@ static bool steal_task(filch_pool_worker *self) {
   return filch_try_to_steal(self->member);
 }
 
-/* Runs jobs until there are none, or until tasks or fibers are due a turn. If it stops at a job that is a fiber, it
- * returns the borrower that will run that fiber. */
+/* Each worker notifies one successor, which would take milliseconds to wake a large pool. */
+static void wake_workers_for_backlog(const filch_pool_worker *self) {
+  const filch_pool *const pool = self->pool;
+  if (!self->may_claim || pool->runtime->placement.workers > pool->runtime->placement.parallelism) return;
+  const int32_t backlog = filch_batch_length(atomic_load_explicit(&pool->queue.batch, memory_order_relaxed));
+  if (backlog >= FILCH_BACKLOG_TO_WAKE_MORE) filch_wake_workers(pool->runtime, FILCH_EXTRA_WAKES);
+}
+
+/* Runs the job that the worker has, and then others until there are none, or until tasks or fibers are due a turn. If
+ * it stops at a job that is a fiber, it returns the borrower that will run that fiber. */
 static filch_borrower *run_jobs(filch_pool_worker *self) {
   filch_borrower *borrower = NULL;
   bool are_tasks_due = false;
   const bool was_working = filch_pause_work();
-  bool has_job = advance(self, true);
+  const filch_inherited own = filch_inherited_get();
+  bool has_job = true;
+  self->misses = 0;
+  if (filch_is_set(&self->pool->places.has_borrowers)) filch_notify(self->pool->runtime, NULL); /* The job may block. */
+  wake_workers_for_backlog(self);
   for (uint64_t streak = 1; has_job; streak++) {
     filch_fiber *const fiber = filch_fiber_of(&self->runner.entry);
     if (fiber != NULL) {
@@ -135,8 +204,10 @@ static filch_borrower *run_jobs(filch_pool_worker *self) {
     count_against_turn(self);
     are_tasks_due = sees_tasks(self);
     const bool stays = !are_tasks_due && !must_hand_over(self);
-    has_job = advance(self, stays) || (stays && poll_for_job(self, streak));
+    if (!stays) (void)settle(self, leave_queue(self));
+    has_job = stays && take_next_job(self, streak);
   }
+  (void)filch_inherited_swap(own);
   filch_resume_work(was_working);
   if (are_tasks_due && !filch_pool_is_inherited(self->pool)) (void)steal_task(self);
   return borrower;
@@ -146,7 +217,7 @@ static filch_borrower *run_jobs(filch_pool_worker *self) {
 
 static bool is_wanted(const void *pool) {
   const filch_pool *const self = pool;
-  return filch_is_set(&self->wants_worker) || filch_is_set(&self->places.has_borrowers) ||
+  return filch_pool_has_demand(self) || filch_is_set(&self->places.has_borrowers) ||
          filch_is_set(&self->places.is_stopping);
 }
 
@@ -162,6 +233,7 @@ filch_deadline filch_pool_idle_deadline(const filch_pool *pool) {
 static filch_hand_over answer(filch_pool_worker *self, bool is_new_turn) {
   filch_pool *const pool = self->pool;
   if (is_new_turn) {
+    self->misses = 0;
     self->turn_length = FILCH_TURN_LENGTH;
     self->turn_end_ns = filch_clock_ns() + FILCH_TURN_NS;
   } else if (must_hand_over(self)) {
@@ -171,14 +243,28 @@ static filch_hand_over answer(filch_pool_worker *self, bool is_new_turn) {
   const bool has_borrowers = filch_is_set(&pool->places.has_borrowers);
   const bool has_stolen = (is_new_turn || has_borrowers) && filch_pool_has_tasks(pool) && steal_task(self);
   if (filch_pool_is_inherited(pool)) return FILCH_THREAD_MUST_END;
-  if (!filch_test_and_clear(&pool->wants_worker)) {
+  if (!filch_pool_begin_look(pool)) {
     if (!has_stolen && has_borrowers) self->turn_length = 0;
     return FILCH_PLACE_KEPT;
   }
-  if (filch_is_set(&pool->places.has_borrowers)) filch_notify(pool->runtime, NULL); /* The job may block. */
+  if (!take_first_job(self)) return FILCH_PLACE_KEPT;
   filch_borrower *const borrower = run_jobs(self);
   if (filch_pool_is_inherited(pool)) return FILCH_THREAD_MUST_END;
   return borrower != NULL ? filch_place_hand_over(self, borrower) : FILCH_PLACE_KEPT;
+}
+
+/* A job ends the wait of every worker that is spinning, and each wait spins afresh. So a worker that keeps missing jobs
+ * goes straight to sleep, or a trickle of jobs would keep them all awake. False if it was idle for its longest. */
+static bool wait_for_work(filch_pool_worker *self, const filch_wait *wait) {
+  if (++self->misses > FILCH_MISSES_TO_PARK && !self->member->is_counted && !filch_wait_is_over(wait)) {
+    self->misses = 0;
+    filch_self_seal(self->member); /* As before any search. */
+    if (!filch_searcher_park(self->member, wait)) {
+      filch_searcher_end(self->member, wait, true);
+      return false;
+    }
+  }
+  return filch_work_until(self->member, wait);
 }
 
 void filch_pool_worker_loop(void *worker) {
@@ -187,7 +273,7 @@ void filch_pool_worker_loop(void *worker) {
   filch_wait wait = {.is_over = is_wanted, .condition = pool, .most_sleep_ns = idle_time(pool)};
   filch_self.pool_worker = self;
   for (filch_hand_over last = FILCH_PLACE_REGAINED; last != FILCH_THREAD_MUST_END;) {
-    const bool is_idle = !filch_work_until(self->member, &wait);
+    const bool is_idle = !wait_for_work(self, &wait);
     if (filch_is_set(&pool->places.is_stopping) || (is_idle && filch_place_retire(self))) break;
     wait.most_sleep_ns = is_idle ? 0 : idle_time(pool);
     last = answer(self, last == FILCH_PLACE_REGAINED);

@@ -9,14 +9,17 @@ void filch_pool_worker_loop(void *worker);
 
 /* After a job has been pushed: whether to call the next function, which may start a thread. */
 static inline bool filch_pool_must_notify(const filch_pool *pool) {
-  return !filch_is_set(&pool->wants_worker) ||
+  return filch_pool_demand(pool) == FILCH_NO_DEMAND ||
          atomic_load_explicit(&pool->places.has_start_failed, memory_order_relaxed);
 }
 
 void filch_pool_notify(filch_pool *pool);
 
-/* Releases the head lock after a look at the queue by a thread that holds a place. The job that it took may block, so
- * another worker is notified of those that remain. */
+/* For a thread that holds a place. If the queue has a demand that no other thread is answering, takes the head lock and
+ * returns true. The caller may then take a job, and must end its look. */
+bool filch_pool_begin_look(filch_pool *pool);
+
+/* Releases the head lock. The job that the caller took may block, so another worker is notified of any that remain. */
 void filch_pool_end_look(filch_pool *pool);
 
 /* Whether any member of the pool's runtime may have tasks to steal. */

@@ -141,6 +141,30 @@ CASE(a_fiber_suspends_while_another_pool_is_full) {
   OK(filch_channel_destroy(gate));
 }
 
+static int open_gate_and_destroy(void *argument) {
+  void *const *const pool_and_gate = argument;
+  OK(filch_pool_shutdown(pool_and_gate[0]));
+  OK(filch_channel_try_put(pool_and_gate[1], &(int){1}));
+  for (filch_pool_stats stats = {0}; stats.completed < 2; nap_us(100))
+    OK(filch_pool_snapshot(pool_and_gate[0], &stats));
+  return (int)filch_pool_destroy(pool_and_gate[0]);
+}
+
+CASE(a_fiber_may_destroy_a_pool_in_which_others_of_its_thread_are_blocked) {
+  filch_pool *const pool = pool_of(1);
+  filch_pool *full = NULL;
+  OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = 1}, &full));
+  filch_channel *const gate = channel_of(1);
+  OK(filch_pool_execute(full, get_one, gate));
+  CHECK(submit_one(full) == 0);
+  filch_future *const submitter = start(pool, submit_one, full);
+  filch_future *const waiter = start(pool, await_pool, full);
+  CHECK(finish(start(pool, open_gate_and_destroy, (void *[]){full, gate})) == 0);
+  CHECK(finish(submitter) == FILCH_SHUT_DOWN && finish(waiter) == 0);
+  OK(filch_pool_destroy(pool));
+  OK(filch_channel_destroy(gate));
+}
+
 /* ---- A waiter whose thread is held ---- */
 
 typedef struct hold {

@@ -1,0 +1,89 @@
+#include "runtime/fiber/assignment.h"
+
+#include "runtime/fiber/carrier.h"
+#include "runtime/pool/future.h"
+#include "runtime/pool/workers.h"
+
+/* Gives the fiber to this carrier; or to the first, if this one's thread cannot be started. */
+static void assign(filch_fiber *fiber, filch_carrier *carrier) {
+  filch_fiber_set *const set = fiber->set;
+  filch_lock_acquire(&set->lock);
+  if (filch_carrier_ensure_thread(carrier) != FILCH_OK) carrier = &set->carriers[0];
+  atomic_fetch_add_explicit(&carrier->fiber_count, 1, memory_order_relaxed);
+  filch_lock_release(&set->lock);
+  fiber->carrier = carrier;
+}
+
+/* Looks at one other carrier a call. Returns it if it has fewer fibers, and both it and its place are idle; or else
+ * null. Without this, whoever is awake would get all the fibers that come singly. */
+static filch_carrier *less_loaded(const filch_carrier *own, uint32_t *cursor) {
+  const filch_fiber_set *const set = own->set;
+  filch_carrier *const other = &set->carriers[(*cursor)++ % filch_queue_consumer_count(&set->pool->queue)];
+  if (filch_carrier_fiber_count(other) >= filch_carrier_fiber_count(own) || !filch_carrier_is_idle(other)) return NULL;
+  const filch_pool_worker *const place = other->borrower.preferred;
+  const bool is_resting = atomic_load_explicit(&place->state, memory_order_relaxed) == FILCH_RESTING &&
+                          !atomic_load_explicit(&place->runs_fiber, memory_order_relaxed);
+  return is_resting || atomic_load_explicit(&place->member->is_parked, memory_order_relaxed) ? other : NULL;
+}
+
+/* A carrier that holds no place, from this index on. There is one whenever a worker holds a place. */
+static filch_carrier *carrier_without_place(const filch_fiber_set *set, uint32_t first) {
+  const uint32_t count = set->pool->runtime->worker_places;
+  for (uint32_t i = 0; i < count; i++) {
+    filch_carrier *const carrier = &set->carriers[(first + i) % count];
+    if (atomic_load_explicit(&carrier->borrower.place, memory_order_relaxed) == NULL) return carrier;
+  }
+  return &set->carriers[first];
+}
+
+/* Under the head lock. The fiber's runner takes the job over. */
+static void take_over(filch_fiber *fiber, filch_runner *runner) {
+  fiber->runner = (filch_runner){.entry = runner->entry, .pool = runner->pool, .outcome = runner->outcome};
+  filch_runner_activate(&fiber->runner);
+  runner->entry.job = NULL;
+  filch_runner_deactivate(runner);
+}
+
+static void lock_and_take_over(filch_fiber *fiber, filch_runner *runner) {
+  filch_lock_acquire(&runner->pool->queue.head_lock);
+  take_over(fiber, runner);
+  filch_lock_release(&runner->pool->queue.head_lock);
+}
+
+filch_borrower *filch_assign_from_worker(filch_fiber *fiber, filch_pool_worker *worker) {
+  lock_and_take_over(fiber, &worker->runner);
+  filch_carrier *const own = carrier_without_place(fiber->set, worker->member->worker_index);
+  filch_carrier *const other = less_loaded(own, &worker->next_carrier);
+  assign(fiber, other != NULL ? other : own);
+  filch_carrier *const carrier = fiber->carrier;
+  if (carrier == other) return filch_carrier_make_ready(fiber) ? NULL : &carrier->borrower;
+  filch_carrier_post(fiber);
+  return &carrier->borrower;
+}
+
+void filch_assign_out_of_turn(filch_fiber *fiber, filch_runner *runner) {
+  const filch_pool_worker *const worker = filch_own_worker(runner->pool);
+  lock_and_take_over(fiber, runner);
+  assign(fiber, carrier_without_place(fiber->set, worker != NULL ? worker->member->worker_index : 0));
+  (void)filch_carrier_make_ready(fiber);
+}
+
+filch_fiber *filch_assign_from_queue(filch_carrier *self) {
+  filch_pool *const pool = self->set->pool;
+  if (!filch_pool_begin_look(pool)) return NULL;
+  filch_runner runner = {.pool = pool};
+  filch_fiber *const fiber = filch_queue_pop_fiber(&pool->queue, &runner.entry) ? filch_fiber_of(&runner.entry) : NULL;
+  filch_runner_set_fate(&runner, FILCH_OK);
+  if (fiber != NULL) take_over(fiber, &runner);
+  filch_pool_end_look(pool);
+  if (fiber == NULL) return NULL;
+  filch_carrier *const other = less_loaded(self, &self->next_compared);
+  if (other == NULL) {
+    atomic_fetch_add_explicit(&self->fiber_count, 1, memory_order_relaxed);
+    fiber->carrier = self;
+    return fiber;
+  }
+  assign(fiber, other);
+  (void)filch_carrier_make_ready(fiber);
+  return NULL;
+}

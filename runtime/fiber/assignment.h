@@ -1,0 +1,17 @@
+/* Giving a fiber its carrier, when its job leaves the queue. */
+#ifndef FILCH_FIBER_ASSIGNMENT_H
+#define FILCH_FIBER_ASSIGNMENT_H
+
+#include "runtime/fiber/state.h"
+
+/* The pool's `begin` hook. See fiber_hooks.h. */
+filch_borrower *filch_assign_from_worker(filch_fiber *fiber, filch_pool_worker *worker);
+
+/* For a fiber whose job this active runner has taken out of turn. The runner is left without a job. */
+void filch_assign_out_of_turn(filch_fiber *fiber, filch_runner *runner);
+
+/* For a carrier that holds a place. Takes the job at the head of the queue, if that is a fiber. Returns the fiber if
+ * this carrier is to run it. */
+filch_fiber *filch_assign_from_queue(filch_carrier *self);
+
+#endif
