@@ -5,6 +5,7 @@ filch_add_layer(algorithms
   scan.c
   sort.c
   sort_kernel.c
+  sort_permutation.c
   split.c
   split_profile.c
   walk.c)

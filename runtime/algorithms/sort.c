@@ -6,13 +6,11 @@
 
 #include "runtime/algorithms/accumulators.h"
 #include "runtime/algorithms/sort_kernel.h"
+#include "runtime/algorithms/sort_permutation.h"
 #include "runtime/lifecycle/default_runtime.h"
 #include "runtime/observe/hooks.h"
 
-/* In elements. Pieces shrink with the array, since even a few elements are worth sharing if the comparator is slow. */
-enum { SMALLEST_BLOCK = 2, LARGEST_BLOCK = 2048, SMALLEST_MERGE = 8, LARGEST_MERGE = 16384 };
-
-/* A profile is to show how far a sort can scale, and not how far it needed to on this machine. */
+/* A profile should show how far the sort can scale, so a profiled sort is cut for at least this many workers. */
 enum { PROFILED_WORKERS = 64 };
 
 enum { STACK_BYTES = 1024 };
@@ -30,7 +28,7 @@ typedef struct merge_job {
   filch_runs runs;
 } merge_job;
 
-/* Where the pivot, which is from the other run, would go. */
+/* Binary search for where the pivot, an element of the other run, belongs in this run. Ties keep the left run first. */
 static const char *find_cut(const filch_ordering *ordering, const char *run, size_t count, const char *pivot,
                             bool is_left_run) {
   while (count > 0) {
@@ -45,7 +43,8 @@ static const char *find_cut(const filch_ordering *ordering, const char *run, siz
   return run;
 }
 
-/* Halving the longer run shrinks both parts, wherever the comparator cuts the other. */
+/* Cuts the longer run in the middle and the other at the same key, and merges the two sides in parallel. Both sides
+ * are then smaller than the whole, even if the comparator is inconsistent. */
 static void merge_runs(void *context) {
   const merge_job *const job = context;
   const filch_ordering *const ordering = &job->sorter->ordering;
@@ -78,6 +77,7 @@ typedef struct sort_job {
   bool ends_in_spare;
 } sort_job;
 
+/* The halves are sorted into whichever array the whole does not end in, so that merging them needs no extra copy. */
 static void sort_range(void *context) {
   const sort_job *const job = context;
   const sorter *const self = job->sorter;
@@ -110,6 +110,7 @@ static void sort_unless_sorted(void *context) {
   }
 }
 
+/* Pieces shrink with the array, since even a few elements are worth sharing if the comparator is slow. */
 static size_t piece_length(size_t count, size_t pieces_per_worker, size_t least, size_t most) {
   if (filch_member_with_thieves() == NULL) return most;
   size_t workers = filch_worker_count();
@@ -117,16 +118,16 @@ static size_t piece_length(size_t count, size_t pieces_per_worker, size_t least,
     filch_observe_demand();
     if (workers < PROFILED_WORKERS) workers = PROFILED_WORKERS;
   }
-  const size_t length = count / (pieces_per_worker * workers);
-  if (length > most) return most;
-  return length < least ? least : length;
+  return filch_clamp(count / (pieces_per_worker * workers), least, most);
 }
 
 static void sort_with_spare(filch_ordering ordering, void *elements, void *spare, size_t count) {
   const sorter self = {.ordering = ordering,
                        .kernel = filch_sort_kernel_for(ordering.size),
-                       .block_length = piece_length(count, 4, SMALLEST_BLOCK, LARGEST_BLOCK),
-                       .merge_length = piece_length(count, 2, SMALLEST_MERGE, LARGEST_MERGE)};
+                       .block_length = piece_length(count, FILCH_SORT_BLOCKS_PER_WORKER, FILCH_SORT_SMALLEST_BLOCK,
+                                                    FILCH_SORT_LARGEST_BLOCK),
+                       .merge_length = piece_length(count, FILCH_SORT_MERGES_PER_WORKER, FILCH_SORT_SMALLEST_MERGE,
+                                                    FILCH_SORT_LARGEST_MERGE)};
   /* The new scope gives thieves the caller's floating-point mode. */
   filch_context_run(filch_context_get(), sort_unless_sorted, &(sort_job){&self, elements, spare, count, false});
 }
@@ -138,27 +139,20 @@ static int compare_pointees(const void *left, const void *right, void *context) 
   return ordering->compare(*(char *const *)left, *(char *const *)right, ordering->context);
 }
 
-/* Moves each element once, round the cycles of the permutation. */
-static void rearrange(char *elements, char **sources, size_t count, size_t size, char *held) {
-  for (size_t first = 0; first < count; first++) {
-    char *const start = elements + first * size;
-    if (sources[first] == start) continue;
-    memcpy(held, start, size);
-    for (char *place = start, *source = NULL; source != start; place = source) {
-      char **const slot = &sources[(size_t)(place - elements) / size];
-      source = *slot;
-      memcpy(place, source != start ? source : held, size);
-      *slot = place;
-    }
-  }
-}
-
 static filch_status sort_through_pointers(filch_ordering ordering, char *elements, size_t count) {
-  char **const pointers = malloc(2 * count * sizeof *pointers + ordering.size);
+  const size_t chain_length = piece_length(count, FILCH_SORT_CHAINS_PER_WORKER, FILCH_SORT_SHORTEST_CHAIN, count);
+  size_t spacing = 1;
+  while (spacing < chain_length) spacing *= 2;
+  char **const pointers = malloc(2 * count * sizeof *pointers + filch_divide_up(count, spacing) * ordering.size);
   if (pointers == NULL) return FILCH_NO_MEMORY;
   for (size_t i = 0; i < count; i++) pointers[i] = elements + i * ordering.size;
   sort_with_spare((filch_ordering){compare_pointees, &ordering, sizeof *pointers}, pointers, pointers + count, count);
-  rearrange(elements, pointers, count, ordering.size, (char *)(pointers + 2 * count));
+  filch_permutation_apply(&(filch_permutation){.elements = elements,
+                                               .count = count,
+                                               .size = ordering.size,
+                                               .sources = pointers,
+                                               .spacing = spacing,
+                                               .saved = (char *)(pointers + 2 * count)});
   free(pointers);
   return FILCH_OK;
 }

@@ -22,7 +22,8 @@ static void concatenate(char *out, const char *first, const char *first_end, con
   memcpy(out + bytes_between(first, first_end), second, bytes_between(second, second_end));
 }
 
-/* All ones if so. Choosing by masks leaves no branch to mispredict, where a compiler would make one of `?:`. */
+/* All ones if `left` belongs after `right`, and otherwise zero. Choosing by a mask leaves no branch to mispredict,
+ * whereas a compiler would turn `?:` into a branch. */
 SPECIALISED ptrdiff_t mask_if_after(const filch_ordering *ordering, const char *left, const char *right) {
   return -(ptrdiff_t)filch_is_after(ordering, left, right);
 }
@@ -48,14 +49,14 @@ __attribute__((noinline, cold)) static void merge_from_front(const filch_orderin
   concatenate(runs.out, runs.left, runs.left_end, runs.right, runs.right_end);
 }
 
-/* Working from both ends gives the processor two comparisons to overlap. Neither end can leave a run within as many
- * steps as the shorter has elements, so the steps test no bounds. Only an inconsistent comparator makes the ends take
- * the same element, and the runs are then still whole, to be merged again. */
+/* Merging from both ends at once gives the processor two comparisons to overlap. If the shorter run has n elements,
+ * neither end can run off a run in n steps, so the steps test no bounds. An inconsistent comparator can make both ends
+ * take the same element. The input is still intact then, so the merge starts again, from the front only. */
 SPECIALISED void merge_from_both_ends(const filch_ordering *ordering, const filch_runs *whole, size_t size) {
   filch_runs runs = *whole;
   char *out_end = runs.out + bytes_between(runs.left, runs.left_end) + bytes_between(runs.right, runs.right_end);
-  for (size_t stretch = shorter_run(&runs); stretch > 0; stretch = shorter_run(&runs)) {
-    for (const char *const stop = runs.out + stretch; runs.out != stop;) {
+  for (size_t unchecked_bytes = shorter_run(&runs); unchecked_bytes > 0; unchecked_bytes = shorter_run(&runs)) {
+    for (const char *const stop = runs.out + unchecked_bytes; runs.out != stop;) {
       take_first(ordering, &runs, size);
       out_end -= size;
       take_last(ordering, &runs, out_end, size);
@@ -68,7 +69,8 @@ SPECIALISED void merge_from_both_ends(const filch_ordering *ordering, const filc
   if (runs.out != out_end) concatenate(runs.out, runs.left, runs.left_end, runs.right, runs.right_end);
 }
 
-/* Input that is nearly sorted, or reversed, mostly ends here. */
+/* If one run lies wholly before the other, copies both and returns true. Nearly sorted or reversed input mostly does.
+ */
 static bool joins_without_overlap(const filch_ordering *ordering, const filch_runs *runs) {
   if (!filch_is_after(ordering, runs->left_end - ordering->size, runs->right)) {
     concatenate(runs->out, runs->left, runs->left_end, runs->right, runs->right_end);
@@ -99,7 +101,8 @@ SPECIALISED void sort_pairs(const filch_ordering *ordering, const char *from, ch
   if (offset < bytes) memmove(to + offset, from + offset, size);
 }
 
-/* Each pass moves the elements to the other array, except that the first stays put if that makes the last end right. */
+/* A bottom-up merge sort. Each pass moves the elements to the other array. The first pass, over pairs, can also work in
+ * place, and does so if the last pass would otherwise end in the wrong array. */
 SPECIALISED void sort(const filch_ordering *ordering, char *elements, char *spare, size_t count, bool ends_in_spare,
                       size_t size) {
   const size_t bytes = count * size;

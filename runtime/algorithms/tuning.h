@@ -52,4 +52,26 @@ enum {
   FILCH_SCAN_PREFETCHED_BLOCKS = 16
 };
 
+/* ---- The sort. Lengths are in elements. A block is sorted on one thread, and so is a merge that is short enough. ----
+ */
+enum {
+  /* With one each, the simulated sort with count=8000 ns=1000 on 6 cores falls from 0.77 to 0.66. */
+  FILCH_SORT_BLOCKS_PER_WORKER = 4,
+  /* With one each, the simulated sort falls from 0.63 to 0.57. With eight, 300 keys take a third longer on two cores.
+   */
+  FILCH_SORT_MERGES_PER_WORKER = 2,
+  /* A slow comparator needs tiny pieces: the simulated sort with count=64 ns=100000 takes twice as long with 32 and
+   * with 64. */
+  FILCH_SORT_SMALLEST_BLOCK = 2,
+  FILCH_SORT_SMALLEST_MERGE = 8,
+  /* A block should fit the cache. Without this limit, 2 million random keys take 1.14 times as long on one core. */
+  FILCH_SORT_LARGEST_BLOCK = 2048,
+  /* Without this limit, the simulated sort with count=1000000 on 8 cores falls from 0.85 to 0.81. */
+  FILCH_SORT_LARGEST_MERGE = 16384,
+  /* Large elements are moved in chains of random length, so each worker needs many. Simulated sort-records: 0.28,
+   * against 0.25 with two each. Each chain needs room for an element, so a minimum length keeps the buffer small. */
+  FILCH_SORT_CHAINS_PER_WORKER = 32,
+  FILCH_SORT_SHORTEST_CHAIN = 64
+};
+
 #endif

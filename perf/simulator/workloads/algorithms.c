@@ -38,31 +38,37 @@ static int compare_keys(const void *left, const void *right, void *ns) {
 }
 
 /* These two are not part of the sort, so they take no virtual time. */
-__attribute__((no_sanitize_thread)) static void fill_at_random(uint64_t *keys, size_t count) {
+__attribute__((no_sanitize_thread)) static void fill_at_random(uint64_t *keys, size_t count, size_t words) {
   uint64_t state = 1;
-  for (size_t i = 0; i < count; i++) keys[i] = state = state * UINT64_C(6364136223846793005) + 1442695040888963407U;
+  for (size_t i = 0; i < count; i++)
+    keys[i * words] = state = state * UINT64_C(6364136223846793005) + 1442695040888963407U;
 }
 
-__attribute__((no_sanitize_thread)) static bool is_sorted(const uint64_t *keys, size_t count) {
+__attribute__((no_sanitize_thread)) static bool is_sorted(const uint64_t *keys, size_t count, size_t words) {
   size_t sorted = 1;
-  while (sorted < count && keys[sorted - 1] <= keys[sorted]) sorted++;
+  while (sorted < count && keys[(sorted - 1) * words] <= keys[sorted * words]) sorted++;
   return sorted == count;
 }
 
 /* A comparison takes `ns`. The ideal shares out a serial merge sort's comparisons. */
-static double sort(void) {
+static double sort_elements_of(size_t words) {
   const size_t count = (size_t)given.count;
-  uint64_t *const keys = malloc(count * sizeof *keys);
+  uint64_t *const keys = malloc(count * words * sizeof *keys);
   require(keys != NULL, "memory for the keys");
-  fill_at_random(keys, count);
-  const filch_status status = filch_parallel_sort(keys, count, sizeof *keys, compare_keys, (void *)given.ns);
-  require(status == FILCH_OK && is_sorted(keys, count), "the keys' order");
+  fill_at_random(keys, count, words);
+  const filch_status status = filch_parallel_sort(keys, count, words * sizeof *keys, compare_keys, (void *)given.ns);
+  require(status == FILCH_OK && is_sorted(keys, count, words), "the keys' order");
   free(keys);
   const double comparisons = (double)count * __builtin_fmax(__builtin_log2((double)count) - 1.25, 1);
   return ideal_time(comparisons * (double)given.ns, (double)given.ns);
 }
 
+static double sort(void) { return sort_elements_of(1); }
+
+static double sort_records(void) { return sort_elements_of(32); }
+
 const workload algorithm_workloads[] = {{"reduce", IN_A_RUNTIME, reduce, NULL},
                                         {"scan", IN_A_RUNTIME, scan, NULL},
                                         {"sort", IN_A_RUNTIME, sort, NULL},
+                                        {"sort-records", IN_A_RUNTIME, sort_records, NULL},
                                         {0}};
