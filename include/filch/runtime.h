@@ -61,7 +61,8 @@ FILCH_DETAIL_API filch_status filch_runtime_run(filch_runtime *runtime, filch_fu
 FILCH_DETAIL_API filch_status filch_runtime_destroy(filch_runtime *runtime);
 
 /** Describes the machine and where the workers sit, for people to read. A null runtime means the caller's current one.
- * Like `snprintf`, it truncates to `size` and returns the whole length. */
+ * Like `snprintf`, it truncates to `size` and returns the whole length. It first waits until all threads have started.
+ */
 FILCH_DETAIL_API size_t filch_runtime_describe(const filch_runtime *runtime, char *text, size_t size);
 
 FILCH_DETAIL_END_C

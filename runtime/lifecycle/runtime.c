@@ -85,11 +85,14 @@ void filch_runtime_free(filch_runtime *runtime) {
 
 filch_status filch_runtime_start(filch_runtime *runtime, uint32_t at_once) {
   runtime->started_at_once = at_once;
+  const uint32_t later = runtime->worker_places > at_once ? runtime->worker_places - at_once : 0;
+  atomic_store_explicit(&runtime->starts_to_come, later, memory_order_relaxed);
   for (uint32_t started = 0; started < at_once && started < runtime->worker_places; started++) {
     const filch_status status = filch_worker_start(runtime->workers[started]);
     if (status == FILCH_OK) continue;
     if (started == 0) atomic_store_explicit(&runtime->deque_mode, FILCH_DEQUE_SOLO, memory_order_relaxed);
     runtime->worker_count = started + 1;
+    atomic_store_explicit(&runtime->starts_to_come, 0, memory_order_relaxed);
     return status;
   }
   return FILCH_OK;
@@ -161,5 +164,6 @@ size_t filch_runtime_describe(const filch_runtime *runtime, char *text, size_t s
   if (runtime == NULL) runtime = filch_current_runtime();
   if (runtime == NULL)
     return (size_t)snprintf(text, size, "No runtime could be started, so work runs on its caller.\n");
+  if (runtime->fork_generation == filch_fork_generation()) filch_workers_await_start(runtime);
   return filch_placement_describe(&runtime->placement, text, size);
 }

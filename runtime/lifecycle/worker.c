@@ -1,6 +1,7 @@
 #include "runtime/lifecycle/worker.h"
 
 #include "runtime/lifecycle/default_runtime.h"
+#include "runtime/platform/futex.h"
 #include "runtime/platform/heavy_fence.h"
 #include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
@@ -48,12 +49,25 @@ static void steal_until_stopped(void *worker) {
 
 /* The last worker that was started at once is the root of a binary tree of the others. A worker's children come after
  * it, so joining the workers in order meets every thread. */
-static void start_children(const filch_member *self) {
-  filch_runtime *const runtime = self->runtime;
-  if (self->worker_index < runtime->started_at_once) return;
-  const uint32_t first = 2 * self->worker_index - runtime->started_at_once;
-  for (uint32_t i = first; i < first + 2 && i < runtime->worker_places && !is_stopping(runtime); i++) {
-    (void)filch_worker_start(runtime->workers[i]); /* Without it, the runtime has less parallelism. */
+static void start_children(const filch_member *parent) {
+  filch_runtime *const runtime = parent->runtime;
+  if (parent->worker_index < runtime->started_at_once) return;
+  const uint32_t first = 2 * parent->worker_index - runtime->started_at_once;
+  for (uint32_t i = first; i < first + 2 && i < runtime->worker_places; i++) {
+    filch_member *const child = runtime->workers[i];
+    /* Without this child, the runtime only has less parallelism. */
+    if (is_stopping(runtime) || filch_worker_start(child) != FILCH_OK) start_children(child);
+    /* Pairs with filch_workers_await_start. */
+    if (atomic_fetch_sub_explicit(&runtime->starts_to_come, 1, memory_order_release) == 1) {
+      filch_futex_wake(&runtime->starts_to_come, INT32_MAX);
+    }
+  }
+}
+
+void filch_workers_await_start(const filch_runtime *runtime) {
+  _Atomic uint32_t *const count = (_Atomic uint32_t *)&runtime->starts_to_come;
+  for (uint32_t left; (left = atomic_load_explicit(count, memory_order_acquire)) != 0;) {
+    (void)filch_futex_wait(count, left, FILCH_NEVER_NS);
   }
 }
 

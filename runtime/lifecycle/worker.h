@@ -16,6 +16,9 @@ void filch_worker_main(filch_member *self, filch_function loop, void *context);
 filch_status filch_worker_start(filch_member *worker);
 void filch_workers_stop(filch_runtime *runtime);
 
+/* Returns once the workers will start no more threads. */
+void filch_workers_await_start(const filch_runtime *runtime);
+
 /* After the stop. Does nothing if the worker never started. */
 void filch_worker_join(filch_member *worker);
 

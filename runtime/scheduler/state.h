@@ -93,7 +93,7 @@ struct filch_runtime {
   filch_placement placement;
   filch_member **workers;
   uint32_t worker_places;   /* The length of `workers`. */
-  uint32_t worker_count;    /* As users count: the caller too, and no worker that failed to start. */
+  uint32_t worker_count;    /* As users count: the caller too, and no worker that it failed to start. */
   uint32_t started_at_once; /* The other workers are started by workers. */
   struct filch_broadcast *broadcast;
   uint64_t fork_generation;
@@ -106,6 +106,7 @@ struct filch_runtime {
   /* Seldom written. Searchers poll these. */
   alignas(FILCH_CACHE_LINE) _Atomic filch_deque_mode deque_mode;
   _Atomic bool is_stopping;
+  _Atomic uint32_t starts_to_come; /* Of the workers that other workers start. */
   _Atomic(filch_member *) *seated; /* The worker on each seat, and null on the vacant one. Written under the lock, */
   _Atomic uint32_t vacant_seat;    /* like this seat, on which all callers count as sitting, */
   _Atomic uint32_t caller_places;  /* and the number of `callers` that have been made. */

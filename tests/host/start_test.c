@@ -17,7 +17,7 @@ int held_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) 
 static _Thread_local bool is_first_caller;
 static atomic_uint started_by_caller;
 static latch is_worker_starting = LATCH_CLOSED, may_workers_start = LATCH_CLOSED;
-static bool are_workers_refused;
+static atomic_int refusals_to_come;
 
 int held_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*main)(void *), void *argument) {
   if (is_first_caller) {
@@ -25,7 +25,7 @@ int held_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*mai
   } else {
     latch_open(&is_worker_starting);
     latch_wait(&may_workers_start);
-    if (are_workers_refused) return EAGAIN;
+    if (refusals_to_come-- > 0) return EAGAIN;
   }
   return real_create(thread, attributes, main, argument);
 }
@@ -46,12 +46,20 @@ Test(start, the_first_call_returns_before_most_threads_exist_and_then_all_work) 
 }
 
 Test(start, work_goes_on_if_the_later_threads_are_refused) {
-  are_workers_refused = true;
+  refusals_to_come = 1000;
   make_first_call();
   latch_open(&may_workers_start);
   AWAIT(count_sleepers(NULL) == 15);
   run_on_thief(note_whether_fib_works, &(bool){false});
   cr_assert_eq(count_worker_threads(), 15);
+}
+
+Test(start, describing_the_runtime_waits_for_every_thread_and_a_refusal_costs_only_one) {
+  refusals_to_come = 1;
+  make_first_call();
+  latch_open(&may_workers_start);
+  cr_assert_gt(filch_runtime_describe(NULL, NULL, 0), 0);
+  cr_assert_eq(count_worker_threads(), 198);
 }
 
 static void exit_while_threads_start(void *unused) {
