@@ -244,14 +244,15 @@ bool filch_searcher_park(filch_member *worker, const filch_wait *wait) {
   atomic_fetch_add_explicit(&runtime->parked_count, 1, memory_order_seq_cst);
   atomic_fetch_or_explicit(&runtime->parked[position / 64], UINT64_C(1) << position % 64, memory_order_seq_cst);
   FILCH_RACE_POINT("park: declared");
-  if (!filch_wait_is_over(wait)) {
+  const bool may_sleep = !filch_wait_is_over(wait);
+  if (may_sleep) {
     filch_notify_if_work(worker); /* This may well wake the worker itself. */
     block_while(worker, is_parked, wait,
                 wait->most_sleep_ns != 0 ? filch_deadline_after(wait->most_sleep_ns) : FILCH_NEVER_NS);
     if (!is_parked(worker, wait)) return true;
     FILCH_RACE_POINT("park: idle for long");
   }
-  if (unpark(runtime, position)) return filch_wait_is_over(wait);
+  if (unpark(runtime, position)) return !may_sleep || filch_wait_is_over(wait);
   block_while(worker, is_parked, wait, FILCH_NEVER_NS); /* A waker has the bit, and is about to finish. */
   return true;
 }
