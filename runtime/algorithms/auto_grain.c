@@ -59,7 +59,7 @@ void filch_remember_loop(const filch_loop_plan *plan, uint64_t ticks) {
   history *const own = history_of(plan->key);
   own->pieces = (uint8_t)min_size(max_size(affordable, plan->least_pieces), UINT8_MAX);
   /* Another number of shares would move every index to another core, so small changes are ignored. */
-  const bool is_alike = affordable > plan->shares * 2 / 3 && affordable < plan->shares * 3 / 2;
+  const bool is_alike = affordable > plan->shares * 4 / 5 && affordable <= plan->shares * 5 / 4;
   own->shares = (uint16_t)(is_alike ? plan->shares : affordable);
 }
 

@@ -9,12 +9,11 @@
 #include "runtime/scheduler/sleep.h"
 
 enum {
-  TICKET_STEP = 2 * FILCH_MAX_WORKERS, /* Above any share count. */
   TREE_ARITY = 4,
   ARRIVAL_BITS = 3 /* The low bits of a node count its arrivals, and the others add up their costs. */
 };
 
-static uint32_t shares_of(uint64_t ticket) { return ticket % TICKET_STEP; }
+static uint32_t shares_of(uint64_t ticket) { return ticket % FILCH_TICKET_STEP; }
 
 filch_broadcast *filch_broadcast_create(uint32_t workers) {
   const size_t size = sizeof(filch_broadcast) + workers * sizeof(filch_share_slot);
@@ -36,10 +35,6 @@ static bool has_ended(const filch_broadcast *broadcast, uint64_t ticket) {
   return atomic_load_explicit(&broadcast->finished, memory_order_relaxed) >= ticket;
 }
 
-static bool is_admitted(const filch_broadcast *broadcast, const filch_wait *wait) {
-  return wait->subject == NULL || wait->subject == broadcast;
-}
-
 static bool claim(filch_round *round, uint64_t ticket, uint32_t share) {
   filch_broadcast *const broadcast = round->thief->runtime->broadcast;
   _Atomic uint64_t *const claimed = &broadcast->slots[share].claimed;
@@ -58,9 +53,10 @@ bool filch_broadcast_claim_own(filch_round *round) {
   filch_member *const self = round->thief;
   const filch_broadcast *const broadcast = self->runtime->broadcast;
   const uint64_t ticket = self->seen_ticket = ticket_of(broadcast);
-  if (!is_admitted(broadcast, round->wait)) return false;
+  if (!filch_broadcast_is_admitted(broadcast, round->wait)) return false;
   if (self->worker_index < shares_of(ticket)) return claim(round, ticket, self->worker_index);
-  round->saw_work = round->is_left_out = !has_ended(broadcast, ticket);
+  round->is_left_out = true;
+  round->saw_work = !has_ended(broadcast, ticket);
   return false;
 }
 
@@ -68,7 +64,7 @@ bool filch_broadcast_claim_own(filch_round *round) {
 static int32_t find_unclaimed(filch_broadcast *broadcast, uint64_t ticket) {
   if (has_ended(broadcast, ticket)) return -1;
   const uint64_t scanned = atomic_load_explicit(&broadcast->scanned, memory_order_relaxed);
-  const uint32_t known = shares_of(scanned / TICKET_STEP == ticket / TICKET_STEP ? scanned : ticket);
+  const uint32_t known = shares_of(scanned / FILCH_TICKET_STEP == ticket / FILCH_TICKET_STEP ? scanned : ticket);
   uint32_t end = known;
   for (; end > 0 && atomic_load_explicit(&broadcast->slots[end - 1].claimed, memory_order_relaxed) >= ticket; end--) {
     if (has_ended(broadcast, ticket)) return -1; /* Each step is a cache miss. */
@@ -80,7 +76,7 @@ static int32_t find_unclaimed(filch_broadcast *broadcast, uint64_t ticket) {
 bool filch_broadcast_claim_any(filch_round *round) {
   filch_broadcast *const broadcast = round->thief->runtime->broadcast;
   const uint64_t ticket = round->thief->seen_ticket;
-  if (!is_admitted(broadcast, round->wait)) return false;
+  if (!filch_broadcast_is_admitted(broadcast, round->wait)) return false;
   for (int32_t share = find_unclaimed(broadcast, ticket); share >= 0; share = find_unclaimed(broadcast, ticket)) {
     if (claim(round, ticket, (uint32_t)share)) return true;
   }
@@ -88,7 +84,7 @@ bool filch_broadcast_claim_any(filch_round *round) {
 }
 
 bool filch_broadcast_has_unclaimed(filch_broadcast *broadcast, const filch_wait *wait) {
-  return is_admitted(broadcast, wait) && find_unclaimed(broadcast, ticket_of(broadcast)) >= 0;
+  return filch_broadcast_is_admitted(broadcast, wait) && find_unclaimed(broadcast, ticket_of(broadcast)) >= 0;
 }
 
 /* ---- Finishing ---- */
@@ -147,7 +143,7 @@ bool filch_broadcast_run(filch_member *self, uint32_t shares, filch_share_functi
     return false;
   }
   const uint64_t last = atomic_load_explicit(&broadcast->ticket, memory_order_relaxed);
-  const sent own = {broadcast, last - shares_of(last) + TICKET_STEP + shares};
+  const sent own = {broadcast, last - shares_of(last) + FILCH_TICKET_STEP + shares};
   broadcast->scope = filch_own_scope(self);
   broadcast->sender = self;
   broadcast->inherited = filch_inherited_get();

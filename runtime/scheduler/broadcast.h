@@ -17,6 +17,8 @@ typedef struct filch_share_slot {
   alignas(FILCH_CACHE_LINE) _Atomic uint64_t arrivals; /* A node of the tree that counts finished shares. */
 } filch_share_slot;
 
+enum { FILCH_TICKET_STEP = 2 * FILCH_MAX_WORKERS /* Above any share count. */ };
+
 /* A runtime has one. Each broadcast is known by a ticket: its share count, under a number that only grows. */
 typedef struct filch_broadcast {
   alignas(FILCH_CACHE_LINE) _Atomic uint64_t ticket; /* The sender writes this line, and the ticket last. */
@@ -47,6 +49,25 @@ bool filch_broadcast_run(filch_member *self, uint32_t shares, filch_share_functi
 /* Whether a broadcast has been sent since the member last called filch_broadcast_claim_own(). */
 static inline bool filch_broadcast_is_new(const filch_member *self) {
   return atomic_load_explicit(&self->runtime->broadcast->ticket, memory_order_relaxed) != self->seen_ticket;
+}
+
+/* No joiner but the sender waits for a broadcast. */
+static inline bool filch_broadcast_is_admitted(const filch_broadcast *broadcast, const filch_wait *wait) {
+  return wait->subject == NULL || wait->subject == broadcast;
+}
+
+/* Whether a new broadcast has a share for the member. Only then may it cut the member's search short, or else a stream
+ * of small loops would keep all the other workers from stealing. */
+static inline bool filch_broadcast_has_new_share(const filch_member *self, const filch_wait *wait) {
+  const filch_broadcast *const broadcast = self->runtime->broadcast;
+  if (!filch_broadcast_is_admitted(broadcast, wait)) return false;
+  const uint64_t ticket = atomic_load_explicit(&broadcast->ticket, memory_order_relaxed);
+  return ticket != self->seen_ticket && self->worker_index < ticket % FILCH_TICKET_STEP;
+}
+
+/* Only a hint. */
+static inline bool filch_broadcast_is_running_on(const filch_member *member) {
+  return atomic_load_explicit(&filch_scope_of(member)->subject, memory_order_relaxed) == member->runtime->broadcast;
 }
 
 /* These take a share that the round's wait admits: the thief's own, and any that is unclaimed. */

@@ -62,7 +62,7 @@ static void note_search_time(filch_member *self, int64_t begin_ns, int64_t end_n
 /* ---- Finding work ---- */
 
 bool filch_search_is_interrupted(const filch_member *self, const filch_wait *wait) {
-  return filch_broadcast_is_new(self) || filch_wait_is_over(wait);
+  return filch_broadcast_has_new_share(self, wait) || filch_wait_is_over(wait);
 }
 
 bool filch_pause_until(const filch_member *self, const filch_wait *wait, int64_t end_ns, int64_t *now_ns) {
@@ -86,7 +86,7 @@ static bool spin(filch_member *self, const filch_wait *wait, int64_t now_ns, int
   while (!filch_wait_is_over(wait)) {
     filch_round round = {.thief = self, .wait = wait, .backoff = backoff, .now_ns = now_ns, .work = work};
     if (filch_steal_round(&round)) return true;
-    if (filch_broadcast_is_new(self)) now_ns = filch_clock_ns(); /* The pause below will end without reading it. */
+    if (filch_broadcast_has_new_share(self, wait)) now_ns = filch_clock_ns(); /* The pause below will not. */
     if (round.lost_entry) note_loss(backoff);
     const bool answers = is_joiner || filch_searcher_keep_one_counted(self);
     const int64_t quiet_end_ns = now_ns + usual_spin_time(self->runtime);
@@ -100,8 +100,7 @@ static bool spin(filch_member *self, const filch_wait *wait, int64_t now_ns, int
     if (wait->is_patient && round.lost_entry && !skips_backoff && backoff->losses == FILCH_LOSSES_TO_NAP) {
       filch_nap_until(self, now_ns + FILCH_NAP_NS);
     }
-    int64_t pause_ns = FILCH_POLL_NS + (skips_backoff ? 0 : backoff->delay_ns);
-    if (round.is_left_out) pause_ns = FILCH_LEFT_OUT_NS; /* A loop with so few shares is usually over by then. */
+    const int64_t pause_ns = FILCH_POLL_NS + (skips_backoff ? 0 : backoff->delay_ns);
     (void)filch_pause_until(self, wait, now_ns + pause_ns, &now_ns);
   }
   return false;

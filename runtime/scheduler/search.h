@@ -33,7 +33,7 @@ static inline bool filch_wait_admits(const filch_wait *wait, const filch_scope *
   return wait->subject == NULL || filch_scope_is_under(scope, wait->subject, wait->subject_depth);
 }
 
-/* Whether a searching thread should stop what it is doing: its wait is over, or a broadcast has been sent. */
+/* Whether a searching thread should stop what it is doing: its wait is over, or a broadcast has a share for it. */
 bool filch_search_is_interrupted(const filch_member *self, const filch_wait *wait);
 
 /* Spins until then; or until the search is interrupted, and then returns false. `now_ns` may be null. */

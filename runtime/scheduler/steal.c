@@ -24,7 +24,7 @@ static bool reaches_min_age(const filch_round *round, const filch_member *victim
 static bool steal_task(filch_round *round, filch_member *victim, filch_deque_view view) {
   if (!filch_wait_admits(round->wait, filch_scope_of_entry(filch_scope_of(victim), view.top))) return false;
   round->saw_work = true;
-  if (filch_broadcast_is_new(round->thief)) return false; /* The thief's own share comes before a part of another. */
+  if (filch_broadcast_has_new_share(round->thief, round->wait)) return false; /* That share comes first. */
   round->lost_entry = true;
   if (round->backoff->delay_ns > 0 && !reaches_min_age(round, victim, &view)) return false;
   /* The scopes are read between the look and the CAS, whose success proves that they were the entry's all along. */
@@ -47,6 +47,7 @@ static bool steal_task(filch_round *round, filch_member *victim, filch_deque_vie
 }
 
 static bool take_request(filch_round *round, filch_member *victim) {
+  if (filch_request_list_is_empty(&victim->requests)) return false;
   filch_help_request *const request = filch_request_list_take(&victim->requests, round->wait);
   if (request == NULL) return false;
   *round->work = (filch_stolen_work){.request = request, .origin = filch_origin_under(request->scope, request, victim)};
@@ -64,9 +65,11 @@ static bool is_late(const filch_round *round, filch_member *victim) {
 static bool try_victim(filch_member *victim, void *context) {
   filch_round *const round = context;
   if (victim == round->thief) return false;
+  /* A loop that has left the thief out has threads enough. */
+  if (round->is_left_out && filch_broadcast_is_running_on(victim)) return take_request(round, victim);
   const filch_deque_view view = filch_deque_look(&victim->deque);
   if (view.public_count > 0 && steal_task(round, victim, view)) return true;
-  if (!filch_request_list_is_empty(&victim->requests) && take_request(round, victim)) return true;
+  if (take_request(round, victim)) return true;
   if (round->wait->subject != NULL && !filch_wait_admits(round->wait, filch_scope_of(victim))) return false;
 
   round->activity += view.split_word;
@@ -172,9 +175,8 @@ bool filch_steal_round(filch_round *round) {
   filch_raw_deque *late[FILCH_DEQUE_FORCE_BATCH];
   round->late = late;
   bool has_work = filch_broadcast_is_new(round->thief) && filch_broadcast_claim_own(round);
-  if (!has_work && !round->is_left_out) {
-    has_work = filch_broadcast_claim_any(round) || try_last_victim(round) || try_seats_nearest_first(round);
-  }
+  if (!has_work && !round->is_left_out) has_work = filch_broadcast_claim_any(round);
+  if (!has_work) has_work = try_last_victim(round) || try_seats_nearest_first(round);
   if (has_work) {
     round->work->sought_at_ns = round->now_ns;
   } else {

@@ -34,7 +34,6 @@ enum {
   FILCH_MIN_AGE_NS = 1500,       /* A thief without credit takes only an entry this old: case tree-sum-small. */
   FILCH_QUEUEING_BACKOFF =
       4, /* After a steal that queued behind others, it rests so many times as long: row fixed-flat. */
-  FILCH_LEFT_OUT_NS = 8000, /* Its pause after a broadcast that had no share for it: row few-shares. */
   FILCH_LOSSES_TO_NAP = 64, /* After so many short steals in a row, an idle worker waits off its CPU, */
   FILCH_NAP_NS = 50000      /* for this long: case stream. */
 };
