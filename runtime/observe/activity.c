@@ -5,51 +5,50 @@
 #include "runtime/platform/clock.h"
 
 /* Under the lock. */
-static void switch_activity(filch_thread_profile *thread_profile, filch_activity activity, int64_t now_ns) {
-  thread_profile->totals = filch_thread_profile_totals_at(thread_profile, now_ns);
-  thread_profile->activity = activity;
-  thread_profile->activity_since_ns = now_ns;
+static void switch_activity(filch_thread_profile *thread, filch_activity activity, int64_t now_ns) {
+  thread->totals = filch_thread_profile_totals_at(thread, now_ns);
+  thread->activity = activity;
+  thread->activity_since_ns = now_ns;
 }
 
 void filch_observe_activity(filch_activity activity) {
-  filch_thread_profile *const thread_profile = filch_own_thread_profile();
-  if (thread_profile == NULL) return;
-  filch_lock_acquire(&thread_profile->lock);
-  switch_activity(thread_profile, activity, filch_clock_ns());
-  filch_lock_release(&thread_profile->lock);
+  filch_thread_profile *const thread = filch_own_thread_profile();
+  if (thread == NULL) return;
+  filch_lock_acquire(&thread->lock);
+  switch_activity(thread, activity, filch_clock_ns());
+  filch_lock_release(&thread->lock);
 }
 
 void filch_observe_wakeup(int64_t woken_at_ns) {
   const int64_t now_ns = filch_clock_ns();
-  filch_thread_profile *const thread_profile = filch_own_thread_profile();
-  if (thread_profile == NULL) return;
-  filch_lock_acquire(&thread_profile->lock);
-  thread_profile->activity = FILCH_ASLEEP; /* It may have dozed off before the recording began. */
-  filch_trace_add(thread_profile, (filch_trace_event){.start_ns = thread_profile->activity_since_ns, .end_ns = now_ns});
-  if (woken_at_ns >= filch_later(thread_profile->activity_since_ns, thread_profile->profile_id) && woken_at_ns != 0) {
-    thread_profile->totals.wakeups++;
-    thread_profile->totals.wakeup_cost_ns += now_ns - woken_at_ns;
+  filch_thread_profile *const thread = filch_own_thread_profile();
+  if (thread == NULL) return;
+  filch_lock_acquire(&thread->lock);
+  thread->activity = FILCH_ASLEEP; /* It may have dozed off before the recording began. */
+  filch_trace_add(thread, (filch_trace_event){.start_ns = thread->activity_since_ns, .end_ns = now_ns});
+  if (woken_at_ns >= filch_later(thread->activity_since_ns, thread->profile_id) && woken_at_ns != 0) {
+    thread->totals.wakeups++;
+    thread->totals.wakeup_cost_ns += now_ns - woken_at_ns;
   }
-  switch_activity(thread_profile, FILCH_SEARCHING, now_ns);
-  filch_lock_release(&thread_profile->lock);
+  switch_activity(thread, FILCH_SEARCHING, now_ns);
+  filch_lock_release(&thread->lock);
 }
 
 void filch_observe_theft(const filch_theft *theft) {
-  filch_thread_profile *const thread_profile = filch_own_thread_profile();
-  if (thread_profile == NULL) return;
-  filch_lock_acquire(&thread_profile->lock);
-  if (theft->started_at_ns >= thread_profile->profile_id) {
-    thread_profile->totals.steals++;
-    thread_profile->totals.steal_cost_ns += theft->started_at_ns - theft->sought_at_ns;
+  filch_thread_profile *const thread = filch_own_thread_profile();
+  if (thread == NULL) return;
+  filch_lock_acquire(&thread->lock);
+  if (theft->started_at_ns >= thread->profile_id) {
+    thread->totals.steals++;
+    thread->totals.steal_cost_ns += theft->started_at_ns - theft->sought_at_ns;
   }
-  const filch_site *const site = filch_is_recording(FILCH_TRACING)
-                                     ? filch_thread_profile_site(thread_profile, filch_site_of_task(theft->name))
-                                     : NULL;
+  const filch_site *const site =
+      filch_is_recording(FILCH_TRACING) ? filch_thread_profile_site(thread, filch_site_of_task(theft->name)) : NULL;
   if (site != NULL) {
     filch_trace_add(
-        thread_profile,
+        thread,
         (filch_trace_event){
             .start_ns = theft->started_at_ns, .end_ns = filch_clock_ns(), .site = site, .victim = theft->victim});
   }
-  filch_lock_release(&thread_profile->lock);
+  filch_lock_release(&thread->lock);
 }

@@ -21,12 +21,12 @@ struct filch_detail_unsynced {
   void *stand_in;             /* Null for a group. */
   const filch_member *member; /* Whose deque a spawn went to, if any. */
   filch_detail_unsynced *next_in_bucket;
-  _Atomic bool is_forgiven; /* Another thread has waited for the group. */
+  _Atomic bool is_waited_for; /* Another thread has waited for the group. */
 };
 
 static _Thread_local filch_unsynced_list thread_list;
 
-static filch_unsynced_list *own(void) { return filch_self.unsynced != NULL ? filch_self.unsynced : &thread_list; }
+static filch_unsynced_list *own_list(void) { return filch_self.unsynced != NULL ? filch_self.unsynced : &thread_list; }
 
 static filch_lock groups_lock;
 static filch_detail_unsynced *groups[GROUP_BUCKETS];
@@ -37,102 +37,103 @@ static const char *spawned_mark(filch_detail_record *record) {
   return NULL;
 }
 
-static void strike_out(filch_detail_unsynced *unsynced) {
-  *(unsynced->newer != NULL ? &unsynced->newer->older : &own()->newest) = unsynced->older;
+static void remove_from_list(filch_detail_unsynced *unsynced) {
+  *(unsynced->newer != NULL ? &unsynced->newer->older : &own_list()->newest) = unsynced->older;
   if (unsynced->older != NULL) unsynced->older->newer = unsynced->newer;
 }
 
 /* A forked child does not inherit unsynced list. */
 static const filch_detail_unsynced *newest_unsynced(void) {
-  filch_detail_unsynced *unsynced = own()->newest;
+  filch_detail_unsynced *unsynced = own_list()->newest;
   /* Pairs with the forgiving thread's last touch. */
-  while (unsynced != NULL && atomic_load_explicit(&unsynced->is_forgiven, memory_order_acquire)) {
+  while (unsynced != NULL && atomic_load_explicit(&unsynced->is_waited_for, memory_order_acquire)) {
     filch_detail_unsynced *const older = unsynced->older;
-    strike_out(unsynced);
+    remove_from_list(unsynced);
     free(unsynced);
     unsynced = older;
   }
   return unsynced != NULL && unsynced->fork_generation == filch_fork_generation() ? unsynced : NULL;
 }
 
-static void stop_for(const filch_detail_unsynced *unsynced) {
+static void report_missing(const filch_detail_unsynced *unsynced) {
   if (unsynced->stand_in != NULL) FILCH_STOP("missing sync: the spawn of %s was never synced", unsynced->site);
   FILCH_STOP("missing wait: the group %s was never waited for", unsynced->site);
 }
 
 /* The next frame may well be as large as the last. Code on a stack of the user's own making is not checked. */
 static void check_stack(const char *site) {
-  if (!own()->knows_stack) own()->stack = filch_stack_of_this_thread();
-  own()->knows_stack = true;
+  if (!own_list()->knows_stack) own_list()->stack = filch_stack_of_this_thread();
+  own_list()->knows_stack = true;
   const uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
-  const uintptr_t room = frame - (uintptr_t)own()->stack.lowest;
-  if (room >= own()->stack.size) return;
-  const uintptr_t last_step = own()->last_frame > frame ? own()->last_frame - frame : 0;
-  own()->last_frame = frame;
+  const uintptr_t room = frame - (uintptr_t)own_list()->stack.lowest;
+  if (room >= own_list()->stack.size) return;
+  const uintptr_t last_step = own_list()->last_frame > frame ? own_list()->last_frame - frame : 0;
+  own_list()->last_frame = frame;
   if (room < STACK_RESERVE + last_step) {
-    FILCH_STOP("stack about to run out: %zu of %zu bytes are left for %s", (size_t)room, own()->stack.size, site);
+    FILCH_STOP("stack about to run out: %zu of %zu bytes are left for %s", (size_t)room, own_list()->stack.size, site);
   }
   const filch_detail_unsynced *const unsynced = newest_unsynced();
-  if (unsynced != NULL && unsynced->address - (uintptr_t)own()->stack.lowest < room)
-    stop_for(unsynced); /* Its frame is gone. */
+  if (unsynced != NULL && unsynced->address - (uintptr_t)own_list()->stack.lowest < room)
+    report_missing(unsynced); /* Its frame is gone. */
 }
 
-static filch_detail_unsynced *incur(const char *site, const void *object) {
+static filch_detail_unsynced *add_to_list(const char *site, const void *object) {
   check_stack(site);
   filch_detail_unsynced *const unsynced = malloc(sizeof *unsynced);
   if (unsynced == NULL) FILCH_STOP("out of memory for checking %s", site);
-  *unsynced = (filch_detail_unsynced){.older = own()->newest,
-                                      .owner = own(),
-                                      .number = own()->next_number++,
+  *unsynced = (filch_detail_unsynced){.older = own_list()->newest,
+                                      .owner = own_list(),
+                                      .number = own_list()->next_number++,
                                       .fork_generation = filch_fork_generation(),
                                       .site = site,
                                       .address = (uintptr_t)object};
-  if (own()->newest != NULL) own()->newest->newer = unsynced;
-  own()->newest = unsynced;
+  if (own_list()->newest != NULL) own_list()->newest->newer = unsynced;
+  own_list()->newest = unsynced;
   return unsynced;
 }
 
-filch_detail_stretch filch_detail_check_call(void) {
-  own()->open_stretches++;
-  return (filch_detail_stretch){.mark = own()->next_number};
+filch_detail_open_call filch_detail_check_call(void) {
+  own_list()->open_calls++;
+  return (filch_detail_open_call){.first_number = own_list()->next_number};
 }
 
-void filch_detail_check_return(const filch_detail_stretch *stretch) {
-  own()->open_stretches--;
+void filch_detail_check_return(const filch_detail_open_call *call) {
+  own_list()->open_calls--;
   const filch_detail_unsynced *const unsynced = newest_unsynced();
-  if (unsynced != NULL && unsynced->number >= stretch->mark) stop_for(unsynced);
+  if (unsynced != NULL && unsynced->number >= call->first_number) report_missing(unsynced);
   /* Only now, since a thread's first spawn joins the default runtime. */
-  if (stretch->record != NULL && stretch->repaid == NULL) own()->newest->member = filch_self.member;
-  if (stretch->repaid != NULL) free(stretch->repaid->stand_in);
-  free(stretch->repaid);
+  if (call->record != NULL && call->synced == NULL) own_list()->newest->member = filch_self.member;
+  if (call->synced != NULL) free(call->synced->stand_in);
+  free(call->synced);
 }
 
 /* A task may call exit while its ancestors still owe their syncs. */
 void filch_detail_check_thread_end(void) {
   const filch_detail_unsynced *const unsynced = newest_unsynced();
-  if (unsynced != NULL && own()->open_stretches == 0) stop_for(unsynced);
+  if (unsynced != NULL && own_list()->open_calls == 0) report_missing(unsynced);
 }
 
 /* ---- Spawns ---- */
 
-filch_detail_stretch filch_detail_check_spawn(const char *site, filch_detail_record *record, size_t size,
-                                              size_t alignment) {
-  filch_detail_unsynced *const unsynced = incur(site, record);
+filch_detail_open_call filch_detail_check_spawn(const char *site, filch_detail_record *record, size_t size,
+                                                size_t alignment) {
+  filch_detail_unsynced *const unsynced = add_to_list(site, record);
   unsynced->stand_in = aligned_alloc(alignment, size);
   if (unsynced->stand_in == NULL) FILCH_STOP("out of memory for checking %s", site);
   atomic_store_explicit(&record->run, spawned_mark, memory_order_relaxed);
   record->end = (intptr_t)unsynced;
-  filch_detail_stretch stretch = filch_detail_check_call();
-  stretch.record = unsynced->stand_in;
-  return stretch;
+  filch_detail_open_call call = filch_detail_check_call();
+  call.record = unsynced->stand_in;
+  return call;
 }
 
-filch_detail_stretch filch_detail_check_sync(const char *site, filch_detail_record *record) {
+filch_detail_open_call filch_detail_check_sync(const char *site, filch_detail_record *record) {
   if (atomic_load_explicit(&record->run, memory_order_relaxed) != spawned_mark) {
     FILCH_STOP("double sync: the record of %s has been synced already, or was never spawned", site);
   }
   filch_detail_unsynced *const unsynced = (filch_detail_unsynced *)(intptr_t)record->end;
-  if (unsynced->owner != own()) FILCH_STOP("sync from another thread: %s, of the spawn of %s", site, unsynced->site);
+  if (unsynced->owner != own_list())
+    FILCH_STOP("sync from another thread: %s, of the spawn of %s", site, unsynced->site);
   if (unsynced->address != (uintptr_t)record) FILCH_STOP("moved record: %s, of the spawn of %s", site, unsynced->site);
   if (unsynced->fork_generation != filch_fork_generation()) FILCH_STOP("sync of a spawn from before a fork: %s", site);
   if (unsynced->member != NULL && unsynced->member != filch_self.member) {
@@ -140,11 +141,11 @@ filch_detail_stretch filch_detail_check_sync(const char *site, filch_detail_reco
   }
   check_stack(site);
   atomic_store_explicit(&record->run, NULL, memory_order_relaxed);
-  strike_out(unsynced);
-  filch_detail_stretch stretch = filch_detail_check_call();
-  stretch.record = unsynced->stand_in;
-  stretch.repaid = unsynced;
-  return stretch;
+  remove_from_list(unsynced);
+  filch_detail_open_call call = filch_detail_check_call();
+  call.record = unsynced->stand_in;
+  call.synced = unsynced;
+  return call;
 }
 
 /* ---- Groups, which any thread may wait for ---- */
@@ -152,7 +153,7 @@ filch_detail_stretch filch_detail_check_sync(const char *site, filch_detail_reco
 static filch_detail_unsynced **bucket_of(const void *group) { return &groups[(uintptr_t)group / 16 % GROUP_BUCKETS]; }
 
 void filch_detail_check_group_init(const char *site, void *group) {
-  filch_detail_unsynced *const unsynced = incur(site, group);
+  filch_detail_unsynced *const unsynced = add_to_list(site, group);
   filch_lock_acquire(&groups_lock);
   unsynced->next_in_bucket = *bucket_of(group);
   *bucket_of(group) = unsynced;
@@ -167,11 +168,11 @@ void filch_detail_check_group_wait(const void *group) {
   if (unsynced != NULL) *link = unsynced->next_in_bucket;
   filch_lock_release(&groups_lock);
   if (unsynced == NULL) return;
-  if (unsynced->owner == own()) {
-    strike_out(unsynced);
+  if (unsynced->owner == own_list()) {
+    remove_from_list(unsynced);
     free(unsynced);
   } else {
-    atomic_store_explicit(&unsynced->is_forgiven, true, memory_order_release); /* Pairs with newest_unsynced. */
+    atomic_store_explicit(&unsynced->is_waited_for, true, memory_order_release); /* Pairs with newest_unsynced. */
   }
 }
 

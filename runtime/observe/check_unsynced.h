@@ -9,7 +9,7 @@
 typedef struct filch_unsynced_list {
   struct filch_detail_unsynced *newest;
   uint64_t next_number;
-  uint32_t open_stretches;
+  uint32_t open_calls;
   bool knows_stack;
   filch_stack stack;
   uintptr_t last_frame;

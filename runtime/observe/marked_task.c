@@ -1,19 +1,21 @@
 /* Profiles tasks in a program that was not built for it. A record has no room to spare, so its `run` is replaced, and
- * its `end` points to a shadow that holds the rest. */
+ * its `end` points to a task_profile that holds the rest. */
 #include "runtime/observe/marked_task.h"
 
 #include <stdlib.h>
 
-typedef struct shadow {
+typedef struct task_profile {
   filch_detail_runner run;
   filch_branch branch; /* Until the task has run, `end` is where it starts. */
-} shadow;
+} task_profile;
 
 static _Thread_local uintptr_t function_of_last_task __attribute__((tls_model("initial-exec")));
 
 /* Halved, so that the mark is negative whatever the address. */
-static int64_t mark_of(const shadow *own) { return -(int64_t)((uintptr_t)own / 2); }
-static shadow *shadow_of(const filch_detail_record *record) { return (shadow *)((uintptr_t)-record->end * 2); }
+static int64_t mark_of(const task_profile *task) { return -(int64_t)((uintptr_t)task / 2); }
+static task_profile *profile_of(const filch_detail_record *record) {
+  return (task_profile *)((uintptr_t)-record->end * 2);
+}
 
 void filch_observe_name_task(uintptr_t function) { function_of_last_task = function; }
 
@@ -22,27 +24,28 @@ filch_site_key filch_site_of_task(const char *name) {
 }
 
 static const char *run_marked_task(filch_detail_record *record) {
-  shadow *const own = shadow_of(record);
+  task_profile *const task = profile_of(record);
   filch_frame frame;
-  filch_frame_begin(&frame, own->branch.end);
-  const char *const name = own->run(record);
-  own->branch = filch_frame_end(&frame, filch_site_of_task(name));
+  filch_frame_begin(&frame, task->branch.end);
+  const char *const name = task->run(record);
+  task->branch = filch_frame_end(&frame, filch_site_of_task(name));
   return name;
 }
 
 void filch_observe_spawn(filch_detail_record *record) {
-  shadow *const own = malloc(sizeof *own);
-  if (own == NULL) return;
-  *own = (shadow){.run = atomic_load_explicit(&record->run, memory_order_relaxed), .branch.end = filch_strand_fork()};
+  task_profile *const task = malloc(sizeof *task);
+  if (task == NULL) return;
+  *task = (task_profile){.run = atomic_load_explicit(&record->run, memory_order_relaxed),
+                         .branch.end = filch_strand_fork()};
   atomic_store_explicit(&record->run, run_marked_task, memory_order_relaxed);
-  record->end = mark_of(own);
-  filch_strand_owe(1);
+  record->end = mark_of(task);
+  filch_strand_add_unsynced(1);
 } /* NOLINT(clang-analyzer-unix.Malloc): the mark holds the address. */
 
 void filch_observe_sync(filch_detail_record *record) {
-  shadow *const own = shadow_of(record);
-  filch_strand_join(own->branch);
-  filch_strand_owe(-1);
+  task_profile *const task = profile_of(record);
+  filch_strand_join(task->branch);
+  filch_strand_add_unsynced(-1);
   record->end = FILCH_DETAIL_RAN_EARLY;
-  free(own);
+  free(task);
 }

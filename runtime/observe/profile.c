@@ -63,17 +63,17 @@ static void add_site(summary *all, const filch_site *site) {
 }
 
 /* Under its lock. */
-static void add_thread_profile(summary *all, filch_thread_profile *thread_profile, int64_t work_ns) {
-  const filch_path furthest = filch_join_point_take(&thread_profile->furthest).end;
+static void add_thread_profile(summary *all, filch_thread_profile *thread, int64_t work_ns) {
+  const filch_path furthest = filch_join_point_take(&thread->furthest).end;
   if (furthest.ns > all->longest.ns) all->longest = furthest;
   all->work_ns += work_ns;
-  all->correction_ns += atomic_load_explicit(&thread_profile->correction_ns, memory_order_relaxed);
-  all->threads.steals += thread_profile->totals.steals;
-  all->threads.steal_cost_ns += thread_profile->totals.steal_cost_ns;
-  all->threads.wakeups += thread_profile->totals.wakeups;
-  all->threads.wakeup_cost_ns += thread_profile->totals.wakeup_cost_ns;
+  all->correction_ns += atomic_load_explicit(&thread->correction_ns, memory_order_relaxed);
+  all->threads.steals += thread->totals.steals;
+  all->threads.steal_cost_ns += thread->totals.steal_cost_ns;
+  all->threads.wakeups += thread->totals.wakeups;
+  all->threads.wakeup_cost_ns += thread->totals.wakeup_cost_ns;
   for (size_t chain = 0; chain < FILCH_SITE_CHAINS; chain++) {
-    for (const filch_site *site = thread_profile->sites[chain]; site != NULL; site = site->next) {
+    for (const filch_site *site = thread->sites[chain]; site != NULL; site = site->next) {
       if (site->totals.count > 0) add_site(all, site);
     }
   }
@@ -95,16 +95,15 @@ static void open_item(FILE *file, bool *is_first, const char *name) {
 static void write_workers(FILE *file, summary *all) {
   (void)fputs(",\n\"workers\": [", file);
   bool is_first = true;
-  for (filch_thread_profile *thread_profile = filch_newest_thread_profile(); thread_profile != NULL;
-       thread_profile = thread_profile->next) {
-    filch_lock_acquire(&thread_profile->lock);
-    const bool took_part = thread_profile->profile_id == all->id;
-    const int64_t work_ns = atomic_load_explicit(&thread_profile->work_ns, memory_order_relaxed);
-    const filch_thread_totals totals = filch_thread_profile_totals_at(thread_profile, all->end_ns);
-    if (took_part) add_thread_profile(all, thread_profile, work_ns);
-    filch_lock_release(&thread_profile->lock);
+  for (filch_thread_profile *thread = filch_newest_thread_profile(); thread != NULL; thread = thread->next) {
+    filch_lock_acquire(&thread->lock);
+    const bool took_part = thread->profile_id == all->id;
+    const int64_t work_ns = atomic_load_explicit(&thread->work_ns, memory_order_relaxed);
+    const filch_thread_totals totals = filch_thread_profile_totals_at(thread, all->end_ns);
+    if (took_part) add_thread_profile(all, thread, work_ns);
+    filch_lock_release(&thread->lock);
     if (!took_part) continue;
-    open_item(file, &is_first, thread_profile->name);
+    open_item(file, &is_first, thread->name);
     (void)fprintf(file,
                   ", \"working_ns\": %" PRId64 ", \"stealing_ns\": %" PRId64 ", \"asleep_ns\": %" PRId64
                   ", \"steals\": %" PRIu64 "}",

@@ -70,8 +70,8 @@ static void add_own(_Atomic int64_t *total, int64_t amount) {
 /* Null if there is no memory for a thread profile. */
 static filch_frame *current_frame(void) {
   if (filch_self.strand.frame != NULL) return filch_self.strand.frame;
-  filch_thread_profile *const thread_profile = filch_own_thread_profile();
-  return thread_profile != NULL ? &thread_profile->root : NULL;
+  filch_thread_profile *const thread = filch_own_thread_profile();
+  return thread != NULL ? &thread->root : NULL;
 }
 
 /* Drops what the frame has from an earlier profile. */
@@ -83,22 +83,22 @@ static void bring_into_profile(filch_frame *frame, int64_t profile_id) {
 
 static void end_strand(int64_t now_ns) {
   const int64_t profile_id = atomic_load_explicit(&filch_profile_id, memory_order_relaxed);
-  filch_thread_profile *const thread_profile = profile_id != 0 ? filch_own_thread_profile() : NULL;
-  if (thread_profile == NULL) return;
-  filch_frame *const frame = filch_self.strand.frame != NULL ? filch_self.strand.frame : &thread_profile->root;
+  filch_thread_profile *const thread = profile_id != 0 ? filch_own_thread_profile() : NULL;
+  if (thread == NULL) return;
+  filch_frame *const frame = filch_self.strand.frame != NULL ? filch_self.strand.frame : &thread->root;
   bring_into_profile(frame, profile_id);
-  if (frame == &thread_profile->root && frame->unsynced == 0 && started_profile != profile_id) return;
+  if (frame == &thread->root && frame->unsynced == 0 && started_profile != profile_id) return;
 
   const int64_t length_ns = now_ns - filch_later(filch_self.strand.since_ns, profile_id);
   const int64_t measured_ns = filch_later(without_preemption(length_ns, now_ns), 0);
   const int64_t work_ns = filch_later(measured_ns - atomic_load_explicit(&clock_cost_ns, memory_order_relaxed), 0);
   frame->self_ns += work_ns;
   frame->path.ns += work_ns;
-  add_own(&thread_profile->work_ns, work_ns);
-  add_own(&thread_profile->correction_ns, measured_ns - work_ns);
-  if (frame->path.ns > atomic_load_explicit(&thread_profile->furthest.ns, memory_order_relaxed)) {
-    atomic_store_explicit(&thread_profile->furthest.ns, frame->path.ns, memory_order_relaxed);
-    atomic_store_explicit(&thread_profile->furthest.spawns, frame->path.spawns, memory_order_relaxed);
+  add_own(&thread->work_ns, work_ns);
+  add_own(&thread->correction_ns, measured_ns - work_ns);
+  if (frame->path.ns > atomic_load_explicit(&thread->furthest.ns, memory_order_relaxed)) {
+    atomic_store_explicit(&thread->furthest.ns, frame->path.ns, memory_order_relaxed);
+    atomic_store_explicit(&thread->furthest.spawns, frame->path.spawns, memory_order_relaxed);
   }
 }
 
@@ -129,9 +129,9 @@ filch_branch filch_frame_end(filch_frame *frame, filch_site_key site) {
   (void)filch_observe_pause();
   filch_self.strand.frame = frame->outer;
   const filch_branch branch = {.end = frame->path, .work_ns = frame->self_ns + frame->joined_ns};
-  filch_thread_profile *const thread_profile = filch_is_profiling() ? filch_own_thread_profile() : NULL;
-  if (thread_profile != NULL && (site.name != NULL || site.function != 0)) {
-    filch_thread_profile_count(thread_profile, site, frame->self_ns, branch.work_ns);
+  filch_thread_profile *const thread = filch_is_profiling() ? filch_own_thread_profile() : NULL;
+  if (thread != NULL && (site.name != NULL || site.function != 0)) {
+    filch_thread_profile_count(thread, site, frame->self_ns, branch.work_ns);
   }
   filch_resume_work(frame->was_working);
   return branch;
@@ -149,9 +149,9 @@ void filch_strand_join(filch_branch branch) {
   frame->joined_ns += branch.work_ns;
 }
 
-void filch_strand_owe(int32_t syncs) {
+void filch_strand_add_unsynced(int32_t spawns) {
   filch_frame *const frame = current_frame();
-  if (frame != NULL) frame->unsynced += (uint32_t)syncs;
+  if (frame != NULL) frame->unsynced += (uint32_t)spawns;
 }
 
 /* ---- Join points ---- */

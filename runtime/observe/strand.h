@@ -64,7 +64,7 @@ filch_path filch_strand_fork(void);
 void filch_strand_join(filch_branch branch);
 
 /* A root frame counts only while it has unsynced spawns, unless its thread started the profile. */
-void filch_strand_owe(int32_t syncs);
+void filch_strand_add_unsynced(int32_t spawns);
 
 void filch_join_point_add(filch_join_point *join_point, filch_branch branch);
 

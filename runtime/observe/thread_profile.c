@@ -18,20 +18,19 @@ static _Thread_local filch_thread_profile *own_thread_profile __attribute__((tls
 /* ---- Ownership ---- */
 
 static filch_thread_profile *take_thread_profile(const char *name) {
-  filch_thread_profile *thread_profile = newest_thread_profile;
-  while (thread_profile != NULL && (thread_profile->is_taken || strcmp(thread_profile->name, name) != 0))
-    thread_profile = thread_profile->next;
-  if (thread_profile == NULL) {
-    thread_profile = calloc(1, sizeof *thread_profile);
-    if (thread_profile == NULL) return NULL;
-    thread_profile->next = newest_thread_profile;
-    thread_profile->number = newest_thread_profile != NULL ? newest_thread_profile->number + 1 : 1;
-    (void)snprintf(thread_profile->name, sizeof thread_profile->name, "%s", name);
-    newest_thread_profile = thread_profile;
+  filch_thread_profile *thread = newest_thread_profile;
+  while (thread != NULL && (thread->is_taken || strcmp(thread->name, name) != 0)) thread = thread->next;
+  if (thread == NULL) {
+    thread = calloc(1, sizeof *thread);
+    if (thread == NULL) return NULL;
+    thread->next = newest_thread_profile;
+    thread->number = newest_thread_profile != NULL ? newest_thread_profile->number + 1 : 1;
+    (void)snprintf(thread->name, sizeof thread->name, "%s", name);
+    newest_thread_profile = thread;
   }
-  thread_profile->is_taken = true;
-  thread_profile->root = (filch_frame){0};
-  return thread_profile;
+  thread->is_taken = true;
+  thread->root = (filch_frame){0};
+  return thread;
 }
 
 __attribute__((noinline)) static void claim_thread_profile(void) {
@@ -50,17 +49,17 @@ __attribute__((noinline)) static void claim_thread_profile(void) {
   filch_lock_release(&list_lock);
 }
 
-__attribute__((noinline)) static void reset_totals(filch_thread_profile *thread_profile, int64_t profile_id) {
-  filch_lock_acquire(&thread_profile->lock);
-  thread_profile->profile_id = profile_id;
-  thread_profile->totals = (filch_thread_totals){0};
-  atomic_store_explicit(&thread_profile->work_ns, 0, memory_order_relaxed);
-  atomic_store_explicit(&thread_profile->correction_ns, 0, memory_order_relaxed);
+__attribute__((noinline)) static void reset_totals(filch_thread_profile *thread, int64_t profile_id) {
+  filch_lock_acquire(&thread->lock);
+  thread->profile_id = profile_id;
+  thread->totals = (filch_thread_totals){0};
+  atomic_store_explicit(&thread->work_ns, 0, memory_order_relaxed);
+  atomic_store_explicit(&thread->correction_ns, 0, memory_order_relaxed);
   for (size_t chain = 0; chain < FILCH_SITE_CHAINS; chain++) {
-    for (filch_site *site = thread_profile->sites[chain]; site != NULL; site = site->next)
+    for (filch_site *site = thread->sites[chain]; site != NULL; site = site->next)
       site->totals = (filch_site_totals){0};
   }
-  filch_lock_release(&thread_profile->lock);
+  filch_lock_release(&thread->lock);
 }
 
 filch_thread_profile *filch_own_thread_profile(void) {
@@ -89,11 +88,10 @@ filch_thread_profile *filch_newest_thread_profile(void) {
 
 void filch_thread_profiles_forget_after_fork(void) {
   atomic_store_explicit(&list_lock.word, 0, memory_order_relaxed);
-  for (filch_thread_profile *thread_profile = newest_thread_profile; thread_profile != NULL;
-       thread_profile = thread_profile->next) {
-    atomic_store_explicit(&thread_profile->lock.word, 0, memory_order_relaxed);
-    thread_profile->activity = FILCH_BUSY;
-    thread_profile->is_taken = thread_profile == own_thread_profile;
+  for (filch_thread_profile *thread = newest_thread_profile; thread != NULL; thread = thread->next) {
+    atomic_store_explicit(&thread->lock.word, 0, memory_order_relaxed);
+    thread->activity = FILCH_BUSY;
+    thread->is_taken = thread == own_thread_profile;
   }
 }
 
@@ -113,9 +111,9 @@ static size_t bucket_of(int64_t size_ns) {
   return bucket < FILCH_SIZE_BOUNDS ? bucket : FILCH_SIZE_BOUNDS;
 }
 
-filch_site *filch_thread_profile_site(filch_thread_profile *thread_profile, filch_site_key key) {
+filch_site *filch_thread_profile_site(filch_thread_profile *thread, filch_site_key key) {
   const uint64_t hash = ((uintptr_t)key.name ^ key.function) * UINT64_C(0x9e3779b97f4a7c15);
-  filch_site **const chain = &thread_profile->sites[(hash >> 32) % FILCH_SITE_CHAINS];
+  filch_site **const chain = &thread->sites[(hash >> 32) % FILCH_SITE_CHAINS];
   for (filch_site *site = *chain; site != NULL; site = site->next) {
     if (site->key.name == key.name && site->key.function == key.function && site->key.kind == key.kind) return site;
   }
@@ -130,23 +128,22 @@ filch_site *filch_thread_profile_site(filch_thread_profile *thread_profile, filc
   return site;
 }
 
-void filch_thread_profile_count(filch_thread_profile *thread_profile, filch_site_key key, int64_t self_ns,
-                                int64_t whole_ns) {
-  filch_lock_acquire(&thread_profile->lock);
-  filch_site *const site = filch_thread_profile_site(thread_profile, key);
+void filch_thread_profile_count(filch_thread_profile *thread, filch_site_key key, int64_t self_ns, int64_t whole_ns) {
+  filch_lock_acquire(&thread->lock);
+  filch_site *const site = filch_thread_profile_site(thread, key);
   if (site != NULL) {
     site->totals.count++;
     site->totals.self_ns += self_ns;
     site->totals.histogram[bucket_of(whole_ns)]++;
   }
-  filch_lock_release(&thread_profile->lock);
+  filch_lock_release(&thread->lock);
 }
 
-filch_thread_totals filch_thread_profile_totals_at(const filch_thread_profile *thread_profile, int64_t now_ns) {
-  filch_thread_totals totals = thread_profile->totals;
-  const int64_t since_ns = filch_later(thread_profile->activity_since_ns, thread_profile->profile_id);
-  if (thread_profile->activity == FILCH_SEARCHING) totals.searching_ns += filch_later(now_ns, since_ns) - since_ns;
-  if (thread_profile->activity == FILCH_ASLEEP) totals.asleep_ns += filch_later(now_ns, since_ns) - since_ns;
+filch_thread_totals filch_thread_profile_totals_at(const filch_thread_profile *thread, int64_t now_ns) {
+  filch_thread_totals totals = thread->totals;
+  const int64_t since_ns = filch_later(thread->activity_since_ns, thread->profile_id);
+  if (thread->activity == FILCH_SEARCHING) totals.searching_ns += filch_later(now_ns, since_ns) - since_ns;
+  if (thread->activity == FILCH_ASLEEP) totals.asleep_ns += filch_later(now_ns, since_ns) - since_ns;
   return totals;
 }
 

@@ -60,13 +60,12 @@ filch_thread_profile *filch_own_thread_profile(void);
 filch_thread_profile *filch_newest_thread_profile(void);
 
 /* Under its lock. Null if there is no memory. */
-filch_site *filch_thread_profile_site(filch_thread_profile *thread_profile, filch_site_key key);
+filch_site *filch_thread_profile_site(filch_thread_profile *thread, filch_site_key key);
 
 /* Under its lock: its totals, with the present activity counted up to now. */
-filch_thread_totals filch_thread_profile_totals_at(const filch_thread_profile *thread_profile, int64_t now_ns);
+filch_thread_totals filch_thread_profile_totals_at(const filch_thread_profile *thread, int64_t now_ns);
 
-void filch_thread_profile_count(filch_thread_profile *thread_profile, filch_site_key key, int64_t self_ns,
-                                int64_t whole_ns);
+void filch_thread_profile_count(filch_thread_profile *thread, filch_site_key key, int64_t self_ns, int64_t whole_ns);
 
 /* Free it. Null if there is no memory. */
 char *filch_site_name(const filch_site *site);

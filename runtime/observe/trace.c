@@ -24,40 +24,39 @@ bool filch_trace_begin(void) {
   return events != NULL;
 }
 
-static void append(const filch_thread_profile *thread_profile, filch_trace_event event) {
+static void append(const filch_thread_profile *thread, filch_trace_event event) {
   const uint64_t index = atomic_fetch_add_explicit(&claimed_events, 1, memory_order_relaxed);
   event.start_ns = filch_later(event.start_ns, trace_start_ns);
   event.end_ns = filch_later(event.end_ns, trace_start_ns);
-  event.thread = thread_profile->number;
+  event.thread = thread->number;
   if (index < FILCH_TRACE_CAPACITY) events[index] = event;
   if (index == FILCH_TRACE_CAPACITY) atomic_store_explicit(&full_at_ns, event.end_ns, memory_order_relaxed);
 }
 
-void filch_trace_add(const filch_thread_profile *thread_profile, filch_trace_event event) {
+void filch_trace_add(const filch_thread_profile *thread, filch_trace_event event) {
   /* Pairs with the announcement, which follows the buffer. */
-  if (atomic_load_explicit(&filch_recordings, memory_order_acquire) & FILCH_TRACING) append(thread_profile, event);
+  if (atomic_load_explicit(&filch_recordings, memory_order_acquire) & FILCH_TRACING) append(thread, event);
 }
 
 void filch_trace_job(uintptr_t job, int64_t start_ns) {
-  filch_thread_profile *const thread_profile = filch_is_recording(FILCH_TRACING) ? filch_own_thread_profile() : NULL;
-  if (thread_profile == NULL) return;
-  filch_lock_acquire(&thread_profile->lock);
+  filch_thread_profile *const thread = filch_is_recording(FILCH_TRACING) ? filch_own_thread_profile() : NULL;
+  if (thread == NULL) return;
+  filch_lock_acquire(&thread->lock);
   const filch_site *const site =
-      filch_thread_profile_site(thread_profile, (filch_site_key){.kind = FILCH_SITE_JOB, .function = job});
-  if (site != NULL) filch_trace_add(thread_profile, (filch_trace_event){start_ns, filch_clock_ns(), site, 0, 0});
-  filch_lock_release(&thread_profile->lock);
+      filch_thread_profile_site(thread, (filch_site_key){.kind = FILCH_SITE_JOB, .function = job});
+  if (site != NULL) filch_trace_add(thread, (filch_trace_event){start_ns, filch_clock_ns(), site, 0, 0});
+  filch_lock_release(&thread->lock);
 }
 
 /* Taking each lock also waits for the events that were being added. */
 static void add_unfinished_sleeps(void) {
   const int64_t now_ns = filch_clock_ns();
-  for (filch_thread_profile *thread_profile = filch_newest_thread_profile(); thread_profile != NULL;
-       thread_profile = thread_profile->next) {
-    filch_lock_acquire(&thread_profile->lock);
-    if (thread_profile->activity == FILCH_ASLEEP) {
-      append(thread_profile, (filch_trace_event){.start_ns = thread_profile->activity_since_ns, .end_ns = now_ns});
+  for (filch_thread_profile *thread = filch_newest_thread_profile(); thread != NULL; thread = thread->next) {
+    filch_lock_acquire(&thread->lock);
+    if (thread->activity == FILCH_ASLEEP) {
+      append(thread, (filch_trace_event){.start_ns = thread->activity_since_ns, .end_ns = now_ns});
     }
-    filch_lock_release(&thread_profile->lock);
+    filch_lock_release(&thread->lock);
   }
 }
 
@@ -126,9 +125,8 @@ static void write_trace(FILE *file) {
                 "{\"name\":\"process_sort_index\",\"ph\":\"M\",\"pid\":%d,\"args\":{\"sort_index\":0}}",
                 dropped, (int)getpid());
   write_label(file, "process_name", 0, program_invocation_short_name);
-  for (const filch_thread_profile *thread_profile = filch_newest_thread_profile(); thread_profile != NULL;
-       thread_profile = thread_profile->next) {
-    write_label(file, "thread_name", thread_profile->number, thread_profile->name);
+  for (const filch_thread_profile *thread = filch_newest_thread_profile(); thread != NULL; thread = thread->next) {
+    write_label(file, "thread_name", thread->number, thread->name);
   }
   write_events(file, (size_t)(claimed - dropped));
   if (dropped > 0) {

@@ -4,8 +4,8 @@
 static void do_nothing(void) {}
 
 #ifdef FILCH_CHECKED
-static filch_detail_stretch check_no_call(void) { return (filch_detail_stretch){0}; }
-static void check_no_return(const filch_detail_stretch *stretch) { (void)stretch; }
+static filch_detail_open_call check_no_call(void) { return (filch_detail_open_call){0}; }
+static void check_no_return(const filch_detail_open_call *call) { (void)call; }
 #endif
 
 __attribute__((weak)) const filch_observer_hooks filch_observer = {

@@ -32,8 +32,8 @@ typedef struct filch_observer_hooks {
   void (*thread_exit)(void);
   void (*fork_in_child)(void);
 #ifdef FILCH_CHECKED
-  filch_detail_stretch (*check_call)(void);
-  void (*check_return)(const filch_detail_stretch *stretch);
+  filch_detail_open_call (*check_call)(void);
+  void (*check_return)(const filch_detail_open_call *call);
   void (*check_thread_end)(void);
 #endif
 } filch_observer_hooks;
@@ -64,9 +64,9 @@ static inline bool filch_is_marked(const filch_detail_record *record) { return r
 /* Calls the user's function. The checked build then verifies that the function synced all its spawns. */
 static inline void filch_call_user(void (*function)(void *argument), void *argument) {
 #ifdef FILCH_CHECKED
-  const filch_detail_stretch stretch = filch_observer.check_call();
+  const filch_detail_open_call call = filch_observer.check_call();
   function(argument);
-  filch_observer.check_return(&stretch);
+  filch_observer.check_return(&call);
 #else
   function(argument);
 #endif

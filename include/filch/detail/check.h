@@ -13,18 +13,18 @@ FILCH_DETAIL_BEGIN_C
 typedef struct filch_detail_unsynced filch_detail_unsynced;
 
 /* A stretch of user code, which must leave no new unsynced list. */
-typedef struct filch_detail_stretch {
-  uint64_t mark;
+typedef struct filch_detail_open_call {
+  uint64_t first_number;
   void *record;                  /* What the task macros use in place of the user's record. */
-  filch_detail_unsynced *repaid; /* Freed at the end. */
-} filch_detail_stretch;
+  filch_detail_unsynced *synced; /* Freed at the end. */
+} filch_detail_open_call;
 
 /* A site is a static string: a name, a file and a line. */
-FILCH_DETAIL_API filch_detail_stretch filch_detail_check_call(void);
-FILCH_DETAIL_API filch_detail_stretch filch_detail_check_spawn(const char *site, filch_detail_record *record,
-                                                               size_t size, size_t alignment);
-FILCH_DETAIL_API filch_detail_stretch filch_detail_check_sync(const char *site, filch_detail_record *record);
-FILCH_DETAIL_API void filch_detail_check_return(const filch_detail_stretch *stretch);
+FILCH_DETAIL_API filch_detail_open_call filch_detail_check_call(void);
+FILCH_DETAIL_API filch_detail_open_call filch_detail_check_spawn(const char *site, filch_detail_record *record,
+                                                                 size_t size, size_t alignment);
+FILCH_DETAIL_API filch_detail_open_call filch_detail_check_sync(const char *site, filch_detail_record *record);
+FILCH_DETAIL_API void filch_detail_check_return(const filch_detail_open_call *call);
 FILCH_DETAIL_API void filch_detail_check_thread_end(void);
 
 FILCH_DETAIL_API void filch_detail_check_group_init(const char *site, void *group);
@@ -43,21 +43,21 @@ FILCH_DETAIL_END_C
 #define FILCH_DETAIL_SITE_ARGUMENT(name) FILCH_DETAIL_SITE(name),
 #define FILCH_DETAIL_SITE_PARAMETER const char *filch_site,
 
-#define FILCH_DETAIL_STRETCH(begin) \
-  __attribute__((cleanup(filch_detail_check_return), unused)) const filch_detail_stretch filch_stretch = begin;
+#define FILCH_DETAIL_OPEN_CALL(begin) \
+  __attribute__((cleanup(filch_detail_check_return), unused)) const filch_detail_open_call filch_open_call = begin;
 #define FILCH_DETAIL_USE_STAND_IN(begin) \
-  FILCH_DETAIL_STRETCH(begin)            \
-  filch_record = FILCH_DETAIL_CONVERT(__typeof__(filch_record), filch_stretch.record);
+  FILCH_DETAIL_OPEN_CALL(begin)          \
+  filch_record = FILCH_DETAIL_CONVERT(__typeof__(filch_record), filch_open_call.record);
 #define FILCH_DETAIL_CHECK_SPAWN                                                                                  \
   FILCH_DETAIL_USE_STAND_IN(filch_detail_check_spawn(filch_site, &filch_record->filch_head, sizeof *filch_record, \
                                                      __alignof__(*filch_record)))
 #define FILCH_DETAIL_CHECK_SYNC \
   FILCH_DETAIL_USE_STAND_IN(filch_detail_check_sync(filch_site, &filch_record->filch_head))
 
-#define FILCH_DETAIL_CHECK_CALL(statement)          \
-  do {                                              \
-    FILCH_DETAIL_STRETCH(filch_detail_check_call()) \
-    statement;                                      \
+#define FILCH_DETAIL_CHECK_CALL(statement)            \
+  do {                                                \
+    FILCH_DETAIL_OPEN_CALL(filch_detail_check_call()) \
+    statement;                                        \
   } while (0)
 #define FILCH_DETAIL_IF_CHECKED(expression) (expression)
 
