@@ -4,7 +4,7 @@
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
 
-/* Under the lock. */
+/* Under the thread profile's lock. */
 static void switch_activity(filch_thread_profile *thread, filch_activity activity, int64_t now_ns) {
   thread->totals = filch_thread_profile_totals_at(thread, now_ns);
   thread->activity = activity;
@@ -24,7 +24,7 @@ void filch_observe_wakeup(int64_t woken_at_ns) {
   filch_thread_profile *const thread = filch_own_thread_profile();
   if (thread == NULL) return;
   filch_lock_acquire(&thread->lock);
-  thread->activity = FILCH_ASLEEP; /* It may have dozed off before the recording began. */
+  thread->activity = FILCH_ASLEEP; /* It may have gone to sleep before the recording began. */
   filch_trace_add(thread, (filch_trace_event){.start_ns = thread->activity_since_ns, .end_ns = now_ns});
   if (woken_at_ns >= filch_later(thread->activity_since_ns, thread->profile_id) && woken_at_ns != 0) {
     thread->totals.wakeups++;

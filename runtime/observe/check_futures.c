@@ -1,4 +1,4 @@
-/* The checked build's memory of released futures. */
+/* The checked build remembers the latest released futures, and reports any use of them. */
 #include <filch/detail/check.h>
 
 #include "runtime/observe/check_report.h"

@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Prints one line and aborts, so that a debugger or a core file shows the scene. Only the checked build has this. */
+/* Prints one line and aborts, so that a debugger or a core file shows where it happened. Only the checked build has
+ * this. */
 #define FILCH_STOP(format, ...) ((void)fprintf(stderr, "filch: " format "\n", __VA_ARGS__), abort())
 
 #endif

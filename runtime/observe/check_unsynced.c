@@ -1,14 +1,14 @@
-/* The checked build's thread profile of what each thread has yet to sync or wait for.
+/* The checked build's list of the spawns that each thread has yet to sync, and the groups that it has yet to wait for.
  *
- * The deque gets a stand-in on the heap for each record. So a thief never writes to the dead frame of a function that
- * forgot its sync, and the program lives to be told. */
+ * For each spawn, the deque gets a record on the heap in place of the user's. A thief then never writes to the dead
+ * frame of a function that forgot its sync, so the program survives until the mistake is reported. */
 #include "runtime/observe/check_unsynced.h"
 
 #include "runtime/lifecycle/default_runtime.h"
 #include "runtime/observe/check_report.h"
 #include "runtime/platform/lock.h"
 
-/* Room for the report, and for the scheduler's frames between two checks. */
+/* The stack reserve leaves room to print a report, and for the scheduler's frames between two checks. */
 enum { STACK_RESERVE = 16384, GROUP_BUCKETS = 1024 };
 
 struct filch_detail_unsynced {
@@ -18,10 +18,10 @@ struct filch_detail_unsynced {
   uint64_t fork_generation;
   const char *site;
   uintptr_t address;          /* Of the user's record or group. */
-  void *stand_in;             /* Null for a group. */
+  void *stand_in;             /* The record on the heap. Null for a group. */
   const filch_member *member; /* Whose deque a spawn went to, if any. */
   filch_detail_unsynced *next_in_bucket;
-  _Atomic bool is_waited_for; /* Another thread has waited for the group. */
+  _Atomic bool is_waited_for; /* Another thread has waited for the group, and left this entry to its owner. */
 };
 
 static _Thread_local filch_unsynced_list thread_list;
@@ -31,7 +31,7 @@ static filch_unsynced_list *own_list(void) { return filch_self.unsynced != NULL 
 static filch_lock groups_lock;
 static filch_detail_unsynced *groups[GROUP_BUCKETS];
 
-/* A user's record holds this address from its spawn to its sync, and its unsynced in `end`. */
+/* From its spawn to its sync, a user's record has this function in `run`, and its list entry in `end`. */
 static const char *spawned_mark(filch_detail_record *record) {
   (void)record;
   return NULL;
@@ -42,10 +42,10 @@ static void remove_from_list(filch_detail_unsynced *unsynced) {
   if (unsynced->older != NULL) unsynced->older->newer = unsynced->newer;
 }
 
-/* A forked child does not inherit unsynced list. */
+/* Frees the newest entries if other threads have waited for them. A forked child ignores its parent's entries. */
 static const filch_detail_unsynced *newest_unsynced(void) {
   filch_detail_unsynced *unsynced = own_list()->newest;
-  /* Pairs with the forgiving thread's last touch. */
+  /* Pairs with the store in filch_detail_check_group_wait(), after which that thread leaves the entry alone. */
   while (unsynced != NULL && atomic_load_explicit(&unsynced->is_waited_for, memory_order_acquire)) {
     filch_detail_unsynced *const older = unsynced->older;
     remove_from_list(unsynced);
@@ -60,7 +60,8 @@ static void report_missing(const filch_detail_unsynced *unsynced) {
   FILCH_STOP("missing wait: the group %s was never waited for", unsynced->site);
 }
 
-/* The next frame may well be as large as the last. Code on a stack of the user's own making is not checked. */
+/* Reports a stack that is nearly full, assuming that the next frame is as large as the last. Also reports an unsynced
+ * record that lies in a frame that has returned. Code on a stack that the user made is not checked. */
 static void check_stack(const char *site) {
   if (!own_list()->knows_stack) own_list()->stack = filch_stack_of_this_thread();
   own_list()->knows_stack = true;
@@ -101,13 +102,13 @@ void filch_detail_check_return(const filch_detail_open_call *call) {
   own_list()->open_calls--;
   const filch_detail_unsynced *const unsynced = newest_unsynced();
   if (unsynced != NULL && unsynced->number >= call->first_number) report_missing(unsynced);
-  /* Only now, since a thread's first spawn joins the default runtime. */
+  /* The member is noted after the spawn, since a thread gets one only at its first spawn. */
   if (call->record != NULL && call->synced == NULL) own_list()->newest->member = filch_self.member;
   if (call->synced != NULL) free(call->synced->stand_in);
   free(call->synced);
 }
 
-/* A task may call exit while its ancestors still owe their syncs. */
+/* A task may call exit before its ancestors have reached their syncs, so nothing is reported inside a call. */
 void filch_detail_check_thread_end(void) {
   const filch_detail_unsynced *const unsynced = newest_unsynced();
   if (unsynced != NULL && own_list()->open_calls == 0) report_missing(unsynced);

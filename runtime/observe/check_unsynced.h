@@ -5,7 +5,7 @@
 
 #include "runtime/platform/stack.h"
 
-/* What the code on one stack has yet to sync or wait for. All zero stands for the thread's own stack. */
+/* What the code on one stack has yet to sync or wait for. Zeroed, it is an empty list for the thread's own stack. */
 typedef struct filch_unsynced_list {
   struct filch_detail_unsynced *newest;
   uint64_t next_number;
@@ -15,7 +15,7 @@ typedef struct filch_unsynced_list {
   uintptr_t last_frame;
 } filch_unsynced_list;
 
-/* For the child of a fork, where the holder of a lock did not come along. */
+/* For the child of a fork. They reset locks that a thread of the parent may have held. */
 void filch_check_forget_groups(void);
 void filch_check_unlock_futures(void);
 

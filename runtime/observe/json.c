@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* 0 if no character starts here. libc's decoders follow the locale. */
+/* The bytes in the UTF-8 character that starts here, or 0 if it is invalid. libc's decoders would follow the locale. */
 static size_t character_length(const unsigned char *text) {
   static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
   if (text[0] < 0x80) return 1;

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-/* Writes it quoted. A byte that is not UTF-8 becomes U+FFFD, and null becomes "?". */
+/* Writes the text as a JSON string. A byte that is not UTF-8 becomes U+FFFD, and null becomes "?". */
 void filch_json_write_text(FILE *file, const char *text);
 
 #endif

@@ -1,5 +1,5 @@
-/* Profiles tasks in a program that was not built for it. A record has no room to spare, so its `run` is replaced, and
- * its `end` points to a task_profile that holds the rest. */
+/* Profiles tasks in a program that was not built for it. A record has no room to spare, so a spawn is marked: its `run`
+ * is replaced with a measuring wrapper, and its `end` encodes the address of a task_profile on the heap. */
 #include "runtime/observe/marked_task.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@ typedef struct task_profile {
 
 static _Thread_local uintptr_t function_of_last_task __attribute__((tls_model("initial-exec")));
 
-/* Halved, so that the mark is negative whatever the address. */
+/* A negative `end` shows that a record is marked. The address is halved so that negating it always gives one. */
 static int64_t mark_of(const task_profile *task) { return -(int64_t)((uintptr_t)task / 2); }
 static task_profile *profile_of(const filch_detail_record *record) {
   return (task_profile *)((uintptr_t)-record->end * 2);

@@ -3,7 +3,7 @@
 
 #include "runtime/observe/strand.h"
 
-/* The site of the task whose runner has just returned this. */
+/* The site of the task that has just run on this thread, given the name that its runner returned. */
 filch_site_key filch_site_of_task(const char *name);
 
 #endif

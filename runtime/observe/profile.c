@@ -12,7 +12,7 @@
 
 enum { PROFILE_VERSION = 1 };
 
-/* One site of all the threads. */
+/* One site's totals, summed over all threads. */
 typedef struct row {
   struct row *next;
   const filch_site *sample;
@@ -34,12 +34,12 @@ bool filch_profile_begin(void) {
 
 /* ---- Gathering ---- */
 
-/* The last profile in which the program split on demand. */
+/* The last profile in which a loop's chunks depended on timing or on the number of workers. */
 static _Atomic int64_t demanding_profile_id;
 
 void filch_observe_demand(void) {
   const int64_t id = atomic_load_explicit(&filch_profile_id, memory_order_relaxed);
-  /* Every worker comes here often, so the line is written only once. */
+  /* Every worker comes here often, so the cache line is written only once for each profile. */
   if (id != 0 && id != atomic_load_explicit(&demanding_profile_id, memory_order_relaxed)) {
     atomic_store_explicit(&demanding_profile_id, id, memory_order_relaxed);
   }
@@ -62,7 +62,7 @@ static void add_site(summary *all, const filch_site *site) {
   for (size_t i = 0; i <= FILCH_SIZE_BOUNDS; i++) sum->totals.histogram[i] += site->totals.histogram[i];
 }
 
-/* Under its lock. */
+/* Under the thread profile's lock. */
 static void add_thread_profile(summary *all, filch_thread_profile *thread, int64_t work_ns) {
   const filch_path furthest = filch_join_point_take(&thread->furthest).end;
   if (furthest.ns > all->longest.ns) all->longest = furthest;
@@ -91,7 +91,7 @@ static void open_item(FILE *file, bool *is_first, const char *name) {
   filch_json_write_text(file, name);
 }
 
-/* Each is gathered as it is written, so that the parts add up even if threads are still at work. */
+/* Each thread's row and its share of the totals come from one reading, so they agree even if it is still at work. */
 static void write_workers(FILE *file, summary *all) {
   (void)fputs(",\n\"workers\": [", file);
   bool is_first = true;
@@ -121,7 +121,7 @@ static void write_totals(FILE *file, const summary *all) {
   write_number(file, "work_ns", all->work_ns);
   write_number(file, "span_ns", span_ns);
   write_number(file, "parallelism", all->work_ns / divisor);
-  (void)fprintf(file, ".%02" PRId64, all->work_ns % divisor * 100 / divisor); /* Whatever the locale. */
+  (void)fprintf(file, ".%02" PRId64, all->work_ns % divisor * 100 / divisor); /* %f would follow the locale. */
   const bool is_on_demand = atomic_load_explicit(&demanding_profile_id, memory_order_relaxed) == all->id;
   (void)fprintf(file, ",\n\"splits_on_demand\": %s", is_on_demand ? "true" : "false");
   write_number(file, "span_spawns", (int64_t)all->longest.spawns);

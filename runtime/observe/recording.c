@@ -23,7 +23,7 @@ typedef struct recording {
   bool (*const begin)(void);
   void (*const end)(FILE *file);
   starter started_by;
-  char *path;          /* Of the running one. Absolute, like the next, since the program may change directory. */
+  char *path; /* The running recording's file. Both paths are absolute, since the program may change directory. */
   char *variable_path; /* Null if the variable is unset or unusable. */
 } recording;
 
@@ -35,7 +35,7 @@ static recording trace = {FILCH_TRACING, "FILCH_TRACE", filch_trace_begin, filch
 
 /* ---- Files ---- */
 
-/* It leaves the file as it is, or absent, in case the program never gets as far as the stop. */
+/* Leaves an existing file unchanged, and an absent one absent, in case the recording is never stopped. */
 static bool is_writable(const char *path) {
   const int created = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (created >= 0) return close(created) == 0 && unlink(path) == 0;
@@ -82,7 +82,7 @@ static filch_status end(recording *self, bool is_kept) {
   self->end(file);
   if (file == NULL) errno = cause;
   const bool has_failed = file != NULL ? (ferror(file) | fclose(file)) != 0 : is_kept;
-  /* A program that leaves the path to the variable has no reason to look at the status. */
+  /* If the path came from the variable, the program is unlikely to check the status, so print a warning too. */
   if (has_failed && self->variable_path != NULL && strcmp(self->path, self->variable_path) == 0) {
     warn_of_file(self, self->path);
   }
@@ -137,7 +137,7 @@ filch_status filch_profile_stop(void) { return perform(stop_from_code, &profile,
 filch_status filch_trace_start(const char *path) { return perform(start_from_code, &trace, path); }
 filch_status filch_trace_stop(void) { return perform(stop_from_code, &trace, NULL); }
 
-/* These priorities put the two outside the program's own constructors and destructors. */
+/* These priorities run load() before the program's own constructors, and unload() after its destructors. */
 __attribute__((constructor(102))) static void load(void) {
   (void)perform(start_from_variable, &trace, secure_getenv(trace.variable));
   (void)perform(start_from_variable, &profile, secure_getenv(profile.variable));
@@ -149,7 +149,7 @@ __attribute__((destructor(102))) static void unload(void) {
   filch_thresholds_unload();
 }
 
-/* The files are the parent's. */
+/* A child ends the recordings without writing them, since the files belong to the parent. */
 void filch_observe_fork_in_child(void) {
   atomic_store_explicit(&lock.word, 0, memory_order_relaxed);
   atomic_store_explicit(&filch_recordings, 0, memory_order_relaxed);

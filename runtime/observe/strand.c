@@ -11,7 +11,8 @@ static _Thread_local int64_t started_profile __attribute__((tls_model("initial-e
 /* Each strand lies between two readings of the clock, and so includes the cost of one. */
 static _Atomic int64_t clock_cost_ns;
 
-/* No strand starts more than BASELINE_LIFE_NS after this was read. */
+/* A recent reading of the thread's CPU usage, against which preemption is measured. Reading costs system calls, so it
+ * is renewed only when a strand starts more than BASELINE_LIFE_NS later, or a long one ends. */
 static _Thread_local struct {
   int64_t at_ns;
   filch_thread_usage usage;
@@ -23,8 +24,8 @@ static int64_t renew_baseline(void) {
   return baseline.at_ns;
 }
 
-/* One preemption would add milliseconds to the span. A strand that blocked keeps all its time, since it would take as
- * long on any machine. */
+/* Subtracts the time for which the thread was preempted, which would add milliseconds to the span. A strand that
+ * blocked keeps all its time, since it would take as long on any machine. */
 static int64_t without_preemption(int64_t length_ns, int64_t now_ns) {
   if (length_ns < LONG_STRAND_NS) return length_ns;
   const filch_thread_usage before = baseline.usage;
@@ -46,7 +47,8 @@ static int64_t measure_clock_cost(void) {
   return least_ns / READS_PER_ROUND;
 }
 
-/* A thread that is alone in its runtime would otherwise never come to the slow path. */
+/* A profile sees only the spawns that take the slow path. A thread with no thieves would never take that path unaided.
+ */
 static void make_spawns_slow(void) {
   filch_member *const self = filch_attached_member();
   if (self != NULL && self->deque.mode != FILCH_DEQUE_FENCED && filch_is_profiling()) filch_self_go_fenced(self);
@@ -74,7 +76,7 @@ static filch_frame *current_frame(void) {
   return thread != NULL ? &thread->root : NULL;
 }
 
-/* Drops what the frame has from an earlier profile. */
+/* Clears any measurements that the frame has from an earlier profile. */
 static void bring_into_profile(filch_frame *frame, int64_t profile_id) {
   if (frame->path.ns >= profile_id) return;
   frame->path = (filch_path){.ns = profile_id};

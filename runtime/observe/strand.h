@@ -1,13 +1,15 @@
-/* Work and span. A strand is a stretch of the user's code with no call to filch in it. Work is the sum of the strands,
- * and span the longest path through them, whichever threads ran them. */
+/* Measures work and span. A strand is a run of the user's code with no call to filch in it. Work is the total time of
+ * the strands. Span is the time of the longest chain of strands that depend on each other, whichever threads ran them.
+ * Measuring is paused while a thread is inside the library. */
 #ifndef FILCH_OBSERVE_STRAND_H
 #define FILCH_OBSERVE_STRAND_H
 
 #include "runtime/observe/hooks.h"
 #include "runtime/scheduler/locals.h"
 
-/* The longest path to a point of the program. It is kept as the time at which unlimited, free workers would have got
- * there. That is never in the future, so a path left over from an earlier profile, or all zero, loses to any other. */
+/* The longest path to a point of the program. It is stored as a clock time: when the program would have got there with
+ * unlimited workers and no overhead. That time is never in the future, so a path that is zero, or left over from an
+ * earlier profile, is shorter than any of this profile's. */
 typedef struct filch_path {
   int64_t ns;
   uint64_t spawns;
@@ -16,10 +18,11 @@ typedef struct filch_path {
 /* A finished task, chunk or job. */
 typedef struct filch_branch {
   filch_path end;
-  int64_t work_ns; /* With that of all that it waited for. */
+  int64_t work_ns; /* Includes the work of the branches that it waited for. */
 } filch_branch;
 
-/* Where branches meet. All zero is empty. Whoever reads it must be ordered after the branches by other means. */
+/* Collects the branches that one wait is for. Zeroed, it is empty. Its atomics are relaxed, so the wait itself must
+ * order the reader after the branches. */
 typedef struct filch_join_point {
   _Atomic int64_t ns, work_ns;
   _Atomic uint64_t spawns;
@@ -33,45 +36,47 @@ typedef enum filch_site_kind {
   FILCH_SITE_JOB
 } filch_site_kind;
 
-/* What a branch is counted under: a name, or else a function, or else nothing. */
+/* A site is a row of the profile. It is identified by a name, or else by a function. With neither, a branch gets no
+ * row. */
 typedef struct filch_site_key {
   filch_site_kind kind;
   const char *name;
   uintptr_t function;
 } filch_site_key;
 
-/* A branch that is running, on its thread's stack. A thread's time outside them all goes to a root frame. */
+/* A branch that is running, on its thread's stack. A thread's time outside any branch goes to its root frame. */
 typedef struct filch_frame {
   struct filch_frame *outer;
   filch_path path;
   int64_t self_ns, joined_ns;
   uint32_t unsynced;
-  bool was_working; /* The outer frame. */
+  bool was_working; /* Whether the outer frame was being measured when this one began. */
 } filch_frame;
 
 static inline int64_t filch_later(int64_t left_ns, int64_t right_ns) { return left_ns > right_ns ? left_ns : right_ns; }
 
-/* Work runs between these two, whether or not it was paused. */
+/* The time between these two is measured as the branch's work, even if measuring was paused before. */
 void filch_frame_begin(filch_frame *frame, filch_path start);
 filch_branch filch_frame_end(filch_frame *frame, filch_site_key site);
 
-/* The next three need work to be paused. */
+/* Call the next three only while measuring is paused. */
 
-/* Where a branch that the thread hands out now starts. */
+/* The path at which a branch starts, if the thread hands it out now. */
 filch_path filch_strand_fork(void);
 
-/* The thread has waited for the branch. */
+/* Notes that the thread has waited for the branch. */
 void filch_strand_join(filch_branch branch);
 
-/* A root frame counts only while it has unsynced spawns, unless its thread started the profile. */
+/* Adds to the current frame's count of unsynced spawns. A root frame is measured only while it has some, unless its
+ * thread started the profile. */
 void filch_strand_add_unsynced(int32_t spawns);
 
 void filch_join_point_add(filch_join_point *join_point, filch_branch branch);
 
-/* The longest path into it, and the work that has arrived since the last call. */
+/* Returns the longest path into the join point, and the work that has arrived since the last call. */
 filch_branch filch_join_point_take(filch_join_point *join_point);
 
-/* Before a profile is announced, on the thread that starts it. Returns the profile's start. */
+/* Called by the thread that starts a profile, before other threads can see the profile. Returns its start time. */
 int64_t filch_strands_start(void);
 
 #endif

@@ -1,5 +1,5 @@
-/* What one thread has recorded. A thread profile passes to a later thread of the same name, so memory follows neither
- * the number of tasks nor that of threads that come and go. */
+/* What one thread has recorded. When the thread exits, a later thread of the same name takes its record over. So memory
+ * grows neither with the number of tasks nor with threads that come and go. */
 #ifndef FILCH_OBSERVE_THREAD_PROFILE_H
 #define FILCH_OBSERVE_THREAD_PROFILE_H
 
@@ -8,7 +8,8 @@
 
 enum { FILCH_SIZE_BOUNDS = 28, FILCH_SITE_CHAINS = 64 };
 
-/* Bucket i of a histogram ends below bound i, and the last never does. They run 10, 20, 50, 100 ns and on to 10 s. */
+/* Bucket i of a histogram counts sizes below bound i, and the last bucket counts the rest. The bounds are 10, 20, 50,
+ * 100 ns and so on, up to 10 s. */
 int64_t filch_size_bound_ns(size_t index);
 
 typedef struct filch_site_totals {
@@ -17,12 +18,12 @@ typedef struct filch_site_totals {
   uint64_t histogram[FILCH_SIZE_BOUNDS + 1];
 } filch_site_totals;
 
-/* Never freed, so that a trace may point to it. */
+/* One thread's totals for one kind of task, loop or job. Never freed, so that a trace may point to it. */
 typedef struct filch_site {
   struct filch_site *next;
   filch_site_key key;
   filch_site_totals totals;
-  char name[]; /* A copy of the key's, whose module may be unloaded. */
+  char name[]; /* A copy of the key's name, whose module may be unloaded. */
 } filch_site;
 
 typedef struct filch_thread_totals {
@@ -32,7 +33,7 @@ typedef struct filch_thread_totals {
 } filch_thread_totals;
 
 typedef struct filch_thread_profile {
-  struct filch_thread_profile *next; /* Constant, like the next two. Older. */
+  struct filch_thread_profile *next; /* The next older one. Constant, like the number and the name. */
   uint32_t number;
   char name[16];
   bool is_taken; /* Under the list's lock. */
@@ -40,7 +41,7 @@ typedef struct filch_thread_profile {
   /* The owner writes these without the lock, at the end of each strand. */
   _Atomic int64_t work_ns, correction_ns;
   filch_join_point furthest;
-  filch_frame root; /* The owner's alone. */
+  filch_frame root; /* Only the owner uses it. */
 
   filch_lock lock;    /* Guards the rest. The owner writes them, and so may also read them without it. */
   int64_t profile_id; /* The profile that the totals belong to. */
@@ -50,24 +51,24 @@ typedef struct filch_thread_profile {
   filch_site *sites[FILCH_SITE_CHAINS];
 } filch_thread_profile;
 
-/* When the running profile started, which also tells it from every other; or 0. */
+/* The running profile's start time, which also serves to identify it. 0 if none is running. */
 extern _Atomic int64_t filch_profile_id;
 
-/* The thread's thread profile, with no totals of an older profile. Null if there is no memory for one. */
+/* The calling thread's, cleared of any totals from an earlier profile. Null if there is no memory for one. */
 filch_thread_profile *filch_own_thread_profile(void);
 
-/* The list only grows, at this end. */
+/* The head of the list of all of them. New ones are added here, and none is ever removed. */
 filch_thread_profile *filch_newest_thread_profile(void);
 
-/* Under its lock. Null if there is no memory. */
+/* Finds or adds the site. Call it under the thread profile's lock. Null if there is no memory. */
 filch_site *filch_thread_profile_site(filch_thread_profile *thread, filch_site_key key);
 
-/* Under its lock: its totals, with the present activity counted up to now. */
+/* The totals, with the present activity counted up to now. Call it under the thread profile's lock. */
 filch_thread_totals filch_thread_profile_totals_at(const filch_thread_profile *thread, int64_t now_ns);
 
 void filch_thread_profile_count(filch_thread_profile *thread, filch_site_key key, int64_t self_ns, int64_t whole_ns);
 
-/* Free it. Null if there is no memory. */
+/* The caller frees the name. Null if there is no memory. */
 char *filch_site_name(const filch_site *site);
 const char *filch_site_kind_name(filch_site_kind kind);
 

@@ -76,7 +76,7 @@ static void read_overrides(void) {
   }
 }
 
-/* The variable's items are split at commas, so an attempt to override such a name arrives in pieces. */
+/* The variable's items are split at commas, so a name that has a comma can never be matched. */
 static void warn_if_split(const char *spelling) {
   const char *const items = secure_getenv(variable);
   if (items == NULL || strchr(spelling, ',') == NULL || strcasestr(items, spelling) == NULL) return;

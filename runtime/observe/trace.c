@@ -8,11 +8,11 @@
 #include "runtime/observe/json.h"
 #include "runtime/platform/clock.h"
 
-/* Written only while no trace is announced. */
+/* Written only while the trace's bit in filch_recordings is clear. */
 static filch_trace_event *events;
 static int64_t trace_start_ns;
 
-static _Atomic uint64_t claimed_events; /* Past the capacity, they are only counted. */
+static _Atomic uint64_t claimed_events; /* Events beyond the capacity are counted, and dropped. */
 static _Atomic int64_t full_at_ns;
 
 /* ---- Recording ---- */
@@ -34,7 +34,7 @@ static void append(const filch_thread_profile *thread, filch_trace_event event) 
 }
 
 void filch_trace_add(const filch_thread_profile *thread, filch_trace_event event) {
-  /* Pairs with the announcement, which follows the buffer. */
+  /* Pairs with the setting of the bit, so that this thread sees the buffer. */
   if (atomic_load_explicit(&filch_recordings, memory_order_acquire) & FILCH_TRACING) append(thread, event);
 }
 
@@ -98,7 +98,7 @@ static int by_site(const void *left, const void *right) {
   return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
-/* Viewers sort events by time, so they can go out by site, with one search for each name. */
+/* Viewers sort events by time, so they can be written in order of site, and each name is looked up only once. */
 static void write_events(FILE *file, size_t count) {
   qsort(events, count, sizeof *events, by_site);
   for (size_t i = 0; i < count;) {

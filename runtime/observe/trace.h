@@ -12,7 +12,7 @@ typedef struct filch_trace_event {
   int64_t start_ns, end_ns;
   const filch_site *site; /* A stolen task or a job. Null for a sleep. */
   uint32_t victim;
-  uint32_t thread; /* Its thread profile's number, which the trace fills in. */
+  uint32_t thread; /* The thread profile's number, which filch_trace_add() fills in. */
 } filch_trace_event;
 
 /* Under the thread profile's lock. It does nothing unless a trace is running. */
@@ -21,10 +21,10 @@ void filch_trace_add(const filch_thread_profile *thread, filch_trace_event event
 /* A pool's job has ended on this thread. */
 void filch_trace_job(uintptr_t job, int64_t start_ns);
 
-/* Before the trace is announced. False if there is no memory. */
+/* Called before the trace's bit is set in filch_recordings. False if there is no memory. */
 bool filch_trace_begin(void);
 
-/* After the announcement is withdrawn. With no file, the trace is dropped. */
+/* Called after that bit is cleared. With no file, the trace is dropped. */
 void filch_trace_end(FILE *file);
 
 #endif

@@ -12,11 +12,11 @@ FILCH_DETAIL_BEGIN_C
 /* A spawn that has not been synced, or a group that has not been waited for. */
 typedef struct filch_detail_unsynced filch_detail_unsynced;
 
-/* A stretch of user code, which must leave no new unsynced list. */
+/* A call into user code, which must sync every spawn and wait for every group that it makes. */
 typedef struct filch_detail_open_call {
-  uint64_t first_number;
+  uint64_t first_number;         /* Spawns and groups with this number or a higher one were made during the call. */
   void *record;                  /* What the task macros use in place of the user's record. */
-  filch_detail_unsynced *synced; /* Freed at the end. */
+  filch_detail_unsynced *synced; /* The spawn that this call syncs, if any. Freed when the call returns. */
 } filch_detail_open_call;
 
 /* A site is a static string: a name, a file and a line. */
@@ -32,7 +32,7 @@ FILCH_DETAIL_API void filch_detail_check_group_wait(const void *group);
 
 /* Returns the future. */
 FILCH_DETAIL_API void *filch_detail_check_future_use(const char *site, const void *future);
-/* Returns an older future, or null, to release in this one's stead: a held address cannot be reused. */
+/* Keeps the future allocated, so that its address is not reused, and returns an older one to release; or null. */
 FILCH_DETAIL_API void *filch_detail_check_future_release(const char *site, void *future);
 
 FILCH_DETAIL_END_C
