@@ -6,14 +6,14 @@
 #include <sched.h>
 #include <stdbool.h>
 
-/* The most that Linux can be built for. */
+/* The most CPUs that a Linux kernel can be configured for. */
 enum { FILCH_MAX_CPUS = 8192 };
 
 typedef struct filch_affinity {
   cpu_set_t sets[FILCH_MAX_CPUS / CPU_SETSIZE];
 } filch_affinity;
 
-/* Adds the CPUs of a thread, where 0 is the calling one. Adds none if the kernel will not tell. */
+/* Adds the CPUs of a thread, where 0 is the calling one. Adds none if the kernel refuses to report them. */
 void filch_affinity_add_thread(filch_affinity *affinity, pid_t thread_id);
 
 /* False without memory. */

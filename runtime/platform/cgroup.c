@@ -8,7 +8,7 @@
 
 typedef enum cgroup_version { CGROUP_V1, CGROUP_V2, CGROUP_VERSIONS } cgroup_version;
 
-/* Too large for the stack of whichever thread happens to start a runtime. */
+/* Allocated on the heap, since the thread that starts a runtime may have a small stack. */
 typedef struct quota_search {
   const char *root;
   char groups[CGROUP_VERSIONS][PATH_MAX]; /* The process's place in each hierarchy, or "". */
@@ -19,7 +19,7 @@ typedef struct quota_search {
 
 typedef struct cgroup_mount {
   cgroup_version version;
-  char *group; /* The one that appears at the mount point. */
+  char *group; /* The group that appears at the mount point. */
   char *point;
 } cgroup_mount;
 
@@ -32,7 +32,7 @@ static FILE *open_in(quota_search *search, const char *directory, const char *na
   return fopen(search->path, "re");
 }
 
-/* Reads a line without its newline. One that does not fit, as overlay mounts make, reads as empty. */
+/* Reads a line without its newline. A line that is too long, as an overlay mount's can be, reads as empty. */
 static bool read_line(FILE *file, char *line, size_t size) {
   size_t length = 0;
   int character = getc_unlocked(file);
@@ -103,7 +103,7 @@ static bool parse_mount(char *line, cgroup_mount *mount) {
   return true;
 }
 
-/* The rest of the path, as "" or "/a/b"; or null if the group is not at or below the ancestor. */
+/* The group's path below the ancestor, as "" or "/a/b"; or null if the group is not at or below the ancestor. */
 static const char *path_below(const char *ancestor, const char *group) {
   const size_t length = strcmp(ancestor, "/") == 0 ? 0 : strlen(ancestor);
   if (group[0] == '\0' || strncmp(ancestor, group, length) != 0) return NULL;
@@ -159,7 +159,7 @@ static uint32_t quota_of_mount(quota_search *search, const cgroup_mount *mount) 
   return quota;
 }
 
-/* Every mount counts, since one may show ancestors that another hides. */
+/* Reads every cgroup mount, since one may show ancestor groups that another hides. */
 static uint32_t quota_of_all_mounts(quota_search *search) {
   FILE *file = open_in(search, search->root, "proc/self/mountinfo");
   if (file == NULL) return FILCH_NO_QUOTA;

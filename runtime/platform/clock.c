@@ -11,7 +11,7 @@ static int64_t read_clock(clockid_t clock) {
 
 int64_t filch_clock_ns(void) { return read_clock(CLOCK_MONOTONIC); }
 
-/* The times in rusage may be a scheduler tick old. */
+/* The CPU time comes from a clock, since the times in rusage may be a kernel tick old. */
 filch_thread_usage filch_clock_usage(void) {
   struct rusage usage = {0};
   getrusage(RUSAGE_THREAD, &usage);

@@ -8,15 +8,15 @@
 /* CLOCK_MONOTONIC. */
 int64_t filch_clock_ns(void);
 
-/* A cheaper count, for judging short stretches on one thread: one to four ticks a nanosecond. It may jump. */
+/* A cheaper counter, for timing short intervals on one thread. One to four ticks a nanosecond. It may jump. */
 uint64_t filch_clock_ticks(void);
 
 typedef struct filch_thread_usage {
   int64_t cpu_ns;
-  int64_t blocks; /* How often it has left its CPU of its own accord. */
+  int64_t blocks; /* Voluntary context switches. */
 } filch_thread_usage;
 
-/* The calling thread's. It takes two system calls. */
+/* The calling thread's usage so far. It takes two system calls. */
 filch_thread_usage filch_clock_usage(void);
 
 #endif

@@ -35,7 +35,7 @@ void filch_float_mode_set(filch_float_mode mode) {
   const uint16_t x87_control = (uint16_t)(mode >> 32);
   uint16_t x87_status = 0;
   __asm__ volatile("fnstsw %0" : "=m"(x87_status));
-  /* The x87 would trap at once on a flag that earlier work left behind. */
+  /* Unmasking an x87 exception whose flag earlier work left set would trap at once, so clear the flags first. */
   if ((x87_status & ~(uint32_t)x87_control & EXCEPTION_BITS) != 0) __asm__ volatile("fnclex");
   __asm__ volatile("fldcw %0" : : "m"(x87_control));
   _mm_setcsr((uint32_t)mode | (_mm_getcsr() & EXCEPTION_BITS));

@@ -1,13 +1,13 @@
-/* The processor under the calling thread. */
+/* The processor that the calling thread runs on. */
 #ifndef FILCH_PLATFORM_CPU_H
 #define FILCH_PLATFORM_CPU_H
 
 #include <stdint.h>
 
-/* One turn of a spin loop. */
+/* A brief pause, for each iteration of a spin loop. */
 void filch_cpu_relax(void);
 
-/* The builtin only reads, unless the compiler is told of an instruction that older x86-64 processors simply skip. */
+/* Without -mprfchw, __builtin_prefetch fetches only for reading on x86-64. Older processors safely ignore prefetchw. */
 static inline void filch_cpu_prefetch_for_write(const void *address) {
 #ifdef __x86_64__
   __asm__("prefetchw %0" : : "m"(*(const char *)address));
@@ -22,7 +22,7 @@ void filch_cpu_yield(void);
 /* The OS's number for the CPU, or -1. */
 int32_t filch_cpu_current(void);
 
-/* Rounding, flush-to-zero and trap masks, without the exception flags: equal modes compare equal. */
+/* Rounding, flush-to-zero and trap masks, without the exception flags, so that modes can be compared with ==. */
 typedef uint64_t filch_float_mode;
 
 filch_float_mode filch_float_mode_get(void);

@@ -1,4 +1,5 @@
-/* Hides library calls from the calling thread: between these two, errno is scratch and cancellation waits. */
+/* Keeps the library's calls of libc from affecting the user's thread. Between these two functions, pthread cancellation
+ * is disabled; and the second restores errno. */
 #ifndef FILCH_PLATFORM_ERRNO_GUARD_H
 #define FILCH_PLATFORM_ERRNO_GUARD_H
 

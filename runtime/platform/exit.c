@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the ABI's names. A sanitizer's atexit would outlive an unloaded module. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the ABI's names. A sanitizer's atexit handlers survive dlclose. */
 extern __attribute__((visibility("hidden"))) void *__dso_handle;
 int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 __attribute__((weak)) int __cxa_thread_atexit(void (*destructor)(void *), void *object, void *module);
@@ -14,10 +14,12 @@ __attribute__((weak)) int __cxa_thread_atexit(void (*destructor)(void *), void *
 
 static bool have_destructors_begun, must_spare_threads;
 
-/* A thread's end destroys its thread_local objects, and by then the static ones that those use would be gone. */
+/* In C++, a thread that stops destroys its thread_local objects. Late in exit, the static objects that those may use
+ * have already been destroyed. */
 static bool has_cxx_runtime(void) { return __cxa_thread_atexit != NULL; }
 
-/* A handler runs with its signal blocked, and may have interrupted this thread under a lock that workers need. */
+/* exit may be called from a signal handler, which may have interrupted this thread while it held a lock that workers
+ * need. A handler runs with its signal blocked, so any blocked signal is taken as a sign of one. */
 static bool may_be_in_signal_handler(void) {
   sigset_t blocked;
   sigemptyset(&blocked);
@@ -28,7 +30,8 @@ static bool may_be_in_signal_handler(void) {
   return false;
 }
 
-/* A later exit handler may still call dlclose. The program itself has no name, and is never unloaded. */
+/* Takes a reference to this module, since a later exit handler may call dlclose while workers still run its code. A
+ * module with no name is the program itself, which is never unloaded. */
 static bool keep_module_loaded(void) {
   Dl_info unused;
   struct link_map *module = NULL;
@@ -36,7 +39,8 @@ static bool keep_module_loaded(void) {
   return module->l_name[0] == '\0' || dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD) != NULL;
 }
 
-/* exit runs a module's handlers before its destructors, and dlclose after those that have no priority. */
+/* Both exit and dlclose run this handler. exit runs it before the module's destructors, and dlclose after those that
+ * have no priority, such as note_destructors(). That tells the two apart. */
 static void on_exit_or_unload(void *unused) {
   (void)unused;
   if (have_destructors_begun) return;

@@ -18,12 +18,12 @@ bool filch_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadlin
   syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected, is_timed ? &deadline : NULL, NULL,
           FUTEX_BITSET_MATCH_ANY);
   errno = saved_errno;
-  /* ETIMEDOUT would miss a negative deadline, and one that passed while the word kept changing. */
+  /* Asks the clock, since the kernel reports no ETIMEDOUT for a negative deadline, or while the word keeps changing. */
   return !is_timed || filch_clock_ns() < deadline_ns;
 }
 
 void filch_futex_wake(_Atomic uint32_t *word, int32_t count) {
-  if (count <= 0) return; /* The kernel would wake one. */
+  if (count <= 0) return; /* The kernel would still wake one thread. */
   const int saved_errno = errno;
   syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
   errno = saved_errno;

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Sleeps if the word holds `expected`. It may return for no reason, so callers loop. Returns false once the deadline,
+/* Sleeps if the word holds `expected`. It may return spuriously, so call it in a loop. Returns false once the deadline,
  * on filch_clock_ns(), has passed. Like everything in platform/, it leaves errno alone and is no cancellation point. */
 bool filch_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline_ns);
 

@@ -9,7 +9,7 @@
 
 #include "runtime/platform/errno_guard.h"
 
-/* The registration survives fork, as this does. */
+/* A forked child inherits both the kernel's registration and this flag. */
 static atomic_bool is_enabled;
 
 static bool membarrier_succeeds(int command) {

@@ -1,4 +1,5 @@
-/* membarrier: a fence on every thread of the process, paid for by the one that asks. */
+/* A heavy fence is the membarrier system call, which makes every running thread of the process execute a memory fence.
+ * It is slow, but lets the other threads' common paths do without fences. */
 #ifndef FILCH_PLATFORM_HEAVY_FENCE_H
 #define FILCH_PLATFORM_HEAVY_FENCE_H
 

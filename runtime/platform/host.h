@@ -1,4 +1,5 @@
-/* The masks that the application chose, as opposed to those that the runtime gave its own threads. */
+/* The host is the application that uses the library. The library's threads run with narrower CPU masks and with signals
+ * blocked, so they remember the host's masks, to restore in a forked child or for code that asks for them. */
 #ifndef FILCH_PLATFORM_HOST_H
 #define FILCH_PLATFORM_HOST_H
 
@@ -11,12 +12,12 @@ typedef struct filch_host {
   sigset_t blocked_signals;
 } filch_host;
 
-/* On a thread of ours, its host. Null on any other. The initial-exec model never allocates, so this can be read in
- * the child of a fork. */
+/* The host's masks, on a thread that the library started. Null on any other. The initial-exec model never allocates, so
+ * this can be read in the child of a fork. */
 extern _Thread_local filch_host *filch_host_of_thread __attribute__((tls_model("initial-exec")));
 
-/* The CPUs of the main thread and the calling one, where a thread of ours counts with its host's. Empty if the kernel
- * will not tell. */
+/* The union of the main thread's CPUs and the calling thread's. On a thread that the library started, the host's CPUs
+ * replace the thread's own. Empty if the kernel refuses to report them. */
 void filch_host_read_cpus(filch_affinity *cpus);
 
 /* Gives the calling thread these masks. Async-signal-safe. */

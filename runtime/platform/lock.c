@@ -12,8 +12,8 @@ void filch_lock_take_contended(filch_lock *lock) {
     if (atomic_load_explicit(&lock->word, memory_order_relaxed) == FILCH_UNLOCKED && filch_lock_try_to_take(lock))
       return;
   }
-  /* A thread that wakes cannot tell whether others still sleep, so it keeps the mark. Acquire pairs with
-   * filch_lock_release(). */
+  /* A thread that wakes cannot tell whether others still sleep, so it leaves the lock marked as having sleepers.
+   * Acquire pairs with filch_lock_release(). */
   while (atomic_exchange_explicit(&lock->word, FILCH_LOCKED_WITH_SLEEPERS, memory_order_acquire) != FILCH_UNLOCKED) {
     filch_futex_wait(&lock->word, FILCH_LOCKED_WITH_SLEEPERS, FILCH_NEVER_NS);
   }

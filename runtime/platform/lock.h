@@ -1,6 +1,7 @@
 /* A mutex of one word that needs no set-up or clean-up: zero is unlocked. It spins briefly, and then sleeps.
  *
- * What is done under it is the library's own business, so ThreadSanitizer sees neither that nor the lock. */
+ * The lock and its critical sections are hidden from ThreadSanitizer. Otherwise the order that the library's locking
+ * creates would hide races in the user's code. */
 #ifndef FILCH_PLATFORM_LOCK_H
 #define FILCH_PLATFORM_LOCK_H
 
@@ -39,7 +40,7 @@ static inline bool filch_lock_try_to_acquire(filch_lock *lock) {
 
 static inline void filch_lock_release(filch_lock *lock) {
   _Atomic uint32_t *const word = &lock->word;
-  /* The last touch, since the next holder may free the lock. Release pairs with both ways to acquire. */
+  /* This is the last access to the lock, since the next holder may free it. Release pairs with every acquisition. */
   const uint32_t held = atomic_exchange_explicit(word, FILCH_UNLOCKED, memory_order_release);
   if (__builtin_expect(held == FILCH_LOCKED_WITH_SLEEPERS, 0)) filch_futex_wake(word, 1);
   FILCH_TSAN_SHOW();

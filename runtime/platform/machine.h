@@ -14,7 +14,8 @@ typedef struct filch_machine {
   uint32_t *seat_of_cpu;     /* For each CPU below cpu_limit. */
   uint32_t cpu_limit;
 
-  /* From filch_placement_create(). Both are empty if the kernel would not tell, and binding to that does nothing. */
+  /* From filch_placement_create(). Both are empty if the kernel refused to report the mask. Binding to an empty mask
+   * does nothing. */
   filch_affinity process_cpus;
   filch_affinity floating_cpus; /* For a thread that is not pinned. */
 } filch_machine;

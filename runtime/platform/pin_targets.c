@@ -1,6 +1,6 @@
 #include "runtime/platform/pin_targets.h"
 
-/* A machine that shows no cores has one for each CPU. */
+/* If the topology shows no cores, each CPU counts as a core. */
 static hwloc_obj_t core_of(hwloc_obj_t cpu) {
   for (hwloc_obj_t object = cpu; object != NULL; object = object->parent) {
     if (object->type == HWLOC_OBJ_CORE) return object;
@@ -35,8 +35,8 @@ uint32_t filch_pin_targets_find(hwloc_topology_t topology, hwloc_const_bitmap_t 
   return count;
 }
 
-/* A target's claim to one more seat. In order of weight: it has the fewest seats, a hardware thread to spare, a core
- * that the fewest other targets come first on, and the highest speed. Each fits in 16 bits. */
+/* A score for giving the target one more seat; the highest wins. In order of importance, it favours few seats so far,
+ * an unused hardware thread, few earlier targets on the same core, and a high speed. Each part fits in 16 bits. */
 static uint64_t claim_of(const filch_pin_target *target) {
   return (uint64_t)(UINT16_MAX - target->seats) << 48 | (uint64_t)(target->cpus > target->seats) << 32 |
          (uint64_t)(UINT16_MAX - target->earlier_siblings) << 16 | target->speed;

@@ -1,4 +1,4 @@
-/* The places where seats can be pinned, and how many seats each gets. */
+/* The cores or CPUs to which seats can be pinned, and how many seats each gets. See placement.h for seats. */
 #ifndef FILCH_PLATFORM_PIN_TARGETS_H
 #define FILCH_PLATFORM_PIN_TARGETS_H
 
@@ -19,7 +19,7 @@ typedef struct filch_pin_target {
 uint32_t filch_pin_targets_find(hwloc_topology_t topology, hwloc_const_bitmap_t usable, bool one_per_cpu,
                                 filch_pin_target *targets);
 
-/* Shares out the seats, so that no target has two more than another. */
+/* Shares out the seats, so that the targets' counts differ by at most one. */
 void filch_pin_targets_share(filch_pin_target *targets, uint32_t target_count, uint32_t seats);
 
 #endif

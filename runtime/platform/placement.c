@@ -1,4 +1,4 @@
-/* Reads the host, and hands what it finds to the seating plan. */
+/* Reads the CPU mask, the quota and the topology, and passes them to filch_seating_plan(). */
 #include "runtime/platform/placement.h"
 
 #include <unistd.h>
@@ -15,8 +15,8 @@ static bool allow_online_cpus(hwloc_bitmap_t allowed) {
   return hwloc_bitmap_set_range(allowed, 0, online > 1 ? (int)online - 1 : 0) == 0;
 }
 
-/* HWLOC_SYNTHETIC and HWLOC_XMLFILE give a machine whose CPU numbers mean nothing here. The seats are laid out on all
- * of it, while the real mask still limits the size. */
+/* HWLOC_SYNTHETIC and HWLOC_XMLFILE describe another machine, whose CPU numbers are unrelated to the real ones. The
+ * seats are laid out on the whole of that machine, while the real mask still limits the number of workers. */
 static void simulate(filch_resources *resources) {
   const uint32_t real_cpus = (uint32_t)hwloc_bitmap_weight(resources->allowed);
   if (real_cpus < resources->quota) resources->quota = real_cpus;
@@ -28,7 +28,7 @@ static filch_status place_on_host(const filch_placement_request *request, hwloc_
   filch_affinity process_cpus;
   filch_host_read_cpus(&process_cpus);
   if (!filch_affinity_to_bitmap(&process_cpus, allowed)) return FILCH_NO_MEMORY;
-  /* If a sandbox hides the mask, any binding might be outside it. */
+  /* If a sandbox hides the mask, nothing is pinned, since any CPU might lie outside the mask. */
   const bool knows_mask = !hwloc_bitmap_iszero(allowed);
   if (!knows_mask && !allow_online_cpus(allowed)) return FILCH_NO_MEMORY;
 

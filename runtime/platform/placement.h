@@ -1,10 +1,11 @@
-/* How many workers a runtime has, and where they sit. */
+/* How many workers a runtime has, and where they run. A seat is the position of one worker: if the runtime is pinned, a
+ * set of CPUs, usually one core's. A neighbourhood is a set of seats that are close together. */
 #ifndef FILCH_PLATFORM_PLACEMENT_H
 #define FILCH_PLATFORM_PLACEMENT_H
 
 #include <filch/runtime.h>
 
-/* Sharing a last-level cache, sharing a NUMA node, and the whole machine. */
+/* A seat's neighbourhoods: the seats that share its last-level cache, those on its NUMA node, and all of them. */
 enum { FILCH_NEIGHBOURHOODS = 3 };
 #define FILCH_NO_SEAT UINT32_MAX
 
@@ -14,7 +15,7 @@ typedef struct filch_seat_range {
 
 /* There is a seat for each worker. Seats are numbered so that every neighbourhood is a range. */
 typedef struct filch_seat {
-  filch_seat_range near[FILCH_NEIGHBOURHOODS]; /* Each holds this seat and the range before it; the last holds all. */
+  filch_seat_range near[FILCH_NEIGHBOURHOODS]; /* Smallest first. Each contains this seat and the previous range. */
 } filch_seat;
 
 typedef struct filch_placement_request {
@@ -33,7 +34,7 @@ typedef struct filch_placement {
   struct filch_machine *machine; /* Private to platform/. */
 } filch_placement;
 
-/* Returns FILCH_BAD_CPU or FILCH_NO_MEMORY on failure. If hwloc cannot read the machine, the workers float. */
+/* Returns FILCH_BAD_CPU or FILCH_NO_MEMORY on failure. If hwloc cannot read the machine, the workers are not pinned. */
 filch_status filch_placement_create(const filch_placement_request *request, filch_placement *placement);
 void filch_placement_destroy(filch_placement *placement);
 

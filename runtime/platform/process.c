@@ -12,7 +12,7 @@ static pthread_once_t install_once = PTHREAD_ONCE_INIT;
 static _Atomic(const filch_process_hooks *) first_hooks;
 static bool is_installed; /* Written under install_once, or by the only thread of a child. */
 
-/* Guards the two below: once the key is deleted, another library may be given its number. */
+/* Guards the key and its state. A deleted key must not be used, since another library may be given its number. */
 static filch_lock key_lock;
 static pthread_key_t exit_key;
 static enum { KEY_UNMADE, KEY_LIVE, KEY_DELETED } key_state;
@@ -21,7 +21,8 @@ static const filch_process_hooks *installed_hooks(void) {
   return atomic_load_explicit(&first_hooks, memory_order_acquire); /* Pairs with filch_process_install_hooks(). */
 }
 
-/* Destructors run in rounds. Sitting out the first lets the application's own still use the library. */
+/* pthreads runs key destructors in rounds. Setting the value again defers this one to the second round, so that the
+ * application's own destructors can still use the library. */
 static void on_thread_exit(void *value) {
   if (value == &exit_key && pthread_setspecific(exit_key, &key_state) == 0) return;
   installed_hooks()->thread_exit();
@@ -30,7 +31,7 @@ static void on_thread_exit(void *value) {
 static void after_fork_in_child(void) {
   /* If the fork interrupted install(), the child runs it again, and must not register the handlers twice. */
   is_installed = true;
-  atomic_store_explicit(&key_lock.word, 0, memory_order_relaxed); /* Its holder did not come along. */
+  atomic_store_explicit(&key_lock.word, 0, memory_order_relaxed); /* A thread of the parent may have held it. */
   installed_hooks()->after_fork_in_child();
 }
 
@@ -61,7 +62,7 @@ bool filch_process_watch_thread(void) {
   if (installed_hooks() == NULL) return false;
   const filch_errno_guard guard = filch_errno_guard_begin();
   filch_lock_acquire(&key_lock);
-  /* Any value but null has the destructor called. */
+  /* The destructor is called only if the value is not null. */
   const bool is_watched = ensure_key() && pthread_setspecific(exit_key, &exit_key) == 0;
   filch_lock_release(&key_lock);
   filch_errno_guard_end(guard);

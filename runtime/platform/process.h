@@ -1,4 +1,4 @@
-/* Events in the life of the process and of outside threads. */
+/* Callbacks for fork, and for the exit of threads that the library did not start. */
 #ifndef FILCH_PLATFORM_PROCESS_H
 #define FILCH_PLATFORM_PROCESS_H
 
@@ -14,7 +14,7 @@ bool filch_process_install_hooks(const filch_process_hooks *hooks);
 
 bool filch_process_is_main_thread(void);
 
-/* Has thread_exit called for this thread. False if there was no memory for that. */
+/* Arranges for thread_exit to be called when this thread exits. False if there was no memory for that. */
 bool filch_process_watch_thread(void);
 
 /* Before the code is unloaded: thread_exit is not called again, and no more threads can be watched. */

@@ -20,7 +20,7 @@ static filch_status find_usable(hwloc_const_bitmap_t allowed, const filch_placem
   return FILCH_OK;
 }
 
-/* The two parts of the machine round a target that are worth stealing from first, the smaller one first. */
+/* Finds the target's last-level cache and its NUMA node, and stores the smaller of the two first. */
 static void find_neighbourhoods(hwloc_obj_t target, hwloc_obj_t near[2]) {
   hwloc_obj_t node = target;
   while (node->memory_arity == 0 && node->parent != NULL) node = node->parent;
@@ -85,7 +85,7 @@ static bool pin_seats(filch_placement *placement, const filch_pin_target *target
   return true;
 }
 
-/* Settles the size, and makes every seat a neighbour of all. */
+/* Chooses the number of workers, and starts each seat with neighbourhoods that contain all the seats. */
 static bool add_seats(filch_placement *placement, uint32_t requested, uint32_t target_count) {
   const uint32_t automatic = smaller(smaller(target_count, placement->machine->quota), FILCH_MAX_WORKERS);
   placement->workers = requested != 0 ? requested : automatic;

@@ -1,4 +1,4 @@
-/* Placement as a pure function: nothing here reads the host. */
+/* Placement as a pure function of the machine's description. Nothing here asks the OS. */
 #ifndef FILCH_PLATFORM_SEATING_H
 #define FILCH_PLATFORM_SEATING_H
 
@@ -7,7 +7,7 @@
 #include "runtime/platform/placement.h"
 
 typedef struct filch_resources {
-  hwloc_topology_t topology;    /* If it is null or lacks a usable CPU, each CPU counts as a core and workers float. */
+  hwloc_topology_t topology; /* If it is null or lacks a usable CPU, each CPU counts as a core and nothing is pinned. */
   hwloc_const_bitmap_t allowed; /* Not empty. */
   uint32_t quota;               /* In CPUs: at least 1, or FILCH_NO_QUOTA. */
 } filch_resources;

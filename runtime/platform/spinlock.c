@@ -4,7 +4,8 @@
 #include "runtime/platform/cpu.h"
 #include "runtime/platform/futex.h"
 
-/* A holder that outlasts the spin has lost its CPU. A yield would not give it back to one of lower priority. */
+/* If the lock is still held after the spin, its holder has probably been preempted. The waiter then sleeps, since a
+ * yield would not give the CPU to a holder of lower priority. */
 enum { SPINS = 500, NAP_NS = 50000 };
 
 void filch_spinlock_take_contended(filch_spinlock *lock) {

@@ -1,5 +1,6 @@
-/* A lock that is released by a plain store, for data whose owner takes it all the time and others seldom. A locked
- * instruction is most of what such an owner pays. Nobody wakes a waiter, so one that outlasts its spin takes naps.
+/* A lock for data that one thread uses all the time, and others seldom. Uncontended, its cost is mostly locked
+ * instructions, so it is released by a plain store. That store cannot learn of sleepers, so nobody is ever woken: a
+ * waiter spins, and then sleeps for short fixed times.
  *
  * Zero is unlocked. As with filch_lock, ThreadSanitizer sees neither the lock nor what is done under it. */
 #ifndef FILCH_PLATFORM_SPINLOCK_H

@@ -1,4 +1,5 @@
-/* libc's own stacks will not do: they count against the overcommit limit in full, and may take huge pages. */
+/* The library maps its threads' stacks itself, because libc's count against the overcommit limit in full, and may take
+ * huge pages. */
 #include "runtime/platform/stack.h"
 
 #include <link.h>
@@ -8,8 +9,8 @@
 
 #include "runtime/platform/errno_guard.h"
 
-/* Both are whole pages on every architecture. The guard is wide so that a large frame cannot step over it. The margin
- * holds libc's thread descriptor and spare thread-local storage, and what sanitizers insist on. */
+/* Both sizes are whole pages on every architecture. The guard is wide so that a large frame cannot step over it. The
+ * margin holds libc's thread descriptor and spare thread-local storage, and the extra room that sanitizers require. */
 enum { GUARD_SIZE = 256 * 1024, MARGIN = 256 * 1024 };
 
 typedef struct stack_needs {
@@ -28,7 +29,7 @@ static int add_module_needs(struct dl_phdr_info *module, size_t module_size, voi
   return 0;
 }
 
-/* Remembering them keeps the child of a fork away from the loader's lock. */
+/* The result is cached, since dl_iterate_phdr takes the loader's lock, which a forked child may find held for good. */
 static stack_needs needs_of_process(void) {
   static atomic_size_t libc_share;
   static atomic_bool holds_code;
@@ -51,7 +52,8 @@ bool filch_stack_map(filch_stack *stack, size_t usable) {
       mmap(NULL, GUARD_SIZE + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (guard == MAP_FAILED) return false;
   *stack = (filch_stack){.lowest = guard + GUARD_SIZE, .size = size};
-  /* Or the first touch could commit megabytes. It fails, harmlessly, on a kernel without huge pages. */
+  /* With huge pages, the first touch could commit megabytes. The call fails, harmlessly, on a kernel without huge
+   * pages. */
   madvise(stack->lowest, size, MADV_NOHUGEPAGE);
   if (mprotect(stack->lowest, size, filch_stack_protection()) == 0) return true;
   filch_stack_unmap(stack);

@@ -11,10 +11,11 @@ typedef struct filch_stack {
   size_t size;
 } filch_stack;
 
-/* For mmap. As with libc's stacks, it allows execution only if a module of the process asks for that. */
+/* The protection flags for mmap. As with libc's stacks, it allows execution only if a module of the process asks for
+ * that. */
 int filch_stack_protection(void);
 
-/* Leaves `usable` bytes after libc has taken its share. Pages are committed as they are touched. */
+/* Maps enough for `usable` bytes, plus what libc keeps in a thread's stack. Pages are committed as they are touched. */
 bool filch_stack_map(filch_stack *stack, size_t usable);
 
 void filch_stack_unmap(const filch_stack *stack);

@@ -1,4 +1,4 @@
-/* dladdr knows only exported names, and most loop bodies are static. */
+/* Reads the module's ELF symbol table, since dladdr knows only exported names and most loop bodies are static. */
 #include "runtime/platform/symbols.h"
 
 #include <dlfcn.h>

@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-/* The function's name in the symbol table of its file, or else FILE+0xOFFSET. Free it. Null if there is no memory. */
+/* The function's name in the symbol table of its file, or else FILE+0xOFFSET. The caller frees it. Null if there is no
+ * memory. */
 char *filch_function_name(uintptr_t function);
 
 #endif

@@ -7,7 +7,7 @@
 #include "runtime/platform/futex.h"
 
 /* The id of the process while one of its threads is inside hwloc, or else 0. hwloc loads plugins under a mutex that it
- * does not reset after fork, so a child that finds its parent's id here must stay out for good. Making fork wait
+ * does not reset after fork, so a child that finds its parent's id here must never call hwloc. Making fork wait
  * instead could deadlock, since unloading a plugin takes the lock on the fork handlers. */
 static _Atomic uint32_t process_inside;
 
@@ -31,7 +31,8 @@ static void leave_hwloc(void) {
 }
 
 bool filch_topology_configure(hwloc_topology_t topology, bool needs_core_speeds) {
-  /* The kernel's mask alone says what is allowed, and the calling thread must not be moved from CPU to CPU. */
+  /* Keep every CPU, since the kernel's mask decides which are allowed. And stop hwloc from probing CPUs by moving the
+   * calling thread onto each. */
   unsigned long flags = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED | HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
 #if HWLOC_API_VERSION >= 0x00020800
   flags |= HWLOC_TOPOLOGY_FLAG_NO_DISTANCES | HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS;

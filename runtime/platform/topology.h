@@ -1,11 +1,11 @@
-/* Loading and freeing hwloc's picture of the machine. Any thread may do either at any time. */
+/* Loading and freeing hwloc's description of the machine. Any thread may do either at any time. */
 #ifndef FILCH_PLATFORM_TOPOLOGY_H
 #define FILCH_PLATFORM_TOPOLOGY_H
 
 #include <hwloc.h>
 #include <stdbool.h>
 
-/* Has a topology that is not yet loaded leave out all that placement does not use. False if hwloc refuses. */
+/* Call it before loading. It tells hwloc to skip everything that placement does not use. False if hwloc refuses. */
 bool filch_topology_configure(hwloc_topology_t topology, bool needs_core_speeds);
 
 /* Null if hwloc cannot read the machine. It includes CPUs that the process may not use. */
