@@ -16,8 +16,9 @@ static void choose_chunks(filch_split *split, size_t size) {
     split->largest = shortest;
     split->taper_shift = length < FILCH_SLOW_TAPER_LENGTH ? 0 : 3;
   } else { /* Aims at one index for each byte that a chunk has to copy. */
+    const size_t fewest = filch_clamp(FILCH_MOST_ACCUMULATOR_BYTES / size, 2, affordable);
     split->chunking = FILCH_CHUNK_BY_GRAIN;
-    split->largest = filch_clamp(size, shortest, filch_divide_up(length, affordable));
+    split->largest = filch_clamp(size, shortest, filch_divide_up(length, fewest));
   }
 }
 

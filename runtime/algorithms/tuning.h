@@ -25,7 +25,10 @@ enum {
   /* Cuts at multiples of this spare vectorised bodies their remainder loops. stream-1e4. */
   FILCH_ALIGNED_INDICES = 16,
   /* Below this length, the cuts towards a thread's first index take an eighth, and not a half. stream-1e4. */
-  FILCH_STEEP_LENGTH = 1024
+  FILCH_STEEP_LENGTH = 1024,
+  /* A search's chunk may be this small a part of what its thread has done, however long that takes. Simulated search,
+   * on 256 cores. */
+  FILCH_SEARCH_CHUNKS_BEHIND = 16
 };
 
 /* ---- Reduce and scan. Their chunks cannot depend on the clock, so there must be enough for heavy indices. ---- */
@@ -40,6 +43,9 @@ enum {
    * Together they bound the copying and merging of a large accumulator, such as a histogram. */
   FILCH_ACCUMULATOR_BYTES = 256 * 1024,
   FILCH_FEWEST_CHUNKS = 32,
+  /* A short reduce gets fewer still, down to two, if its accumulators would have more bytes than this in all.
+   * histogram-reduce. */
+  FILCH_MOST_ACCUMULATOR_BYTES = 8 * 1024 * 1024,
   /* A scan has this many blocks, if they have at least FILCH_SCAN_SHORT_BLOCK indices each. With 32, the simulated scan
    * stops scaling at 32 cores. Each costs about 7 ns. */
   FILCH_SCAN_BLOCKS = 128,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tests/algorithms/folds.h"
+#include "tests/support/check.h"
 #include "tests/support/latch.h"
 #include "tests/support/runtimes.h"
 
@@ -96,6 +97,37 @@ static void check_chunk_lengths(void *unused) {
 
 Test(reduce, no_automatic_chunk_is_over_its_documented_share_of_the_range) {
   run_on_workers(2, check_chunk_lengths, NULL);
+}
+
+static void count_chunk(size_t begin, size_t end, void *count, void *context) {
+  (void)begin, (void)end, (void)context;
+  ++*(size_t *)count;
+}
+
+static void add_counts(void *left, void *right, void *context) {
+  (void)context;
+  *(size_t *)left += *(const size_t *)right;
+}
+
+static void check_chunk_counts(void *unused) {
+  (void)unused;
+  enum { KIB = 1024, MIB = 1024 * KIB };
+  static const struct {
+    size_t size, length, chunks;
+  } cases[] = {{256UL * KIB, 1024, 32},   {512UL * KIB, 1024, 16}, {2UL * MIB, 8UL * MIB, 4},
+               {8UL * MIB, 8UL * MIB, 2}, {9UL * MIB, 1000, 2},    {1UL * MIB, 20UL * MIB, 20}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    size_t *const count = allocate(1, cases[i].size);
+    cr_assert_eq(filch_parallel_reduce(0, cases[i].length, 0, count, cases[i].size, count_chunk, add_counts, NULL),
+                 FILCH_OK);
+    cr_assert_eq(*count, cases[i].chunks, "case %zu has %zu chunks", i, *count);
+    free(count);
+  }
+}
+
+Test(reduce, a_large_accumulator_limits_the_chunks_whatever_the_workers) {
+  run_on_workers(1, check_chunk_counts, NULL);
+  run_on_workers(3, check_chunk_counts, NULL);
 }
 
 static void fold_once_all_have_begun(size_t begin, size_t end, void *sum, void *begun) {
