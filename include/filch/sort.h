@@ -14,8 +14,9 @@ typedef int (*filch_compare)(const void *left, const void *right, void *context)
 
 /** Sorts `count` elements of `size` bytes, and keeps equal ones in their order. Elements are moved bytewise.
  *
- * It needs a buffer no larger than the array. If it cannot have one, or `count * size` overflows, it returns
- * FILCH_NO_MEMORY and leaves the array untouched. An inconsistent comparator leaves the same elements in some order. */
+ * An array that is in order already takes `count - 1` comparisons and no buffer. Any other needs a buffer no larger
+ * than the array. If it cannot have one, or `count * size` overflows, it returns FILCH_NO_MEMORY and leaves the array
+ * untouched. An inconsistent comparator leaves the same elements in some order. */
 FILCH_DETAIL_API filch_status filch_parallel_sort(void *elements, size_t count, size_t size, filch_compare compare,
                                                   void *context);
 

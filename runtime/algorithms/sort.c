@@ -96,20 +96,6 @@ static void sort_range(void *context) {
   merge_runs(&(merge_job){self, {from, from + middle, from + middle, from + job->count * self->ordering.size, to}});
 }
 
-static int is_descent(size_t index, void *context) {
-  const sort_job *const job = context;
-  const filch_ordering *const ordering = &job->sorter->ordering;
-  const char *const element = job->elements + index * ordering->size;
-  return filch_is_after(ordering, element - ordering->size, element);
-}
-
-static void sort_unless_sorted(void *context) {
-  const sort_job *const job = context;
-  if (filch_parallel_try(1, job->count, FILCH_AUTO_GRAIN, is_descent, context, NULL, NULL) != FILCH_OK) {
-    sort_range(context);
-  }
-}
-
 /* Pieces shrink with the array, since even a few elements are worth sharing if the comparator is slow. */
 static size_t piece_length(size_t count, size_t pieces_per_worker, size_t least, size_t most) {
   if (filch_member_with_thieves() == NULL) return most;
@@ -129,7 +115,7 @@ static void sort_with_spare(filch_ordering ordering, void *elements, void *spare
                        .merge_length = piece_length(count, FILCH_SORT_MERGES_PER_WORKER, FILCH_SORT_SMALLEST_MERGE,
                                                     FILCH_SORT_LARGEST_MERGE)};
   /* The new scope gives thieves the caller's floating-point mode. */
-  filch_context_run(filch_context_get(), sort_unless_sorted, &(sort_job){&self, elements, spare, count, false});
+  filch_context_run(filch_context_get(), sort_range, &(sort_job){&self, elements, spare, count, false});
 }
 
 /* ---- Large elements ---- */
@@ -157,11 +143,30 @@ static filch_status sort_through_pointers(filch_ordering ordering, char *element
   return FILCH_OK;
 }
 
+/* ---- Input that is in order already ---- */
+
+typedef struct ordered_array {
+  filch_ordering ordering;
+  const char *elements;
+} ordered_array;
+
+static int is_descent(size_t index, void *context) {
+  const ordered_array *const array = context;
+  const char *const element = array->elements + index * array->ordering.size;
+  return filch_is_after(&array->ordering, element - array->ordering.size, element);
+}
+
+static bool is_sorted(filch_ordering ordering, const void *elements, size_t count) {
+  ordered_array array = {ordering, elements};
+  return filch_parallel_try(1, count, FILCH_AUTO_GRAIN, is_descent, &array, NULL, NULL) == FILCH_OK;
+}
+
 filch_status filch_parallel_sort(void *elements, size_t count, size_t size, filch_compare compare, void *context) {
   if (compare == NULL || (elements == NULL && count > 0)) return FILCH_NULL_ARGUMENT;
   if (count < 2 || size == 0) return FILCH_OK;
   if (count > PTRDIFF_MAX / size) return FILCH_NO_MEMORY;
   const filch_ordering ordering = {.compare = compare, .context = context, .size = size};
+  if (is_sorted(ordering, elements, count)) return FILCH_OK;
   if (size > FILCH_LARGEST_MOVED_ELEMENT) return sort_through_pointers(ordering, elements, count);
 
   _Alignas(FILCH_LARGEST_MOVED_ELEMENT) char on_stack[STACK_BYTES];

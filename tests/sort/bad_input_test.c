@@ -3,6 +3,7 @@
 #include "tests/sort/expect_sorted.h"
 
 static atomic_bool is_memory_gone;
+static atomic_size_t comparisons;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap fixes these names. */
 void *__real_malloc(size_t size);
@@ -31,6 +32,33 @@ static void check_no_buffer(void *size) {
 Test(bad_input, without_a_buffer_the_data_is_untouched) {
   run_on_workers(2, check_no_buffer, &(size_t){8});
   run_on_workers(2, check_no_buffer, &(size_t){500});
+}
+
+static int count_comparison(const void *left, const void *right, void *context) {
+  comparisons++;
+  return compare_keys(left, right, context);
+}
+
+static void check_sorted_without_buffer(void *unused) {
+  (void)unused;
+  static const size_t sizes[] = {4, 8, 100, 500};
+  for (size_t i = 0; i < 2 * sizeof sizes / sizeof *sizes; i++) {
+    records array = records_make(5000, sizes[i / 2], i % 2 == 0 ? ASCENDING : ALL_EQUAL);
+    const records original = records_make(array.count, array.size, i % 2 == 0 ? ASCENDING : ALL_EQUAL);
+    comparisons = 0;
+    is_memory_gone = true;
+    const filch_status status = filch_parallel_sort(array.bytes, array.count, array.size, count_comparison, &array);
+    is_memory_gone = false;
+    cr_assert_eq(status, FILCH_OK);
+    cr_assert_eq(comparisons, array.count - 1);
+    cr_assert_eq(memcmp(array.bytes, original.bytes, array.count * array.size), 0);
+    free(array.bytes);
+    free(original.bytes);
+  }
+}
+
+Test(bad_input, sorted_input_needs_no_buffer_and_one_comparison_an_element) {
+  run_on_each_shape(1, check_sorted_without_buffer, NULL);
 }
 
 Test(bad_input, null_pointers_are_refused_unless_there_is_nothing_to_sort) {
