@@ -1,6 +1,6 @@
 /** @file
- * Reductions and prefix scans. How the range is cut and merged depends only on the arguments, so results are
- * bit-identical across runs and worker counts, floating point included.
+ * Reductions and prefix scans. How reduce and scan cut and merge the range depends only on the arguments, so their
+ * results are bit-identical across runs and worker counts, floating point included.
  */
 #ifndef FILCH_REDUCE_H
 #define FILCH_REDUCE_H
@@ -21,6 +21,13 @@ typedef void (*filch_merge)(void *left, void *right, void *context);
 FILCH_DETAIL_API filch_status filch_parallel_reduce(size_t begin, size_t end, size_t grain, void *accumulator,
                                                     size_t size, filch_fold fold, filch_merge merge, void *context);
 
+/** As filch_parallel_reduce(), for large accumulators such as histograms: it makes at most one for each thread that
+ * takes part, and a thread folds all its chunks into that one, in any order. So `merge` must be commutative too, and
+ * floating-point results may differ between runs. Chunks are cut as filch_parallel_for() cuts them. It needs no memory
+ * to succeed: a thread that cannot have an accumulator takes no part. */
+FILCH_DETAIL_API filch_status filch_parallel_accumulate(size_t begin, size_t end, size_t grain, void *accumulator,
+                                                        size_t size, filch_fold fold, filch_merge merge, void *context);
+
 /** A prefix scan in two passes. The first calls `fold`. The second calls `write`, whose accumulator stands for all the
  * indices before its chunk: it writes the chunk's outputs, and folds as it goes. The accumulator takes the identity in
  * and the total out. All accumulators are copied bytewise, so none may own memory. It returns FILCH_NO_MEMORY before it
@@ -31,6 +38,7 @@ FILCH_DETAIL_API filch_status filch_parallel_scan(size_t begin, size_t end, size
 
 #ifdef FILCH_SERIAL
 #define filch_parallel_reduce(...) FILCH_DETAIL_SERIALLY(filch_parallel_reduce(__VA_ARGS__))
+#define filch_parallel_accumulate(...) FILCH_DETAIL_SERIALLY(filch_parallel_accumulate(__VA_ARGS__))
 #define filch_parallel_scan(...) FILCH_DETAIL_SERIALLY(filch_parallel_scan(__VA_ARGS__))
 #endif
 

@@ -1,4 +1,5 @@
 filch_add_layer(algorithms
+  accumulate.c
   auto_grain.c
   loop.c
   reduce.c
@@ -8,4 +9,5 @@ filch_add_layer(algorithms
   sort_permutation.c
   split.c
   split_profile.c
+  try.c
   walk.c)

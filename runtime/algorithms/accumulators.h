@@ -1,4 +1,4 @@
-/* Memory for the accumulators of reduce and scan, and how many chunks their size allows. */
+/* Memory for the accumulators of reduce, accumulate and scan, and how many chunks their size allows. */
 #ifndef FILCH_ALGORITHMS_ACCUMULATORS_H
 #define FILCH_ALGORITHMS_ACCUMULATORS_H
 
@@ -22,14 +22,17 @@ static inline size_t filch_affordable_chunks(size_t size, size_t most) {
   return filch_clamp(FILCH_ACCUMULATOR_BYTES / size, FILCH_FEWEST_CHUNKS, most);
 }
 
-/* An array on cache lines of its own, aligned for any type of that size up to a page. Null if there is no memory. */
-static inline char *filch_allocate_accumulators(size_t count, size_t size) {
+/* Bytes on cache lines of their own, aligned for any type of that size up to a page. Null if there is no memory. */
+static inline char *filch_allocate_aligned_for(size_t size, size_t bytes) {
   const size_t page = 4096;
   const size_t lowest_bit = (size | page) & ~((size | page) - 1);
   const size_t alignment = lowest_bit > FILCH_CACHE_LINE ? lowest_bit : FILCH_CACHE_LINE;
+  return bytes <= PTRDIFF_MAX ? aligned_alloc(alignment, (bytes / alignment + 1) * alignment) : NULL;
+}
+
+static inline char *filch_allocate_accumulators(size_t count, size_t size) {
   size_t bytes = 0;
-  if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX) return NULL;
-  return aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
+  return __builtin_mul_overflow(count, size, &bytes) ? NULL : filch_allocate_aligned_for(size, bytes);
 }
 
 /* The common sizes are spelt out, since a call of memcpy would be a large part of what a short chunk costs. */

@@ -54,7 +54,7 @@ static uint64_t walk_share(void *argument, uint32_t share) {
   return filch_clock_ticks() - began;
 }
 
-/* False if thieves are to split the loop instead. They do if it can stop early, so that it starts from the front. */
+/* False if thieves are to split the loop instead. They do if it has an admission: a share cannot be given back. */
 __attribute__((noinline)) static bool broadcast(const filch_split *split, const filch_loop_plan *plan) {
   filch_member *const self = filch_self.member;
   const size_t length = split->end - split->begin;
@@ -62,7 +62,7 @@ __attribute__((noinline)) static bool broadcast(const filch_split *split, const 
   if (shares > self->runtime->worker_count) shares = self->runtime->worker_count;
   if (shares > self->runtime->placement.parallelism) shares = self->runtime->placement.parallelism;
   if (shares > length) shares = (uint32_t)length;
-  if (shares < 2 || split->stop != NULL) return false;
+  if (shares < 2 || split->admission != NULL) return false;
   _Alignas(64) shared_loop loop = {*split, shares};
   uint64_t ticks = 0;
   if (!filch_broadcast_run(self, shares, walk_share, &loop, &ticks)) return false;
@@ -73,7 +73,7 @@ __attribute__((noinline)) static bool broadcast(const filch_split *split, const 
 static void walk_by_time(filch_walker *self, filch_split *split) {
   const filch_loop_plan plan = filch_plan_loop(split->identity, split->end - split->begin);
   split->largest = plan.largest;
-  if (plan.is_brief) {
+  if (plan.is_brief && split->stop == NULL) { /* A search may have been quick only because it stopped early. */
     walk_briefly(self, &plan);
   } else if (broadcast(split, &plan)) {
     return;

@@ -23,6 +23,11 @@ typedef struct filch_folding {
   void *spares; /* Room for the caller's filch_split_height() accumulators. */
 } filch_folding;
 
+/* Lets a thief prepare for a loop. If `admit` returns false, the stolen part goes back to its owner. */
+typedef struct filch_admission {
+  bool (*admit)(struct filch_admission *self);
+} filch_admission;
+
 typedef struct filch_split {
   size_t begin, end; /* Not empty. */
   filch_chunking chunking;
@@ -34,6 +39,7 @@ typedef struct filch_split {
   void *context;
   const filch_folding *folding; /* If set, it is used in place of the body. Not by time. */
   const _Atomic size_t *stop;   /* If set, the parts that begin after it are dropped. */
+  filch_admission *admission;   /* May be null. Not with a folding. */
 } filch_split;
 
 /* A loop with a grain or FILCH_AUTO_GRAIN. */

@@ -13,8 +13,8 @@ typedef struct part {
   filch_detail_record head;
   const filch_split *split;
   _Atomic bool *is_robbed; /* Null unless its owner wants to know. */
-  size_t begin, end;
-  char *accumulators; /* A folding thief's, with its result first. Null if it had no memory, and so did nothing. */
+  size_t begin, end;       /* Without a folding, a thief that has run the part leaves it empty. */
+  char *accumulators;      /* A folding thief's, with its result first. Null if it had no memory, and so did nothing. */
 } part;
 
 /* Near the beginning of the range, lengths are limited by their distance from it. */
@@ -52,16 +52,24 @@ void filch_walker_start_timing(filch_walker *self) {
   self->timer = (filch_chunk_timer){.allowance = 1, .since = filch_clock_ticks()};
 }
 
+/* Each chunk of a search writes one shared cache line, so its chunks go on growing with the work that is behind them.
+ */
+static void lengthen_search_chunks(filch_walker *self, size_t end) {
+  const size_t earned = (end - self->begin) / FILCH_SEARCH_CHUNKS_BEHIND;
+  self->timer.allowance = filch_clamp(earned, self->timer.allowance, self->split->largest);
+}
+
 /* Once chunks have reached their largest size, the clock is read only if a thief has asked for work, which suggests
  * that they have become slow. */
-static void time_chunk(filch_walker *self, size_t length) {
+static void time_chunk(filch_walker *self, size_t begin, size_t end) {
   const bool is_asked = FILCH_DETAIL_LOAD_LIMIT(&filch_detail_cursor_v1.pop_limit) == INT64_MAX;
-  self->timer.indices += length;
+  self->timer.indices += end - begin;
   if (!self->is_timed) {
     self->timer.allowance = self->split->largest;
     if (atomic_load_explicit(&self->is_robbed, memory_order_relaxed)) filch_walker_start_timing(self);
   } else if (self->timer.allowance < self->split->largest || is_asked) {
     filch_chunk_timer_update(&self->timer, self->split->largest);
+    if (self->split->stop != NULL) lengthen_search_chunks(self, end);
   }
 }
 
@@ -69,9 +77,11 @@ static void walk_stolen_part(part *stolen) {
   filch_split split = *stolen->split; /* So as not to share a cache line with its owner's stack. */
   filch_walker self = {.split = &split, .begin = stolen->begin, .end = stolen->end, .has_thieves = true};
   if (split.folding == NULL) {
+    if (split.admission != NULL && !split.admission->admit(split.admission)) return;
     if (stolen->is_robbed != NULL) atomic_store_explicit(stolen->is_robbed, true, memory_order_relaxed);
     if (split.chunking == FILCH_CHUNK_BY_TIME) filch_walker_start_timing(&self);
     filch_walk(&self, self.begin, self.end, NULL, NULL);
+    stolen->begin = self.end;
     return;
   }
   const filch_folding folding = *split.folding; /* Likewise. */
@@ -141,7 +151,7 @@ void filch_walk(filch_walker *self, size_t begin, size_t end, void *accumulator,
         FILCH_DETAIL_CHECK_CALL(split->folding->fold(begin, end, accumulator, split->context));
       } else {
         FILCH_DETAIL_CHECK_CALL(split->body(begin, end, split->context));
-        if (split->chunking == FILCH_CHUNK_BY_TIME) time_chunk(self, end - begin);
+        if (split->chunking == FILCH_CHUNK_BY_TIME) time_chunk(self, begin, end);
       }
       return;
     }
@@ -149,18 +159,16 @@ void filch_walk(filch_walker *self, size_t begin, size_t end, void *accumulator,
       fold_unshared(split, begin, end, accumulator, spares);
       return;
     }
-    part right = {.split = split,
-                  .is_robbed = self->is_timed ? NULL : &self->is_robbed,
-                  .begin = cut_of(self, begin, end),
-                  .end = end};
+    const size_t cut = cut_of(self, begin, end);
+    part right = {.split = split, .is_robbed = self->is_timed ? NULL : &self->is_robbed, .begin = cut, .end = end};
     if (self->has_thieves) filch_detail_spawn(&right.head, run_stolen_part);
-    filch_walk(self, begin, right.begin, accumulator, spares);
+    filch_walk(self, begin, cut, accumulator, spares);
     const bool is_ours = !self->has_thieves || filch_sync_or_take_back(&right.head);
     if (spares != NULL) {
       merge_part(self, &right, accumulator, spares);
       return;
     }
-    if (!is_ours) return;
+    if (!is_ours && right.begin == end) return;
     begin = right.begin;
   }
 }

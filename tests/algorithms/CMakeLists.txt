@@ -1,5 +1,6 @@
 filch_add_test(NAME algorithms
   SOURCES
+    accumulate_test.c
     chunks_test.c
     loop_kinds.c
     matrix_test.c

@@ -67,6 +67,12 @@ static void by_large_reduce(size_t begin, size_t end, size_t grain, filch_loop_b
                                    &(adapter){0, body, context}));
 }
 
+static void by_accumulate(size_t begin, size_t end, size_t grain, filch_loop_body body, void *context) {
+  char large[1000] = {1};
+  require_ok(filch_parallel_accumulate(begin, end, grain, large, sizeof large, visit_fold, skip_merge,
+                                       &(adapter){0, body, context}));
+}
+
 static void by_scan_fold(size_t begin, size_t end, size_t grain, filch_loop_body body, void *context) {
   char total = 0;
   require_ok(filch_parallel_scan(begin, end, grain, &total, 1, visit_fold, skip_merge, skip_fold,
@@ -79,5 +85,5 @@ static void by_scan_write(size_t begin, size_t end, size_t grain, filch_loop_bod
                                  &(adapter){0, body, context}));
 }
 
-const any_loop loop_kinds[LOOP_KINDS] = {filch_parallel_for, by_rows,         by_columns,   by_try,
-                                         by_reduce,          by_large_reduce, by_scan_fold, by_scan_write};
+const any_loop loop_kinds[LOOP_KINDS] = {filch_parallel_for, by_rows,      by_columns,    by_try,       by_reduce,
+                                         by_large_reduce,    by_scan_fold, by_scan_write, by_accumulate};

@@ -6,7 +6,7 @@
 
 typedef void (*any_loop)(size_t begin, size_t end, size_t grain, filch_loop_body body, void *context);
 
-enum { LOOP_KINDS = 8 };
+enum { LOOP_KINDS = 9 };
 extern const any_loop loop_kinds[LOOP_KINDS];
 
 #endif

@@ -26,6 +26,11 @@ static void run_everything(void *sum) {
   cr_assert_eq(filch_parallel_try(0, LENGTH, 7, fill_one, &next[2], NULL, NULL), FILCH_OK);
   cr_assert(next[0] == LENGTH && next[1] == LENGTH && next[2] == LENGTH, "chunks must come in order");
   float total = 0;
+  cr_assert_eq(filch_parallel_accumulate(0, LENGTH, 7, &total, 4, fold_floats, merge_floats, NULL), FILCH_OK);
+  float in_order = 0;
+  fold_floats(0, LENGTH, &in_order, NULL);
+  cr_assert(total == in_order);
+  total = 0;
   cr_assert_eq(filch_parallel_scan(0, LENGTH, 0, &total, 4, fold_floats, merge_floats, fold_floats, NULL), FILCH_OK);
   cr_assert_eq(filch_parallel_reduce(0, LENGTH, 0, sum, sizeof(float), fold_floats, merge_floats, NULL), FILCH_OK);
 }

@@ -74,3 +74,36 @@ static void reduce_two_long_chunks(void *unused) {
 Test(short_of_memory, a_reduce_asks_for_accumulators_by_its_chunks_and_not_its_indices) {
   run_on_workers(1, reduce_two_long_chunks, NULL);
 }
+
+enum { COUNTED = 50000 };
+
+static void count_once_a_thief_was_refused(size_t begin, size_t end, void *count, void *is_thief_awaited) {
+  while (begin == 0 && *(const bool *)is_thief_awaited && refusals == 0) sched_yield();
+  for (size_t i = begin; i < end; i++) *(size_t *)count += i;
+}
+
+static void fail_to_merge(void *left, void *right, void *context) {
+  (void)left, (void)right, (void)context;
+  abort();
+}
+
+/* With a short identity the thieves are refused, and with a long one that does not repeat, the caller is. */
+static void check_starved_accumulations(void *unused) {
+  (void)unused;
+  for (size_t round = 0; round < 4; round++) {
+    bool is_short = round % 2 == 0;
+    size_t sums[1000] = {[999] = 1};
+    refusals = 0;
+    is_memory_gone = true;
+    const filch_status status =
+        filch_parallel_accumulate(0, COUNTED, round / 2 * 100, sums, is_short ? sizeof *sums : sizeof sums,
+                                  count_once_a_thief_was_refused, fail_to_merge, &is_short);
+    is_memory_gone = false;
+    cr_assert(status == FILCH_OK && refusals > 0);
+    cr_assert_eq(sums[0], (size_t)COUNTED * (COUNTED - 1) / 2);
+  }
+}
+
+Test(short_of_memory, accumulate_leaves_the_whole_range_to_its_caller) {
+  run_on_each_shape(2, check_starved_accumulations, NULL);
+}

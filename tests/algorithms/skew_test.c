@@ -34,7 +34,7 @@ static void check_skew(any_loop loop, size_t length, size_t heavy_begin, size_t 
 
 static void check_skews(void *unused) {
   (void)unused;
-  const any_loop loops[] = {loop_kinds[0], loop_kinds[1], loop_kinds[2], loop_kinds[4]};
+  const any_loop loops[] = {loop_kinds[0], loop_kinds[1], loop_kinds[2], loop_kinds[4], loop_kinds[8]};
   for (size_t kind = 0; kind < sizeof loops / sizeof *loops; kind++) {
     check_skew(loops[kind], 2, 0, 2);
     check_skew(loops[kind], 1000000, 0, 24);

@@ -45,6 +45,44 @@ CASE(a_fiber_may_wait_amid_spawns_loops_and_groups) {
   }
 }
 
+/* A second fold into the same accumulator during the nap would be lost. */
+static void add_across_a_nap(size_t begin, size_t end, void *sum, void *unused) {
+  const size_t before = *(size_t *)sum;
+  nap();
+  *(size_t *)sum = before + end - begin + (size_t)do_nothing(unused);
+}
+
+static void add_sums(void *left, void *right, void *unused) {
+  *(size_t *)left += *(const size_t *)right + (size_t)do_nothing(unused);
+}
+
+/* The fiber also steals parts of the inner loops, as a joiner of the outer one. */
+static void accumulate_inner_loops(size_t begin, size_t end, void *sum, void *unused) {
+  for (size_t i = begin; i < end; i++) {
+    size_t inner = 0;
+    OK(filch_parallel_accumulate(0, i % 2 == 0 ? 2 : 20, 1, &inner, sizeof inner, add_across_a_nap, add_sums, unused));
+    *(size_t *)sum += inner;
+  }
+}
+
+static int accumulate_with_naps(void *unused) {
+  size_t sum = 0;
+  OK(filch_parallel_accumulate(0, 4, 1, &sum, sizeof sum, accumulate_inner_loops, add_sums, unused));
+  return sum != 44;
+}
+
+CASE(an_accumulator_stays_with_a_fiber_that_suspends_in_a_fold) {
+  for (size_t workers = 1; workers <= 4; workers++) {
+    filch_pool *const pool = pool_of(workers);
+    filch_future *futures[6];
+    for (size_t round = 0; round < 5; round++) {
+      for (size_t i = 0; i <= round; i++) futures[i] = start(pool, accumulate_with_naps, NULL);
+      for (size_t i = 0; i <= round; i++) CHECK(finish(futures[i]) == 0);
+    }
+    OK(filch_pool_destroy(pool));
+  }
+}
+
 static int spawn_and_put(void *channel) { return fib_works() ? put_one(channel) : -1; }
 
 /* The only other worker is held by the stolen task, so the second fiber runs only if this one gives way. */

@@ -132,6 +132,28 @@ static void reduction(void *unused) {
 }
 GRAPH(reduction, 160 + 15 * 2, 10 + 4 * 2, "merge", "merge", 15)
 
+static void merge_for_free(void *left, void *right, void *unused) {
+  (void)unused;
+  *(size_t *)left += *(size_t *)right;
+}
+
+static void accumulation(void *unused) {
+  size_t total = 0;
+  cr_assert_eq(filch_parallel_accumulate(0, 160, 10, &total, sizeof total, fold, merge_for_free, unused), FILCH_OK);
+  cr_assert_eq(total, 160);
+}
+GRAPH(accumulation, 160, 10, "fold", "loop", 16)
+
+static int one_unit(size_t index, void *unused) {
+  unit_each(index, index + 1, unused);
+  return 0;
+}
+
+static void search(void *unused) {
+  cr_assert_eq(filch_parallel_try(0, 160, 10, one_unit, unused, NULL, NULL), FILCH_OK);
+}
+GRAPH(search, 160, 10, "one_unit", "loop", 16)
+
 typedef struct visit {
   filch_group *group;
   int depth;

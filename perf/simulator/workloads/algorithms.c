@@ -1,4 +1,4 @@
-/* Reduce, scan and sort, over `count` items in all. */
+/* Reduce, accumulate, scan, search and sort, over `count` items in all. */
 #include <stdlib.h>
 
 #include "perf/simulator/workloads/workload.h"
@@ -18,6 +18,29 @@ static double reduce(void) {
   const filch_status status = filch_parallel_reduce(0, (size_t)given.count, (size_t)given.grain, &total, sizeof total,
                                                     count_items, add, (void *)given.ns);
   require(status == FILCH_OK && total == (size_t)given.count, "the reduction's total");
+  return ideal_time((double)(given.count * given.ns), (double)given.ns);
+}
+
+static double accumulate(void) {
+  size_t total = 0;
+  const filch_status status = filch_parallel_accumulate(0, (size_t)given.count, (size_t)given.grain, &total,
+                                                        sizeof total, count_items, add, (void *)given.ns);
+  require(status == FILCH_OK && total == (size_t)given.count, "the accumulation's total");
+  return ideal_time((double)(given.count * given.ns), (double)given.ns);
+}
+
+static int is_match(size_t index, void *unused) {
+  (void)unused;
+  sim_work(given.ns);
+  return index == (size_t)given.count;
+}
+
+/* The items lie before the match, and are the first tenth of the range. */
+static double search(void) {
+  const size_t count = (size_t)given.count;
+  size_t found = 0;
+  const filch_status status = filch_parallel_try(0, 10 * count, (size_t)given.grain, is_match, NULL, &found, NULL);
+  require(status == FILCH_FAILED && found == count, "the search's match");
   return ideal_time((double)(given.count * given.ns), (double)given.ns);
 }
 
@@ -68,6 +91,8 @@ static double sort(void) { return sort_elements_of(1); }
 static double sort_records(void) { return sort_elements_of(32); }
 
 const workload algorithm_workloads[] = {{"reduce", IN_A_RUNTIME, reduce, NULL},
+                                        {"accumulate", IN_A_RUNTIME, accumulate, NULL},
+                                        {"search", IN_A_RUNTIME, search, NULL},
                                         {"scan", IN_A_RUNTIME, scan, NULL},
                                         {"sort", IN_A_RUNTIME, sort, NULL},
                                         {"sort-records", IN_A_RUNTIME, sort_records, NULL},
