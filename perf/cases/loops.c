@@ -25,6 +25,7 @@ const bench_case loop_cases[] = {
     STREAM_CASE("stream-1e2", 100),
     STREAM_CASE("stream-1e3", 1000),
     STREAM_CASE("stream-1e4", 10000),
+    STREAM_CASE("stream-2e4", 20000),
     STREAM_CASE("stream-1e5", 100000),
     STREAM_CASE("stream-1e6", 1000000),
     STENCIL_CASE("stencil-small", 32768),

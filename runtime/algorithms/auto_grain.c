@@ -47,7 +47,7 @@ filch_loop_plan filch_plan_loop(uintptr_t identity, size_t length) {
       .largest = min_size(max_size(piece + piece / 4, FILCH_SMALL_CHUNK), most),
       .unshared = most_work < FILCH_CAUTIOUS_PIECES ? length >> (63 - __builtin_clzll(most_work)) : 0,
       .head_start = pieces < FILCH_CAUTIOUS_PIECES / 4 ? piece / 8 : 0,
-      .shares = last.shares,
+      .shares = last.shares >= FILCH_FEWEST_PIECES_TO_BROADCAST ? last.shares : 0,
       .is_brief = pieces == 1 && length <= FILCH_LONGEST_BRIEF_LOOP,
       .least_pieces = (uint8_t)(pieces > FILCH_CAUTIOUS_PIECES ? pieces - 1 : 1),
       .key = key};

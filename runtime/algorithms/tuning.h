@@ -7,6 +7,8 @@
 enum {
   /* Less work than this is not worth another thread, as a chunk or as a share. stream-1e3, stream-1e4. */
   FILCH_PIECE_TICKS = 4096,
+  /* A broadcast costs as much as this many pieces save, where the cores share no cache. stream-2e4. */
+  FILCH_FEWEST_PIECES_TO_BROADCAST = 3,
   /* Chunks grow up to this: long enough to hide their cost, and short beside a wake-up. stream-1e6, skew-triangular. */
   FILCH_CHUNK_TICKS = 16384,
   /* The most that a chunk grows by, since a quick one says little about indices far beyond it. skew-first-32. */
