@@ -21,7 +21,7 @@ FILCH_DETAIL_API filch_status filch_channel_create(size_t capacity, size_t item_
  * item is still the caller's. */
 FILCH_DETAIL_API filch_status filch_channel_put(filch_channel *channel, const void *item, filch_deadline deadline);
 
-/** The same, but it returns FILCH_REJECTED rather than wait, and an interrupted fiber may use it. */
+/** The same, but it returns FILCH_REJECTED rather than wait. It never switches, and an interrupted fiber may use it. */
 FILCH_DETAIL_API filch_status filch_channel_try_put(filch_channel *channel, const void *item);
 
 /** Waits for an item, and copies it out. Or it returns FILCH_CLOSED, once the channel is closed and empty;

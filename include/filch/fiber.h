@@ -1,8 +1,10 @@
 /** @file
  * Fibers: jobs with stacks of their own, thousands of which can wait on a few workers. Link `filch::fiber`.
  *
- * The waits here, those of a channel, and filch_future_wait() suspend a fiber and free its worker. Any other blocking
- * call holds the worker. On an ordinary thread they all simply block. A fiber that has started stays on its worker.
+ * The waits here, those of a channel, waits for a future and waits for room in another pool suspend a fiber, and free
+ * its worker. They may also yield when they need not wait, unless their deadline is 0. Any other blocking call holds
+ * the worker. On an ordinary thread they all simply block. A fiber that has started stays on its thread, but its
+ * filch_worker_index() and filch_slot() may change whenever it suspends.
  *
  * After filch_future_cancel() or filch_pool_shutdown_now(), the waits on a fiber's own stack return FILCH_INTERRUPTED.
  * Only its first wait for a future does, so that it can still wait for the work that it started.
@@ -38,8 +40,8 @@ FILCH_DETAIL_API filch_status filch_fiber_start_sized(filch_pool *pool, filch_jo
 /** As filch_pool_submit_with(), but the job runs as a fiber, and FILCH_FULL_CALLER_RUNS acts as FILCH_FULL_BLOCK.
  *
  * At `max_fibers` it waits for one to end. It returns FILCH_TOO_MANY_FIBERS instead if the policy or `never_wait` rules
- * out waiting, or if the caller is a plain job of the pool. It may also return FILCH_NO_STACK or FILCH_NO_DESCRIPTOR.
- */
+ * out waiting, or if the caller is a plain job of the pool. It may also return FILCH_NO_STACK, FILCH_NO_THREAD or
+ * FILCH_NO_DESCRIPTOR. */
 static inline filch_status filch_fiber_start_with(filch_pool *pool, filch_job job, void *argument,
                                                   const filch_job_options *options, filch_future **future) {
   return filch_fiber_start_sized(pool, job, argument, options, sizeof *options, future);
@@ -53,12 +55,12 @@ static inline filch_status filch_fiber_start(filch_pool *pool, filch_job job, vo
 /** Returns FILCH_OK after at least this many nanoseconds, or FILCH_INTERRUPTED. */
 FILCH_DETAIL_API filch_status filch_fiber_sleep(int64_t nanoseconds);
 
-/** Gives the worker's other fibers and jobs a turn. Returns FILCH_OK or FILCH_INTERRUPTED. */
+/** Gives other fibers and jobs a turn. Returns FILCH_OK or FILCH_INTERRUPTED. */
 FILCH_DETAIL_API filch_status filch_fiber_yield(void);
 
 /** Returns FILCH_OK once `poll` would report the descriptor, given these events, such as `POLLIN`. Otherwise it returns
- * FILCH_TIMED_OUT, FILCH_INTERRUPTED, FILCH_BAD_DESCRIPTOR or FILCH_NO_DESCRIPTOR. Keep the descriptor open meanwhile.
- */
+ * FILCH_TIMED_OUT, FILCH_INTERRUPTED, FILCH_BAD_DESCRIPTOR, FILCH_NO_DESCRIPTOR or FILCH_NO_MEMORY. Keep the descriptor
+ * open meanwhile. */
 FILCH_DETAIL_API filch_status filch_fiber_wait_fd(int descriptor, short events, filch_deadline deadline);
 
 FILCH_DETAIL_END_C

@@ -23,7 +23,7 @@ typedef struct filch_pool filch_pool;
 /** Returns 0, or an error of the user's own. Results travel through the argument. */
 typedef int (*filch_job)(void *argument);
 
-/** What becomes of a job that finds the queue full. */
+/** What becomes of a job that finds the queue full, and no worker free for it. */
 typedef enum filch_full_policy {
   FILCH_FULL_BLOCK = 0,         /**< The submitter waits. A job of the same pool does not: it passes the bound. */
   FILCH_FULL_REJECT = 1,        /**< It is refused, with FILCH_REJECTED. */
@@ -46,9 +46,9 @@ typedef struct filch_pool_config {
   int64_t idle_ns;    /**< Threads beyond `workers` retire after this long without work. Default: a minute. */
   int lazy_start;     /**< If non-zero, start one thread at first, and the other `workers` as they are needed. */
 
-  const int *cpus;       /**< The CPUs to use. This and the next four are as in filch_runtime_config. */
+  const int *cpus;       /**< The CPUs to use. This and the next four mean the same as in a runtime. */
   size_t cpu_count;      /**< The length of `cpus`. */
-  filch_pinning pinning; /**< Default: pin if the most workers are exactly one for each core. */
+  filch_pinning pinning; /**< Default: float, unless `cpus` lists one CPU for each of the most workers. */
   int fenced;            /**< If non-zero, never call `membarrier`. */
   size_t stack_size;     /**< Bytes for each worker. */
 
@@ -94,7 +94,8 @@ FILCH_DETAIL_API filch_status filch_pool_submit_sized(filch_pool *pool, filch_jo
                                                       const filch_job_options *options, size_t options_size,
                                                       filch_future **future);
 
-/** Queues the job. The options may be null, and so may `future`, to do without one. On failure `*future` is null. */
+/** Queues the job. The options may be null, and so may `future`, to do without one. On failure `*future` is null.
+ * A fiber that waits for room suspends, and may get FILCH_INTERRUPTED. */
 static inline filch_status filch_pool_submit_with(filch_pool *pool, filch_job job, void *argument,
                                                   const filch_job_options *options, filch_future **future) {
   return filch_pool_submit_sized(pool, job, argument, options, sizeof *options, future);
@@ -172,7 +173,7 @@ typedef struct filch_pool_stats {
 /** filch_pool_snapshot() for language bindings: `size` is the size of the struct as the caller knows it. */
 FILCH_DETAIL_API filch_status filch_pool_snapshot_sized(filch_pool *pool, filch_pool_stats *stats, size_t size);
 
-/** Takes the same short time whatever the pool holds. */
+/** Takes a short time for each worker, whatever the pool holds. */
 static inline filch_status filch_pool_snapshot(filch_pool *pool, filch_pool_stats *stats) {
   return filch_pool_snapshot_sized(pool, stats, sizeof *stats);
 }

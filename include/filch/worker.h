@@ -2,7 +2,8 @@
  * Who is running this code. Each call speaks of the caller's current runtime, and starts the default one if need be.
  *
  * An index or slot stays the same throughout a task or loop body. While a body waits for an inner loop, its thread
- * runs only that inner loop, so scratch memory survives it.
+ * runs only that inner loop, so scratch memory survives it. The exception is a call that suspends a fiber: others use
+ * the index and slot meanwhile, and the fiber may then have different ones.
  */
 #ifndef FILCH_WORKER_H
 #define FILCH_WORKER_H
