@@ -28,9 +28,8 @@ enum {
   FILCH_ALIGNED_INDICES = 16,
   /* Below this length, the cuts towards a thread's first index take an eighth, and not a half. stream-1e4. */
   FILCH_STEEP_LENGTH = 1024,
-  /* A search's chunk may be this small a part of what its thread has done, however long that takes. Simulated search,
-   * on 256 cores. */
-  FILCH_SEARCH_CHUNKS_BEHIND = 16
+  /* A search's chunks last another FILCH_CHUNK_TICKS for each so many workers. Simulated search, on 256 cores. */
+  FILCH_SEARCH_WORKERS = 32
 };
 
 /* ---- Reduce and scan. Their chunks cannot depend on the clock, so there must be enough for heavy indices. ---- */

@@ -52,24 +52,24 @@ void filch_walker_start_timing(filch_walker *self) {
   self->timer = (filch_chunk_timer){.allowance = 1, .since = filch_clock_ticks()};
 }
 
-/* Each chunk of a search writes one shared cache line, so its chunks go on growing with the work that is behind them.
- */
-static void lengthen_search_chunks(filch_walker *self, size_t end) {
-  const size_t earned = (end - self->begin) / FILCH_SEARCH_CHUNKS_BEHIND;
-  self->timer.allowance = filch_clamp(earned, self->timer.allowance, self->split->largest);
+/* Each chunk of a search writes one cache line that all its threads share, so more workers need longer chunks. */
+static void lengthen_search_chunks(filch_walker *self) {
+  const size_t factor = 1 + filch_self.member->runtime->worker_count / FILCH_SEARCH_WORKERS;
+  const size_t largest = self->split->largest;
+  self->timer.allowance = self->timer.allowance > largest / factor ? largest : self->timer.allowance * factor;
 }
 
 /* Once chunks have reached their largest size, the clock is read only if a thief has asked for work, which suggests
  * that they have become slow. */
-static void time_chunk(filch_walker *self, size_t begin, size_t end) {
+static void time_chunk(filch_walker *self, size_t length) {
   const bool is_asked = FILCH_DETAIL_LOAD_LIMIT(&filch_detail_cursor_v1.pop_limit) == INT64_MAX;
-  self->timer.indices += end - begin;
+  self->timer.indices += length;
   if (!self->is_timed) {
     self->timer.allowance = self->split->largest;
     if (atomic_load_explicit(&self->is_robbed, memory_order_relaxed)) filch_walker_start_timing(self);
   } else if (self->timer.allowance < self->split->largest || is_asked) {
     filch_chunk_timer_update(&self->timer, self->split->largest);
-    if (self->split->stop != NULL) lengthen_search_chunks(self, end);
+    if (self->split->stop != NULL) lengthen_search_chunks(self);
   }
 }
 
@@ -151,7 +151,7 @@ void filch_walk(filch_walker *self, size_t begin, size_t end, void *accumulator,
         FILCH_DETAIL_CHECK_CALL(split->folding->fold(begin, end, accumulator, split->context));
       } else {
         FILCH_DETAIL_CHECK_CALL(split->body(begin, end, split->context));
-        if (split->chunking == FILCH_CHUNK_BY_TIME) time_chunk(self, begin, end);
+        if (split->chunking == FILCH_CHUNK_BY_TIME) time_chunk(self, end - begin);
       }
       return;
     }
