@@ -1,4 +1,4 @@
-/* Groups and the sort. */
+/* Groups, the sort, searches and histograms. */
 #include "perf/cases/case.h"
 
 #define GROUP_CASE(case_name, case_title)                                                                 \
@@ -10,6 +10,12 @@
 #define SORT_CASE(case_name, case_title)                                                            \
   .name = (case_name), .title = (case_title), .unit = "ms", .size = 10000000, .quick_size = 200000, \
   .entries = {"serial", "filch/1", "filch/2", "onetbb/2"}
+
+#define SEARCH_CASE(case_name, case_title, match)                                                  \
+  {                                                                                                \
+    .name = (case_name), .title = (case_title), .kernel = "search", .unit = "ms", .size = (match), .quick_size = 7500, \
+    .entries = {"serial", "filch/2"}, .targets = {{"filch/2", FASTER_TIMES, 1.7, {"serial"}}},     \
+  }
 
 const bench_case algorithm_cases[] = {
     GROUP_CASE("group-flat", "one loop adds every task to a group"),
@@ -28,6 +34,21 @@ const bench_case algorithm_cases[] = {
         SORT_CASE("sort-random", "random keys through a comparator's pointer; serial is qsort_r"),
         .targets = {{"filch/2", FASTER_TIMES, 2, {"serial"}}, {"filch/2", WITHIN_TIMES, 1, {"onetbb/2"}}},
     },
-    {SORT_CASE("sort-sorted", "keys that are in order already; serial is qsort_r")},
+    {
+        SORT_CASE("sort-sorted", "keys that are in order already; serial is qsort_r"),
+        .targets = {{"filch/2", FASTER_TIMES, 1.7, {"filch/1"}}},
+    },
+    SEARCH_CASE("search-1ms", "the first match comes after a millisecond, near the start of the range", 7500),
+    SEARCH_CASE("search-early", "the first match lies at 12% of the range", 1200000),
+    SEARCH_CASE("search-middle", "the first match lies just before the middle of the range", 4900000),
+    SEARCH_CASE("search-late", "the first match lies at 60% of the range", 6000000),
+    {
+        .name = "histogram-reduce",
+        .title = "eight million keys into a million bins, by filch_parallel_reduce",
+        .unit = "ms",
+        .size = 1048576,
+        .entries = {"serial", "filch/1", "filch/2"},
+        .targets = {{"filch/2", WITHIN_TIMES, 1, {"serial"}}},
+    },
     {0},
 };

@@ -16,10 +16,11 @@
  *   even_loop(count, body, context)      What the runtime's manual advises when all iterations cost the same.
  *   uneven_loop(count, body, context)    What it advises when their cost is unknown. Neither sets a grain by hand.
  *
- * For the group and sort kernels, which only some contenders have:
+ * For the group, sort and search kernels, which only some contenders have:
  *   task_group                           A type, used between group_begin(&group) and group_wait(&group).
  *   GROUP_SPAWN(&group, task, value)     The task is given a pointer to a copy of the uint64_t.
  *   sort_keys(keys, count, compare)      Sorts uint64_t keys, and calls the comparator through its pointer.
+ *   find_first(count, test, context)     The lowest index at which the test is not 0, or else the count.
  */
 #ifndef FILCH_PERF_HOST_CONTENDER_H
 #define FILCH_PERF_HOST_CONTENDER_H
@@ -32,6 +33,7 @@ extern "C" {
 #endif
 
 typedef int (*key_comparator)(const void *left, const void *right, void *context);
+typedef int (*index_test)(size_t index, void *context);
 typedef void (*task_root)(void *context);
 typedef void (*loop_body)(size_t begin, size_t end, void *context);
 

@@ -35,4 +35,10 @@ static inline void sort_keys(uint64_t *keys, size_t count, key_comparator compar
   (void)filch_parallel_sort(keys, count, sizeof *keys, compare, NULL);
 }
 
+static inline size_t find_first(size_t count, index_test test, void *context) {
+  size_t found = count;
+  (void)filch_parallel_try(0, count, FILCH_AUTO_GRAIN, test, context, &found, NULL);
+  return found;
+}
+
 #endif

@@ -39,4 +39,10 @@ static inline void sort_keys(uint64_t *keys, size_t count, key_comparator compar
   qsort_r(keys, count, sizeof *keys, compare, NULL);
 }
 
+static inline size_t find_first(size_t count, index_test test, void *context) {
+  size_t found = 0;
+  while (found < count && test(found, context) == 0) found++;
+  return found;
+}
+
 #endif
