@@ -10,7 +10,7 @@
 #include "runtime/algorithms/split.h"
 #include "runtime/lifecycle/default_runtime.h"
 
-enum { BUCKET_BITS = 5, BUCKETS = 1 << BUCKET_BITS, PATTERN_BYTES = 256 };
+enum { BUCKET_BITS = 5, BUCKETS = 1 << BUCKET_BITS };
 
 /* It lies after its accumulator, in the same allocation, on a cache line that nobody writes during the loop. */
 typedef struct participant {
@@ -47,19 +47,11 @@ static void *own_accumulator(accumulation *self) {
   return each != NULL ? each->accumulator : NULL;
 }
 
-static void fill_with_identity(const accumulation *self, char *accumulator) {
-  size_t done = 0;
-  for (; self->size - done > self->period; done += self->period) {
-    memcpy(accumulator + done, self->identity, self->period);
-  }
-  memcpy(accumulator + done, self->identity, self->size - done);
-}
-
 static bool add_thief(accumulation *self) {
   const size_t offset = (self->size + FILCH_CACHE_LINE - 1) / FILCH_CACHE_LINE * FILCH_CACHE_LINE;
   char *const accumulator = filch_allocate_aligned_for(self->size, offset + sizeof(participant));
   if (accumulator == NULL) return false;
-  fill_with_identity(self, accumulator);
+  filch_fill_with_identity(accumulator, self->size, self->identity, self->period);
   participant *const thief = (participant *)(accumulator + offset);
   *thief = (participant){.member = filch_self.member, .accumulator = accumulator};
   _Atomic(participant *) *const bucket = bucket_of(self, thief->member);
@@ -118,15 +110,9 @@ static void merge_all(accumulation *self) {
 
 /* ---- Starting ---- */
 
-/* Most large identities are one value throughout, and so need no copy of the whole. */
-static size_t period_of(const char *identity, size_t size) {
-  const bool repeats = size > PATTERN_BYTES && memcmp(identity, identity + PATTERN_BYTES, size - PATTERN_BYTES) == 0;
-  return repeats ? PATTERN_BYTES : size;
-}
-
 static void run_with_thieves(accumulation *self, filch_split *split) {
-  char pattern[PATTERN_BYTES];
-  self->period = period_of(self->caller.accumulator, self->size);
+  char pattern[FILCH_PATTERN_BYTES];
+  self->period = filch_identity_period(self->caller.accumulator, self->size);
   char *const identity = self->period <= sizeof pattern ? pattern : filch_allocate_accumulators(1, self->period);
   if (identity != NULL) self->identity = memcpy(identity, self->caller.accumulator, self->period);
   filch_split_run(split);

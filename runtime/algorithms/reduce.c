@@ -36,13 +36,15 @@ filch_status filch_parallel_reduce(size_t begin, size_t end, size_t grain, void 
   const bool fits = size <= LINE_BYTES && count * size <= sizeof on_stack;
   char *const accumulators = fits ? on_stack : filch_allocate_accumulators(count, size);
   if (accumulators == NULL) return FILCH_NO_MEMORY;
-  filch_copy_accumulator(accumulators, accumulator, size);
+  const size_t period = filch_identity_period(accumulator, size);
+  filch_copy_accumulator(accumulators, accumulator, period);
 
   const filch_folding folding = {.fold = fold,
                                  .merge = merge,
                                  .size = size,
                                  .result = accumulator,
                                  .identity = accumulators,
+                                 .period = period,
                                  .spares = accumulators + first_spare * size};
   split.folding = &folding;
   filch_split_run(&split);

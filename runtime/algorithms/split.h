@@ -19,7 +19,8 @@ typedef struct filch_folding {
   filch_merge merge;
   size_t size;
   void *result;
-  const void *identity;
+  const void *identity; /* Its first `period` bytes, which repeat. */
+  size_t period;
   void *spares; /* Room for the caller's filch_split_height() accumulators. */
 } filch_folding;
 

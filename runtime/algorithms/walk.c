@@ -1,7 +1,5 @@
 #include "runtime/algorithms/walk.h"
 
-#include <string.h>
-
 #include "runtime/algorithms/accumulators.h"
 #include "runtime/algorithms/tuning.h"
 #include "runtime/observe/hooks.h"
@@ -73,6 +71,10 @@ static void time_chunk(filch_walker *self, size_t length) {
   }
 }
 
+static inline void start_accumulator(const filch_folding *folding, char *accumulator) {
+  filch_fill_with_identity(accumulator, folding->size, folding->identity, folding->period);
+}
+
 static void walk_stolen_part(part *stolen) {
   filch_split split = *stolen->split; /* So as not to share a cache line with its owner's stack. */
   filch_walker self = {.split = &split, .begin = stolen->begin, .end = stolen->end, .has_thieves = true};
@@ -90,7 +92,7 @@ static void walk_stolen_part(part *stolen) {
   char *const accumulators = filch_allocate_accumulators(1 + filch_split_height(&split, self.end - self.begin), size);
   stolen->accumulators = accumulators;
   if (accumulators == NULL) return;
-  memcpy(accumulators, split.folding->identity, size);
+  start_accumulator(&folding, accumulators);
   filch_walk(&self, self.begin, self.end, accumulators, accumulators + size);
 }
 
@@ -108,7 +110,7 @@ static void merge_part(filch_walker *self, const part *right, void *accumulator,
     free(right->accumulators);
     return;
   }
-  filch_copy_accumulator(spares, folding->identity, folding->size);
+  start_accumulator(folding, spares);
   filch_walk(self, right->begin, right->end, spares, spares + folding->size);
   folding->merge(accumulator, spares, self->split->context);
 }
@@ -123,7 +125,7 @@ __attribute__((always_inline)) static inline void fold_half(const filch_split *s
   if (end - begin <= split->largest) {
     FILCH_DETAIL_CHECK_CALL(folding->fold(begin, end, accumulator, split->context));
   } else if (end - middle <= split->largest) {
-    filch_copy_accumulator(spares, folding->identity, folding->size);
+    start_accumulator(folding, spares);
     FILCH_DETAIL_CHECK_CALL(folding->fold(begin, middle, accumulator, split->context));
     FILCH_DETAIL_CHECK_CALL(folding->fold(middle, end, spares, split->context));
     folding->merge(accumulator, spares, split->context);
@@ -138,7 +140,7 @@ static void fold_unshared(const filch_split *split, size_t begin, size_t end, vo
   const filch_folding *const folding = split->folding;
   const size_t middle = begin + (end - begin) / 2;
   fold_half(split, begin, middle, accumulator, spares);
-  filch_copy_accumulator(spares, folding->identity, folding->size);
+  start_accumulator(folding, spares);
   fold_half(split, middle, end, spares, spares + folding->size);
   folding->merge(accumulator, spares, split->context);
 }

@@ -130,6 +130,40 @@ Test(reduce, a_large_accumulator_limits_the_chunks_whatever_the_workers) {
   run_on_workers(3, check_chunk_counts, NULL);
 }
 
+typedef struct identity_check {
+  const unsigned char *identity;
+  size_t size;
+} identity_check;
+
+static void expect_identity(size_t begin, size_t end, void *accumulator, void *context) {
+  (void)begin, (void)end;
+  const identity_check *const check = context;
+  CHECK(memcmp(accumulator, check->identity, check->size) == 0);
+}
+
+static void expect_identities(void *left, void *right, void *context) {
+  expect_identity(0, 0, left, context);
+  expect_identity(0, 0, right, context);
+}
+
+/* Of an identity that repeats, only the start is kept. */
+static void check_identities(void *unused) {
+  (void)unused;
+  unsigned seed = 4;
+  for (size_t round = 0; round < 200; round++) {
+    unsigned char identity[2000];
+    unsigned char result[sizeof identity];
+    const size_t size = 1 + (size_t)rand_r(&seed) % sizeof identity;
+    for (size_t i = 0; i < size; i++) identity[i] = (unsigned char)(1 + i % (round % 8 + 1));
+    if (round % 3 == 0) identity[(size_t)rand_r(&seed) % size] = 0;
+    cr_assert_eq(filch_parallel_reduce(0, 40, round % 2, memcpy(result, identity, size), size, expect_identity,
+                                       expect_identities, &(identity_check){identity, size}),
+                 FILCH_OK);
+  }
+}
+
+Test(reduce, every_accumulator_starts_as_the_identity) { run_on_workers(3, check_identities, NULL); }
+
 static void fold_once_all_have_begun(size_t begin, size_t end, void *sum, void *begun) {
   *(atomic_size_t *)begun += 1;
   while (*(atomic_size_t *)begun < filch_worker_count()) sched_yield();

@@ -125,7 +125,31 @@ static void fold_and_visit(size_t begin, size_t end, void *accumulator, void *co
   fold_digits(begin, end, accumulator, context);
 }
 
+static void count_and_visit(size_t begin, size_t end, void *count, void *context) {
+  const size_t before = *(size_t *)count;
+  visit_chunk(begin, end, context);
+  *(size_t *)count = before + (end - begin);
+}
+
+static void add_counts(void *left, void *right, void *context) {
+  (void)context;
+  *(size_t *)left += *(const size_t *)right;
+}
+
+static void run_as_accumulation(node *self, dice *luck) {
+  range all = open_range(self, luck);
+  size_t count = 0;
+  CHECK(filch_parallel_accumulate(all.begin, all.end, all.grain, &count, sizeof count, count_and_visit, add_counts,
+                                  &all) == FILCH_OK);
+  CHECK(count == all.end - all.begin);
+  close_range(&all);
+}
+
 void run_as_reduction(node *self, dice *luck) {
+  if (one_in(luck, 3)) {
+    run_as_accumulation(self, luck);
+    return;
+  }
   range all = open_range(self, luck);
   digits total[40] = {{0, 1}}; /* Large accumulators take another path. */
   const size_t size = one_in(luck, 4) ? sizeof total : sizeof *total;
