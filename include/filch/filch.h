@@ -19,6 +19,7 @@
 #include <filch/status.h>
 #include <filch/task.h>
 #include <filch/threshold.h>
+#include <filch/typed_loop.h>
 #include <filch/worker.h>
 
 #endif

@@ -4,10 +4,12 @@ filch_add_layer(algorithms
   loop.c
   reduce.c
   scan.c
+  small_loop.c
   sort.c
   sort_kernel.c
   sort_permutation.c
   split.c
   split_profile.c
   try.c
+  typed_loop.c
   walk.c)

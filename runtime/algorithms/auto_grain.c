@@ -2,42 +2,31 @@
 
 #include <filch/runtime.h>
 
-#include "runtime/algorithms/tuning.h"
 #include "runtime/platform/clock.h"
 
 enum { HISTORY_SETS = 16, HISTORY_WAYS = 4 };
 
-/* What a thread remembers of a loop. Only a hint, so keys may collide. */
-typedef struct history {
-  uint8_t tag;
-  /* 0 if nothing is known. Values above FILCH_CAUTIOUS_PIECES split like that one. The excess counts down, so a slow
-   * loop keeps small chunks for 127 calls. */
-  uint8_t pieces;
-  uint16_t shares;
-} history;
-
-static _Thread_local history histories[HISTORY_SETS][HISTORY_WAYS] __attribute__((tls_model("initial-exec")));
+static _Thread_local filch_loop_history histories[HISTORY_SETS][HISTORY_WAYS]
+    __attribute__((tls_model("initial-exec")));
 
 static size_t min_size(size_t left, size_t right) { return left < right ? left : right; }
 static size_t max_size(size_t left, size_t right) { return left > right ? left : right; }
 
 /* Each set is in order of first use, and a new loop pushes out the oldest. */
-static history *history_of(uint16_t key) {
-  history *const set = histories[key % HISTORY_SETS];
+filch_loop_history *filch_history_of(uint16_t key) {
+  filch_loop_history *const set = histories[key % HISTORY_SETS];
   const uint8_t tag = (uint8_t)(key >> 8);
   for (size_t way = 0; way < HISTORY_WAYS; way++) {
     if (set[way].tag == tag) return &set[way];
   }
   for (size_t way = HISTORY_WAYS - 1; way > 0; way--) set[way] = set[way - 1];
-  set[0] = (history){.tag = tag};
+  set[0] = (filch_loop_history){.tag = tag};
   return set;
 }
 
-filch_loop_plan filch_plan_loop(uintptr_t identity, size_t length) {
-  const uint64_t magnitude = (uint64_t)__builtin_clzll(length);
-  const uint16_t key = (uint16_t)(((identity ^ magnitude << 40) * UINT64_C(0x9e3779b97f4a7c15)) >> 48);
-  const history last = *history_of(key);
-  const size_t pieces = last.pieces != 0 ? last.pieces : FILCH_CAUTIOUS_PIECES;
+filch_loop_plan filch_plan_loop(uint16_t key, size_t length) {
+  const filch_loop_history last = *filch_history_of(key);
+  const size_t pieces = filch_history_pieces(&last);
   /* Halving makes whole powers of two, and uneven cuts add a little to some of them. */
   const size_t piece = length >> (63 - __builtin_clzll(max_size(pieces, 2)));
   const size_t most = length < FILCH_LONG_LOOP ? length : max_size(FILCH_LARGE_CHUNK, length / 1024);
@@ -56,16 +45,16 @@ filch_loop_plan filch_plan_loop(uintptr_t identity, size_t length) {
 void filch_remember_loop(const filch_loop_plan *plan, uint64_t ticks) {
   const size_t affordable =
       ticks / FILCH_PIECE_TICKS < FILCH_MAX_WORKERS ? ticks / FILCH_PIECE_TICKS : FILCH_MAX_WORKERS;
-  history *const own = history_of(plan->key);
+  filch_loop_history *const own = filch_history_of(plan->key);
   own->pieces = (uint8_t)min_size(max_size(affordable, plan->least_pieces), UINT8_MAX);
   /* Another number of shares would move every index to another core, so small changes are ignored. */
   const bool is_alike = affordable > plan->shares * 4 / 5 && affordable <= plan->shares * 5 / 4;
   own->shares = (uint16_t)(is_alike ? plan->shares : affordable);
 }
 
-void filch_forget_loop(const filch_loop_plan *plan) { history_of(plan->key)->pieces = 0; }
+void filch_forget_loop(uint16_t key) { filch_history_of(key)->pieces = 0; }
 
-void filch_distrust_loop(const filch_loop_plan *plan) { history_of(plan->key)->pieces = UINT8_MAX; }
+void filch_distrust_loop(const filch_loop_plan *plan) { filch_history_of(plan->key)->pieces = UINT8_MAX; }
 
 void filch_chunk_timer_update(filch_chunk_timer *timer, size_t largest) {
   const uint64_t now = filch_clock_ticks();

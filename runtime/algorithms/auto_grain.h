@@ -11,6 +11,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/algorithms/tuning.h"
+
+/* What a thread remembers of a loop. Only a hint, so keys may collide. */
+typedef struct filch_loop_history {
+  uint8_t tag;
+  /* 0 if nothing is known. Values above FILCH_CAUTIOUS_PIECES split like that one. The excess counts down, so a slow
+   * loop keeps small chunks for 127 calls. */
+  uint8_t pieces;
+  uint16_t shares;
+  uint16_t small_calls, alone_ticks, shared_ticks; /* Only small_loop.c uses these. */
+} filch_loop_history;
+
 /* One call of a loop. */
 typedef struct filch_loop_plan {
   size_t largest;
@@ -22,12 +34,24 @@ typedef struct filch_loop_plan {
   uint16_t key;
 } filch_loop_plan;
 
-/* `identity` tells one loop from another: the user's body. */
-filch_loop_plan filch_plan_loop(uintptr_t identity, size_t length);
+/* Selects a history. `identity` tells one loop from another: the user's body. */
+static inline uint16_t filch_loop_key(uintptr_t identity, size_t length) {
+  const uint64_t magnitude = (uint64_t)__builtin_clzll(length);
+  return (uint16_t)(((identity ^ magnitude << 40) * UINT64_C(0x9e3779b97f4a7c15)) >> 48);
+}
+
+/* Any other loop on this thread may reuse the memory, so look it up again after running user code. */
+filch_loop_history *filch_history_of(uint16_t key);
+
+static inline size_t filch_history_pieces(const filch_loop_history *history) {
+  return history->pieces != 0 ? history->pieces : FILCH_CAUTIOUS_PIECES;
+}
+
+filch_loop_plan filch_plan_loop(uint16_t key, size_t length);
 
 /* The call took so many ticks: on the calling thread, or in all its shares together. */
 void filch_remember_loop(const filch_loop_plan *plan, uint64_t ticks);
-void filch_forget_loop(const filch_loop_plan *plan);
+void filch_forget_loop(uint16_t key);
 
 /* The loop has kept a worker idle, so its next hundred or so calls get small chunks, even if they are quick. */
 void filch_distrust_loop(const filch_loop_plan *plan);

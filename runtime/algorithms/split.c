@@ -3,6 +3,7 @@
 
 #include <filch/context.h>
 
+#include "runtime/algorithms/small_loop.h"
 #include "runtime/algorithms/tuning.h"
 #include "runtime/algorithms/walk.h"
 #include "runtime/lifecycle/default_runtime.h"
@@ -10,20 +11,24 @@
 #include "runtime/scheduler/broadcast.h"
 #include "runtime/scheduler/sleep.h"
 
+static uint16_t key_of(const filch_split *split) {
+  return filch_loop_key(split->identity, split->items > 0 ? split->items : split->end - split->begin);
+}
+
 /* ---- The automatic grain ---- */
 
 static void walk_briefly(filch_walker *self, const filch_loop_plan *plan) {
   const size_t length = self->end - self->begin;
   /* The first few indices still go alone. If they have turned heavy, thieves have time to take all the others. */
   self->timer.allowance = length < 256 ? 1 : 8;
-  const uint64_t began = length >= FILCH_LARGE_CHUNK ? filch_clock_ticks() : 0;
+  const uint64_t began = length >= FILCH_LARGE_CHUNK || self->split->items > 0 ? filch_clock_ticks() : 0;
   filch_walk(self, self->begin, self->end, NULL, NULL);
   if (!atomic_load_explicit(&self->is_robbed, memory_order_relaxed)) return;
   /* One late steal is no sign that the loop has grown, and starting afresh would cost it more than the steal did. */
   if (began != 0) {
     filch_remember_loop(plan, filch_clock_ticks() - began);
   } else {
-    filch_forget_loop(plan);
+    filch_forget_loop(plan->key);
   }
 }
 
@@ -49,7 +54,9 @@ static uint64_t walk_share(void *argument, uint32_t share) {
                        .has_thieves = true};
   filch_walker_start_timing(&self);
   const uint64_t began = self.timer.since;
-  filch_walk(&self, self.begin, self.end, NULL, NULL);
+  if (loop.split.is_small)
+    self.end = filch_run_unless_heavy(self.begin, self.end, loop.split.body, loop.split.context, began);
+  if (self.begin < self.end) filch_walk(&self, self.begin, self.end, NULL, NULL);
   if (filch_is_observed()) filch_observe_name_task(filch_split_function(&loop.split));
   return filch_clock_ticks() - began;
 }
@@ -71,9 +78,12 @@ __attribute__((noinline)) static bool broadcast(const filch_split *split, const 
 }
 
 static void walk_by_time(filch_walker *self, filch_split *split) {
-  const filch_loop_plan plan = filch_plan_loop(split->identity, split->end - split->begin);
+  const size_t length = split->end - split->begin;
+  filch_loop_plan plan = filch_plan_loop(key_of(split), length);
+  if (split->is_small && plan.shares < 2) plan.shares = 2;
   split->largest = plan.largest;
-  if (plan.is_brief && split->stop == NULL) { /* A search may have been quick only because it stopped early. */
+  /* A search may have been quick only because it stopped early. */
+  if (plan.is_brief && !split->is_small && split->stop == NULL) {
     walk_briefly(self, &plan);
   } else if (broadcast(split, &plan)) {
     return;
@@ -101,7 +111,7 @@ static void fold_by_position(filch_walker *self, filch_split *split) {
     filch_walk(self, split->begin, split->end, folding->result, folding->spares);
     return;
   }
-  const filch_loop_plan plan = filch_plan_loop(split->identity, split->end - split->begin);
+  const filch_loop_plan plan = filch_plan_loop(key_of(split), split->end - split->begin);
   split->unshared = plan.unshared;
   const uint64_t start = filch_clock_ticks();
   filch_walk(self, split->begin, split->end, folding->result, folding->spares);

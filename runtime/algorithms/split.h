@@ -36,6 +36,8 @@ typedef struct filch_split {
   size_t largest;
   size_t unshared;    /* By position: a part that is no longer than this spawns nothing. The splitter sets it. */
   uintptr_t identity; /* The user's function; or its complement, if the chunks only run inner loops of it. */
+  size_t items;       /* Set by a typed loop: the user's indices in all, which select the history. */
+  bool is_small;      /* See small_loop.h. The loop is broadcast however brief it is, and no share is cut. */
   filch_loop_body body;
   void *context;
   const filch_folding *folding; /* If set, it is used in place of the body. Not by time. */

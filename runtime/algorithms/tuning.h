@@ -32,6 +32,24 @@ enum {
   FILCH_SEARCH_WORKERS = 32
 };
 
+/* ---- Small typed loops ---- */
+enum {
+  /* Up to this many pieces, cutting a loop for thieves costs more than it can gain. typed-solver-64. */
+  FILCH_SMALL_PIECES = 8,
+  /* A loop counts as small after this many such calls in a row. Until then, a heavy call is shared from its start. */
+  FILCH_SMALL_STREAK = 32,
+  /* A loop has turned heavy if its probe takes this long, which a few cache misses do not. typed-dot-4096. */
+  FILCH_PROBE_TICKS = 4096,
+  /* No broadcast is quicker than this, so a quicker loop never tries one. typed-saxpy-1e3. */
+  FILCH_TRIVIAL_TICKS = 3072,
+  /* A trial has this many calls alone, for the data to reach one cache; and then this many shared, for the workers to
+   * wake as well. typed-stencil-1e4. */
+  FILCH_TRIAL_CALLS_ALONE = 32,
+  FILCH_TRIAL_CALLS_SHARED = 96,
+  /* A trial moves data that other loops use too, so trials are this many calls apart. typed-solver-64. */
+  FILCH_TRIAL_PERIOD = 8192
+};
+
 /* ---- Reduce and scan. Their chunks cannot depend on the clock, so there must be enough for heavy indices. ---- */
 enum {
   /* A joiner cannot take its neighbours' chunks, so each core needs about eight. Simulated reduce, on 64 cores: 0.78,

@@ -105,6 +105,22 @@ static void in_stolen_task(void) {
 }
 
 static void in_loop(void) { filch_parallel_for(0, 1, 1, forget_in_body, NULL); }
+static void forget_at_index(int index) {
+  if (index == 0) forgetful();
+}
+FILCH_LOOP(forget_at_index, int);
+static int forget_in_term(int index) {
+  forget_at_index(index);
+  return index;
+}
+FILCH_REDUCTION(int, forget_in_term, FILCH_SUM, int);
+static void in_typed_loop(void) { filch_for(forget_at_index, 0, 1); }
+static void in_typed_reduction(void) { (void)filch_reduce(forget_in_term, 0, 1, 0); }
+/* On one worker, the header folds it without the library. */
+static void in_lone_reduction(void) {
+  setenv("FILCH_WORKERS", "1", 1); /* NOLINT(concurrency-mt-unsafe): the child has one thread. */
+  in_typed_reduction();
+}
 static void in_join(void) { filch_join(forget_in_callback, NULL, do_nothing, NULL); }
 static void in_thread(void) { on_new_thread(forget_in_thread, NULL); }
 
@@ -128,8 +144,9 @@ static void before_exit(void) {
 }
 
 static void expect_stop_everywhere(const char *rule, const char *culprit) {
-  void (*const places[])(void) = {in_own_task, in_stolen_task, in_loop, in_join,
-                                  in_thread,   in_group,       in_pool, before_exit};
+  void (*const places[])(void) = {in_own_task,        in_stolen_task,    in_loop,    in_typed_loop,
+                                  in_typed_reduction, in_lone_reduction, in_join,    in_thread,
+                                  in_group,           in_pool,           before_exit};
   for (size_t i = 0; i < sizeof places / sizeof *places; i++) expect_stop(places[i], rule, culprit);
 }
 
