@@ -25,6 +25,7 @@ function(filch_example name)
 endfunction()
 
 filch_example(checksum_tree LIBRARIES PkgConfig::NETTLE)
+filch_example(conjugate_gradient LIBRARIES m)
 filch_example(crawler)
 filch_example(fib)
 filch_example(knapsack)

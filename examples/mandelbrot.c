@@ -1,5 +1,5 @@
 /* Draws the Mandelbrot set with a tiled loop, whose tiles differ in cost a hundredfold, and writes it as a PPM picture.
- * The result shown is the number of pixels inside the set. */
+ * The result shown is the number of pixels inside the set, which a typed reduction counts. */
 #include <filch/filch.h>
 #include <math.h>
 #include <stdlib.h>
@@ -46,9 +46,12 @@ static void draw_tile(size_t row_begin, size_t row_end, size_t column_begin, siz
   }
 }
 
+static uint64_t is_inside(size_t i, const pixel *picture) { return picture[i].blue == 0; }
+FILCH_REDUCTION(uint64_t, is_inside, FILCH_SUM, size_t, const pixel *);
+
 static uint64_t count_inside(const pixel *picture, size_t count) {
   uint64_t inside = 0;
-  for (size_t i = 0; i < count; i++) inside += picture[i].blue == 0;
+  for (size_t i = 0; i < count; i++) inside += is_inside(i, picture);
   return inside;
 }
 
@@ -69,7 +72,7 @@ int main(int argc, char **argv) {
   draw_tile(0, HEIGHT, 0, WIDTH, expected);
   const timed_run serial = stopwatch_lap(&watch, count_inside(expected, count));
   filch_parallel_for_2d(HEIGHT, WIDTH, TILE, TILE, draw_tile, picture);
-  const timed_run parallel = stopwatch_lap(&watch, count_inside(picture, count));
+  const timed_run parallel = stopwatch_lap(&watch, filch_reduce(is_inside, 0, count, 0, picture));
 
   if (memcmp(picture, expected, count * sizeof *picture) != 0) fail("the parallel and serial pictures differ");
   write_picture(argv[1], picture, count);

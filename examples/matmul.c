@@ -6,26 +6,16 @@
 #include "examples/support/command.h"
 #include "examples/support/comparison.h"
 
-typedef struct multiplication {
-  size_t n;
-  const double *left;
-  const double *right;
-  double *product;
-} multiplication;
-
-static void multiply_rows(size_t begin, size_t end, void *context) {
-  const multiplication *job = context;
-  const size_t n = job->n;
-  for (size_t i = begin; i < end; i++) {
-    double *row = &job->product[i * n];
-    memset(row, 0, n * sizeof *row);
-    /* With k outside j, the inner loop walks both matrices in memory order. */
-    for (size_t k = 0; k < n; k++) {
-      const double factor = job->left[i * n + k];
-      for (size_t j = 0; j < n; j++) row[j] += factor * job->right[k * n + j];
-    }
+static void multiply_row(size_t i, size_t n, const double *left, const double *right, double *product) {
+  double *row = &product[i * n];
+  memset(row, 0, n * sizeof *row);
+  /* With k outside j, the inner loop walks both matrices in memory order. */
+  for (size_t k = 0; k < n; k++) {
+    const double factor = left[i * n + k];
+    for (size_t j = 0; j < n; j++) row[j] += factor * right[k * n + j];
   }
 }
+FILCH_LOOP(multiply_row, size_t, size_t, const double *, const double *, double *);
 
 /* Small whole numbers, so that every sum is exact. */
 static double *new_matrix(size_t n, size_t period) {
@@ -50,9 +40,9 @@ int main(int argc, char **argv) {
   double *product = new_matrix(n, 1);
 
   stopwatch watch = stopwatch_start();
-  multiply_rows(0, n, &(multiplication){n, left, right, expected});
+  for (size_t i = 0; i < n; i++) multiply_row(i, n, left, right, expected);
   const timed_run serial = stopwatch_lap(&watch, trace(expected, n));
-  filch_parallel_for(0, n, FILCH_AUTO_GRAIN, multiply_rows, &(multiplication){n, left, right, product});
+  filch_for(multiply_row, 0, n, n, left, right, product);
   const timed_run parallel = stopwatch_lap(&watch, trace(product, n));
 
   if (memcmp(product, expected, n * n * sizeof *product) != 0) fail("the parallel and serial products differ");

@@ -24,6 +24,9 @@ expect_result(fib 102334155 fib)
 expect_result(fib.no_threshold 832040 fib 30 0)
 expect_result(nqueens 14200 nqueens 12)
 expect_result(nqueens.unsolvable 0 nqueens 3)
+# The peak of the exact solution is 0.0736714, and that of a grid of one point is 1/16.
+expect_result(conjugate_gradient 73670 conjugate_gradient)
+expect_result(conjugate_gradient.one_point 62500 conjugate_gradient 1)
 expect_result(matmul.two_by_two 29 matmul 2)
 expect_result(matmul 2174345 matmul 301)
 expect_result(uts.T1 4130071 uts T1)
@@ -38,7 +41,7 @@ add_example_test(mandelbrot ${CMAKE_CURRENT_SOURCE_DIR}/mandelbrot_draws ${bin}/
 expect(mandelbrot.serial 0 " ms .*x +0$" env FILCH_WORKERS=4 ${serial}/mandelbrot /dev/null)
 add_example_test(sort_lines ${CMAKE_CURRENT_SOURCE_DIR}/sort_lines_matches_sort ${bin}/sort_lines)
 add_example_test(sort_lines.serial ${CMAKE_CURRENT_SOURCE_DIR}/sort_lines_matches_sort ${serial}/sort_lines)
-expect(tour 0 "worker.*speed-up.*sum.*fib.*nqueens.*matmul.*sort_lines +500000 .*uts T1.*uts T3.*knapsack.*mandelbrot"
+expect(tour 0 "worker.*speed-up.*gradient.*matmul.*sum.*fib.*nqueens.*sort_lines +500000 .*uts T1.*uts T3.*knapsack.*mandelbrot"
        ${filch_SOURCE_DIR}/examples/tour ${bin})
 
 expect(rejection 0 "reject: +3 completed, 3 rejected.*caller-runs: +6 completed, 0 rejected, 0 discarded" ${bin}/rejection)
