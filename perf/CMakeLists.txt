@@ -14,11 +14,12 @@ set(task_kernels ${spawn_kernels} blocked_child.c busy_parent.c chain.c cold_sta
                  nary_tree.c nqueens.c skynet.c task_size.c uts.c wake_up.c)
 set(loop_kernels idle.c skewed.c stencil.c stream.c)
 set(algorithm_kernels group.c sort.c)
+set(numeric_kernels conjugate_gradient.c nested_sums.c vectors.c)
 set(pool_kernels jobs.c)
 set(contender_directories serial filch openmp onetbb pthreadpool filch-pool gthreadpool)
 
 set(kernel_directory ${CMAKE_CURRENT_SOURCE_DIR}/kernels)
-foreach(kind spawn task loop algorithm pool)
+foreach(kind spawn task loop algorithm numeric pool)
   list(TRANSFORM ${kind}_kernels PREPEND ${kernel_directory}/)
 endforeach()
 
@@ -57,6 +58,7 @@ add_executable(
   cases/scaling.c
   cases/scheduler.c
   cases/tasks.c
+  cases/typed_loops.c
   driver/contest.c
   driver/csv.c
   driver/efficiency.c

@@ -66,6 +66,15 @@ function(add_contender name)
   add_program_row(${name} "${arg_VERSION}" ${target} ${arg_ENVIRONMENT})
 endfunction()
 
+# add_contender_builds(NAME COMPILER [add_contender's arguments...]) adds NAME-COMPILER-O2 and NAME-COMPILER-O3, for the
+# kernels whose speed depends on the vectoriser.
+function(add_contender_builds name compiler)
+  foreach(level O2 O3)
+    add_contender(${name}-${compiler}-${level} COMPILER ${compiler} SOURCES adapter.c ${numeric_kernels}
+                  OPTIONS -${level} ${ARGN})
+  endforeach()
+endfunction()
+
 function(write_contender_table)
   get_property(contender_rows GLOBAL PROPERTY filch_contender_rows)
   list(JOIN contender_flags " " flags)

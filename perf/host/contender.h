@@ -16,6 +16,12 @@
  *   even_loop(count, body, context)      What the runtime's manual advises when all iterations cost the same.
  *   uneven_loop(count, body, context)    What it advises when their cost is unknown. Neither sets a grain by hand.
  *
+ * For the numeric kernels; the body takes an int index and the arguments, which are plain local variables:
+ *   LOOP(name, argument types...)                 Makes a declared function a loop's body.
+ *   FOR(name, begin, end, arguments...)           Runs that loop.
+ *   SUMMAND(name, argument types...)              Makes a declared function that gives a double a sum's body.
+ *   ADD_UP(total, name, begin, end, arguments...) Adds its values to the variable.
+ *
  * For the group, sort and search kernels, which only some contenders have:
  *   task_group                           A type, used between group_begin(&group) and group_wait(&group).
  *   GROUP_SPAWN(&group, task, value)     The task is given a pointer to a copy of the uint64_t.

@@ -6,6 +6,8 @@ add_contender(
   LIBRARIES filch::filch)
 add_contender_variant(filch-unpinned filch FILCH_PIN=off)
 add_contender_variant(filch-profiled filch FILCH_PROFILE=/dev/null)
+add_contender_builds(filch gcc LIBRARIES filch::filch)
+add_contender_builds(filch clang LIBRARIES filch::filch)
 
 # The rest differ only in how a spawn is compiled and linked.
 add_contender(filch-clang COMPILER clang SOURCES adapter.c ${spawn_kernels} LIBRARIES filch::filch)

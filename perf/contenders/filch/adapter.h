@@ -24,6 +24,11 @@ static inline void uneven_loop(size_t count, loop_body body, void *context) {
   filch_parallel_for(0, count, FILCH_AUTO_GRAIN, body, context);
 }
 
+#define LOOP(name, ...) FILCH_LOOP(name, int, __VA_ARGS__)
+#define FOR filch_for
+#define SUMMAND(name, ...) FILCH_REDUCTION(double, name, FILCH_SUM, int, __VA_ARGS__)
+#define ADD_UP(total, name, begin, end, ...) total = filch_reduce(name, begin, end, total, __VA_ARGS__)
+
 typedef filch_group task_group;
 #define GROUP_SPAWN(group, task, value) filch_group_spawn(group, task, &(uint64_t){value}, sizeof(uint64_t))
 

@@ -39,4 +39,13 @@ static inline void uneven_loop(size_t count, loop_body body, void *context) {
   for (size_t i = 0; i < count; i++) body(i, i + 1, context);
 }
 
+/* The plain pragmas. */
+#define PRAGMA(text) _Pragma(#text)
+#define LOOP(name, ...) struct name
+#define FOR(name, begin, end, ...) \
+  PRAGMA(omp parallel for) for (int each = (begin); each < (end); each++) name(each, __VA_ARGS__)
+#define SUMMAND(name, ...) struct name
+#define ADD_UP(total, name, begin, end, ...) \
+  PRAGMA(omp parallel for reduction(+ : total)) for (int each = (begin); each < (end); each++) (total) += name(each, __VA_ARGS__)
+
 #endif

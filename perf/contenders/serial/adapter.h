@@ -29,6 +29,13 @@ static inline void run_tasks(task_root function, void *context) { function(conte
 static inline void even_loop(size_t count, loop_body body, void *context) { body(0, count, context); }
 static inline void uneven_loop(size_t count, loop_body body, void *context) { body(0, count, context); }
 
+#define LOOP(name, ...) struct name
+#define FOR(name, begin, end, ...) \
+  for (int each = (begin); each < (end); each++) name(each, __VA_ARGS__)
+#define SUMMAND(name, ...) struct name
+#define ADD_UP(total, name, begin, end, ...) \
+  for (int each = (begin); each < (end); each++) (total) += name(each, __VA_ARGS__)
+
 typedef char task_group;
 #define GROUP_SPAWN(group, task, value) (void)task(&(uint64_t){value})
 
