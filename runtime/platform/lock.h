@@ -32,6 +32,11 @@ static inline void filch_lock_acquire(filch_lock *lock) {
   FILCH_TSAN_HIDE();
 }
 
+/* Only a hint. Unlike a failed attempt, it does not take the cache line away from the holder. */
+static inline bool filch_lock_seems_taken(const filch_lock *lock) {
+  return atomic_load_explicit(&lock->word, memory_order_relaxed) != FILCH_UNLOCKED;
+}
+
 static inline bool filch_lock_try_to_acquire(filch_lock *lock) {
   if (!filch_lock_try_to_take(lock)) return false;
   FILCH_TSAN_HIDE();

@@ -50,7 +50,9 @@ bool filch_request_list_has_admitted(filch_request_list *list, const filch_wait 
 }
 
 filch_help_request *filch_request_list_take(filch_request_list *list, const filch_wait *wait) {
-  filch_lock_acquire(&list->lock);
+  /* Every searcher sees a posting at once. If they all queued for the lock, most would go to sleep on it, and so would
+   * the next thread to post. The last look before sleeping does wait for the lock, so no request is missed. */
+  if (filch_lock_seems_taken(&list->lock) || !filch_lock_try_to_acquire(&list->lock)) return NULL;
   filch_help_request *const request = oldest_admitted(list, wait);
   if (request != NULL && --request->free_places == 0) {
     take_down(list, request, FILCH_REQUEST_HELPER);

@@ -57,7 +57,8 @@ static inline bool filch_request_list_is_empty(const filch_request_list *list) {
 
 bool filch_request_list_has_admitted(filch_request_list *list, const filch_wait *wait);
 
-/* Counts the caller as a helper of the oldest request that the wait admits. Null if there is none. */
+/* Counts the caller as a helper of the oldest request that the wait admits. Null if there is none, or if another thread
+ * is using the list. */
 filch_help_request *filch_request_list_take(filch_request_list *list, const filch_wait *wait);
 
 /* A helper's last touch of the request. Returns whether it was the last helper. */
