@@ -22,6 +22,7 @@
   }
 
 const bench_case loop_cases[] = {
+    STREAM_CASE("stream-7", 7),
     STREAM_CASE("stream-1e2", 100),
     STREAM_CASE("stream-1e3", 1000),
     STREAM_CASE("stream-1e4", 10000),
@@ -37,5 +38,15 @@ const bench_case loop_cases[] = {
     SKEWED_CASE("skew-middle", "a million iterations, with all the cost in 1% off centre"),
     SKEWED_CASE("skew-end", "a million iterations, with all the cost in the last 1%"),
     SKEWED_CASE("skew-turns-heavy", "a loop that was cheap on 10,000 earlier calls, and is heavy now"),
+    {
+        .name = "skew-first-call",
+        .title = "a loop's first call: 50,000 iterations, with all the cost in 2% off centre",
+        .unit = "ms",
+        .size = 200,
+        .quick_size = 20,
+        .entries = {"serial", LOOP_RUNTIMES(2)},
+        .targets = {{"filch/2", FASTER_TIMES, 1.8, {"serial"}}},
+        .fresh_process = true,
+    },
     {0},
 };

@@ -23,6 +23,7 @@ static const loop_shape shapes[] = {
     {"skew-first-32", MILLION, 0, 32, false, 0},
     {"skew-start", MILLION, 0, PERCENT, false, 0},
     {"skew-middle", MILLION, AWKWARD_START, PERCENT, false, 0},
+    {"skew-first-call", 50000, 19000, 1000, false, 0},
     {"skew-end", MILLION, MILLION - PERCENT, PERCENT, false, 0},
     {"skew-turns-heavy", 100, 0, 100, false, 10000},
 };

@@ -37,7 +37,7 @@ filch_loop_plan filch_plan_loop(uint16_t key, size_t length) {
       .unshared = most_work < FILCH_CAUTIOUS_PIECES ? length >> (63 - __builtin_clzll(most_work)) : 0,
       .head_start = pieces < FILCH_CAUTIOUS_PIECES / 4 ? piece / 8 : 0,
       .shares = last.shares >= FILCH_FEWEST_PIECES_TO_BROADCAST ? last.shares : 0,
-      .is_brief = pieces == 1 && length <= FILCH_LONGEST_BRIEF_LOOP,
+      .is_brief = pieces == 1,
       .least_pieces = (uint8_t)(pieces > FILCH_CAUTIOUS_PIECES ? pieces - 1 : 1),
       .key = key};
 }
@@ -59,12 +59,9 @@ void filch_distrust_loop(const filch_loop_plan *plan) { filch_history_of(plan->k
 void filch_chunk_timer_update(filch_chunk_timer *timer, size_t largest) {
   const uint64_t now = filch_clock_ticks();
   const uint64_t elapsed = now - timer->since;
-  const size_t grown =
-      min_size(max_size(timer->allowance, timer->indices), largest / FILCH_CHUNK_GROWTH + 1) * FILCH_CHUNK_GROWTH;
   /* In integers, since floating point would raise the user's exception flags. */
   uint64_t work = 0;
   const bool is_vast = __builtin_mul_overflow(timer->indices, FILCH_CHUNK_TICKS, &work);
-  const uint64_t affordable = is_vast ? grown : work / (elapsed | 1) + 1;
-  *timer = (filch_chunk_timer){.allowance = min_size(affordable < grown ? (size_t)affordable : grown, largest),
-                               .since = now};
+  const uint64_t affordable = is_vast ? largest : work / (elapsed | 1) + 1;
+  *timer = (filch_chunk_timer){.allowance = affordable < largest ? (size_t)affordable : largest, .since = now};
 }

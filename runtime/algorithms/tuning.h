@@ -1,33 +1,30 @@
-/* The loops' tuning constants. Each names the perf/run case or simulated workload that suffers without it. A tick is
- * a quarter of a nanosecond to a whole one. */
+/* The loops' tuning constants. Each names the perf/run case, simulated workload or test that suffers without it. A
+ * tick is a quarter of a nanosecond to a whole one. */
 #ifndef FILCH_ALGORITHMS_TUNING_H
 #define FILCH_ALGORITHMS_TUNING_H
 
 /* ---- The automatic grain ---- */
 enum {
-  /* Less work than this is not worth another thread, as a chunk or as a share. stream-1e3, stream-1e4. */
+  /* Less work than this is not worth another thread, as a chunk or as a share. stream-1e3 suffers from a smaller
+   * value, and stencil-small from a larger. */
   FILCH_PIECE_TICKS = 4096,
   /* A broadcast costs as much as this many pieces save, where the cores share no cache. stream-2e4. */
   FILCH_FEWEST_PIECES_TO_BROADCAST = 3,
-  /* Chunks grow up to this: long enough to hide their cost, and short beside a wake-up. stream-1e6, skew-triangular. */
+  /* Chunks grow up to this: long enough to hide their cost, and short beside a wake-up. stream-1e5 suffers from a
+   * smaller value, and the simulated triangle and search, on 64 cores, from a larger. */
   FILCH_CHUNK_TICKS = 16384,
-  /* The most that a chunk grows by, since a quick one says little about indices far beyond it. skew-first-32. */
-  FILCH_CHUNK_GROWTH = 8,
-  /* An unknown or slow loop is cut into this many pieces at least. skew-start, skew-middle and skew-end. */
+  /* An unknown or slow loop is cut into this many pieces at least. skew-first-call. */
   FILCH_CAUTIOUS_PIECES = 128,
-  /* A longer loop is never run without the clock, however quick it was. skew-turns-heavy. */
-  FILCH_LONGEST_BRIEF_LOOP = 65536,
   /* From this length on, a loop's history says too little about any one part of it, so a chunk has at most
-   * FILCH_LARGE_CHUNK indices, or a thousandth of the loop. skew-middle. */
+   * FILCH_LARGE_CHUNK indices, or a thousandth of the loop. Without it, the test
+   * skew/the_heavy_part_is_shared_wherever_it_lies hangs. */
   FILCH_LONG_LOOP = 262144,
-  /* This many indices hide the cost of a chunk, or of reading the clock, however trivial they are. stream-1e6. */
+  /* This many indices hide the cost of a chunk, or of reading the clock, however trivial they are. stream-1e3. */
   FILCH_LARGE_CHUNK = 4096,
-  /* Indices that have proved trivial may always go this many at a time. stream-1e2. */
+  /* Indices that have proved trivial may always go this many at a time. stream-7. */
   FILCH_SMALL_CHUNK = 4,
   /* Cuts at multiples of this spare vectorised bodies their remainder loops. stream-1e4. */
   FILCH_ALIGNED_INDICES = 16,
-  /* Below this length, the cuts towards a thread's first index take an eighth, and not a half. stream-1e4. */
-  FILCH_STEEP_LENGTH = 1024,
   /* A search's chunks last another FILCH_CHUNK_TICKS for each so many workers. Simulated search, on 256 cores. */
   FILCH_SEARCH_WORKERS = 32
 };

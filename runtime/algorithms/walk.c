@@ -34,12 +34,13 @@ static size_t cut_of(const filch_walker *self, size_t begin, size_t end) {
   const size_t length = end - begin;
   if (split->chunking == FILCH_CHUNK_BY_GRAIN) return begin + ((length - 1) / split->largest + 1) / 2 * split->largest;
   if (split->chunking == FILCH_CHUNK_BY_POSITION) return begin + length / 2;
-  /* A walk starts with one index, so its first chunks come sooner if the cuts towards that index are uneven. */
+  /* A walk starts with one index, so its first chunks come sooner if the cuts towards that index take an eighth:
+   * stream-1e4 is a quarter slower with halves. The cuts also keep a chunk to about eight times all before it. */
   const bool is_leftmost = begin == self->begin;
   const bool is_whole = is_leftmost && end == self->end;
   if (is_leftmost && !is_whole && !self->is_timed) return begin + self->timer.allowance;
   size_t left = length / 2 + (is_whole ? self->head_start : 0);
-  if (is_leftmost && !is_whole && length <= FILCH_STEEP_LENGTH) left = (length + 7) / 8;
+  if (is_leftmost && !is_whole) left = (length + 7) / 8;
   return left >= FILCH_ALIGNED_INDICES
              ? (begin + left + FILCH_ALIGNED_INDICES / 2) & ~(size_t)(FILCH_ALIGNED_INDICES - 1)
              : begin + left;
