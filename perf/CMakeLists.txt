@@ -14,7 +14,7 @@ set(task_kernels ${spawn_kernels} blocked_child.c busy_parent.c chain.c cold_sta
                  nary_tree.c nqueens.c skynet.c task_size.c uts.c wake_up.c)
 set(loop_kernels idle.c skewed.c stencil.c stream.c)
 set(algorithm_kernels group.c sort.c)
-set(numeric_kernels conjugate_gradient.c nested_sums.c vectors.c)
+set(numeric_kernels conjugate_gradient.c histogram.c nested_sums.c vectors.c)
 set(pool_kernels jobs.c)
 set(contender_directories serial filch openmp onetbb pthreadpool filch-pool gthreadpool)
 

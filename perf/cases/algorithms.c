@@ -11,10 +11,10 @@
   .name = (case_name), .title = (case_title), .unit = "ms", .size = 10000000, .quick_size = 200000, \
   .entries = {"serial", "filch/1", "filch/2", "onetbb/2"}
 
-#define SEARCH_CASE(case_name, case_title, match)                                                  \
-  {                                                                                                \
+#define SEARCH_CASE(case_name, case_title, match)                                                                      \
+  {                                                                                                                    \
     .name = (case_name), .title = (case_title), .kernel = "search", .unit = "ms", .size = (match), .quick_size = 7500, \
-    .entries = {"serial", "filch/2"}, .targets = {{"filch/2", FASTER_TIMES, 1.7, {"serial"}}},     \
+    .entries = {"serial", "filch/2"}, .targets = {{"filch/2", FASTER_TIMES, 1.7, {"serial"}}},                         \
   }
 
 const bench_case algorithm_cases[] = {

@@ -14,6 +14,7 @@
 #define LOOP_TARGETS(build) AGAINST_OPENMP(build, 1), AGAINST_SERIAL(build, 1.1, 50)
 #define DOT_TARGET(build) AGAINST_OPENMP(build, 0.5)
 #define SOLVER_TARGET(build) AGAINST_OPENMP(build, 0.8)
+#define HISTOGRAM_TARGET(build) AGAINST_OPENMP(build, 1)
 #define NESTED_TARGET(build) AGAINST_SERIAL(build, 1, 0)
 
 #define TYPED_CASE(kernel_name, suffix, case_title, case_unit, case_size, target)                    \
@@ -57,5 +58,7 @@ const bench_case typed_loop_cases[] = {
     TYPED_CASE("typed-nested", "", "three nested sums, of 512, 512 and 16 items", "ms", 512, NESTED_TARGET),
     TYPED_CASE("typed-nested-variable", "", "the same, where the compiler does not know the 16", "ms", 512,
                NESTED_TARGET),
+    TYPED_CASE("histogram", "", "eight million keys into 256,000 bins: accumulate, and an array reduction", "ms",
+               256000, HISTOGRAM_TARGET),
     {0},
 };

@@ -46,14 +46,15 @@ static inline void filch_copy_accumulator(void *to, const void *from, size_t siz
   }
 }
 
-/* ---- Identities. Most large ones are one value throughout, so a copy of their first bytes stands for the whole. ---- */
+/* ---- Identities. Most large ones are one value throughout, so a copy of their first bytes stands for the whole. ----
+ */
 
 enum { FILCH_PATTERN_BYTES = 256 };
 
 /* How many bytes of the identity must be kept: it is those bytes, over and over. */
 static inline size_t filch_identity_period(const char *identity, size_t size) {
-  const bool repeats = size > FILCH_PATTERN_BYTES &&
-                       memcmp(identity, identity + FILCH_PATTERN_BYTES, size - FILCH_PATTERN_BYTES) == 0;
+  const bool repeats =
+      size > FILCH_PATTERN_BYTES && memcmp(identity, identity + FILCH_PATTERN_BYTES, size - FILCH_PATTERN_BYTES) == 0;
   return repeats ? FILCH_PATTERN_BYTES : size;
 }
 
