@@ -19,7 +19,7 @@ typedef struct filch_share_slot {
 
 enum { FILCH_TICKET_STEP = 2 * FILCH_MAX_WORKERS /* Above any share count. */ };
 
-/* A runtime has one. Each broadcast is known by a ticket: its share count, under a number that only grows. */
+/* A runtime has one. A broadcast's ticket is its serial number * FILCH_TICKET_STEP + its share count. */
 typedef struct filch_broadcast {
   alignas(FILCH_CACHE_LINE) _Atomic uint64_t ticket; /* The sender writes this line, and the ticket last. */
   filch_scope *scope;
@@ -31,7 +31,7 @@ typedef struct filch_broadcast {
   alignas(FILCH_CACHE_LINE) _Atomic uint64_t finished; /* The ticket, once all its shares have ended. */
   uint64_t cost;
 
-  alignas(FILCH_CACHE_LINE) _Atomic uint64_t scanned; /* The ticket, less the number of last shares known as claimed. */
+  alignas(FILCH_CACHE_LINE) _Atomic uint64_t scanned; /* The ticket minus n, if the n highest shares are claimed. */
   alignas(FILCH_CACHE_LINE) _Atomic bool is_in_use;
   filch_share_slot slots[]; /* One for each worker. */
 } filch_broadcast;

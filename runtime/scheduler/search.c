@@ -75,8 +75,8 @@ bool filch_pause_until(const filch_member *self, const filch_wait *wait, int64_t
   return false;
 }
 
-/* Makes steal rounds until one finds work, the wait is over, or `spin_ns` has passed. For a thread that answers for
- * notifications, the time starts again whenever it sees a victim at work. */
+/* Makes steal rounds until one finds work, the wait is over, or `spin_ns` has passed. For a joiner or a counted
+ * searcher, the time starts again whenever it sees a victim at work. */
 static bool spin(filch_member *self, const filch_wait *wait, int64_t now_ns, int64_t spin_ns, filch_stolen_work *work) {
   const bool is_joiner = wait->subject != NULL;
   filch_backoff *const backoff = is_joiner ? &self->joining_backoff : &self->idle_backoff;
@@ -88,9 +88,9 @@ static bool spin(filch_member *self, const filch_wait *wait, int64_t now_ns, int
     if (filch_steal_round(&round)) return true;
     if (filch_broadcast_has_new_share(self, wait)) now_ns = filch_clock_ns(); /* The pause below will not. */
     if (round.lost_entry) note_loss(backoff);
-    const bool answers = is_joiner || filch_searcher_keep_one_counted(self);
+    const bool must_stay = is_joiner || filch_searcher_keep_one_counted(self);
     const int64_t quiet_end_ns = now_ns + usual_spin_time(self->runtime);
-    if (answers && (round.saw_work || round.activity != activity) && quiet_end_ns > end_ns) end_ns = quiet_end_ns;
+    if (must_stay && (round.saw_work || round.activity != activity) && quiet_end_ns > end_ns) end_ns = quiet_end_ns;
     if (now_ns >= end_ns) break;
     activity = round.activity;
     /* After asking a victim to publish, skip the backoff to collect the tasks. Never skip it twice in a row. */

@@ -11,7 +11,8 @@ typedef struct filch_wait {
   bool (*is_over)(const void *condition);
   const void *condition;
 
-  /* A joiner takes only work under its subject: the record or request that it waits for. An idle worker has none. */
+  /* A joiner takes only work under its subject: the record, help request or broadcast that it waits for. Null for
+   * an idle worker, which may take anything. */
   const void *subject;
   uint64_t subject_depth; /* Of the scope in which the subject was made. */
 

@@ -225,7 +225,7 @@ bool filch_searcher_keep_one_counted(filch_member *worker) {
   return worker->is_counted;
 }
 
-/* Notifications wake nobody while a searcher is counted, so the last one to leave answers for all of them. */
+/* Notifications wake nobody while a searcher is counted, so the last one to leave looks for their work. */
 void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_diverted) {
   if (!stop_counting(worker)) return;
   if (is_diverted && filch_wait_is_over(wait)) {

@@ -27,8 +27,9 @@ void filch_wake_all_workers(filch_runtime *runtime);
 void filch_joiner_wake(filch_member *joiner, const void *subject);
 bool filch_joiner_wake_for_work(filch_member *joiner, const void *subject);
 
-/* For `on_nobody_to_wake`: counts a worker whose thread is about to start as searching, so that it answers this
- * notification and the next ones. False if some worker is searching by now. If the thread does not start, cancel. */
+/* For `on_nobody_to_wake`: counts a worker whose thread is about to start as searching, so that this
+ * notification and the next ones wake nobody else. False if some worker is searching by now. If the thread does not
+ * start, cancel. */
 bool filch_searcher_reserve(filch_member *worker);
 void filch_searcher_cancel(filch_member *worker);
 
@@ -48,7 +49,8 @@ bool filch_member_is_quiet(const filch_member *member);
  * steal write the same cache line. */
 bool filch_searcher_keep_one_counted(filch_member *worker);
 
-/* Ends an idle worker's search. It `is_diverted` if the reason is not the end of its wait. */
+/* Ends an idle worker's search. The last counted searcher wakes a successor if work remains. `is_diverted` means that
+ * the worker found work or timed out, so if its wait is over too, another worker must see to that. */
 void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_diverted);
 
 /* For a worker that was woken, and has found work at once. */

@@ -50,7 +50,7 @@ typedef struct filch_stand_ins {
   filch_lock lock;
 } filch_stand_ins;
 
-/* A thread's place in a runtime: a worker's for life, or an outside caller's while it is inside. */
+/* What a thread has in a runtime: a worker's for life, or an outside caller's while it is inside. */
 struct filch_member {
   filch_raw_deque deque;
 
@@ -118,7 +118,8 @@ struct filch_runtime {
   _Atomic uint32_t parked_count; /* Never below the number of bits in `parked`. */
   _Atomic uint64_t parked[FILCH_MAX_WORKERS / 64]; /* A bit for each of `workers`. */
 
-  alignas(FILCH_CACHE_LINE) _Atomic uint32_t searchers;    /* Only those that answer for notifications. */
+  /* Each counted searcher must look for work once more before it stops. While there is one, no idle worker is woken. */
+  alignas(FILCH_CACHE_LINE) _Atomic uint32_t searchers;
   alignas(FILCH_CACHE_LINE) _Atomic int64_t last_force_ns; /* When a thief last ran the heavy fence. */
   filch_lock lock;                                         /* No user code runs under it. */
 

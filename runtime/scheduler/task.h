@@ -20,7 +20,8 @@ void filch_run_early(filch_detail_record *record);
 /* Finishes a pop. True if the entry is the caller's again; false once its thief has run it. */
 bool filch_take_back(void *run);
 
-/* Sync for the library's own records, whose runners are meant only for thieves. */
+/* Sync for the library's own records, whose `run` function only thieves call. True if no thief took the entry, so the
+ * caller must do the work itself. */
 static inline bool filch_sync_or_take_back(filch_detail_record *record) {
   return filch_detail_sync_by(record, filch_take_back);
 }
