@@ -47,6 +47,14 @@ enum {
   FILCH_TRIAL_PERIOD = 8192
 };
 
+/* ---- Typed reductions ---- */
+enum {
+  /* What the caller pays to fetch and fold a value that another core saved. Simulated typed-sums-50us, on 16 cores. */
+  FILCH_SAVED_ITEM_TICKS = 16,
+  /* A new reduction of up to this length is shared index by index, in case they are heavy. Simulated typed-reduce. */
+  FILCH_MOST_UNKNOWN_ITEMS = 8192
+};
+
 /* ---- Reduce and scan. Their chunks cannot depend on the clock, so there must be enough for heavy indices. ---- */
 enum {
   /* A joiner cannot take its neighbours' chunks, so each core needs about eight. Simulated reduce, on 64 cores: 0.78,

@@ -108,6 +108,12 @@ static bool save_and_fold(saving_loop *loop, void *result) {
   return true;
 }
 
+/* Workers may finish up to a block apart. Saving single indices avoids that, but leaves the caller to fold them all. */
+static bool are_blocks_too_coarse(const saving_loop *loop, const filch_loop_history *history) {
+  if (history->pieces == 0) return loop->count <= FILCH_MOST_UNKNOWN_ITEMS;
+  return (size_t)history->shares * FILCH_PIECE_TICKS / block_count(loop) / FILCH_SAVED_ITEM_TICKS > loop->count;
+}
+
 bool filch_detail_reduce(const filch_detail_reduction *steps, const void *frame, size_t count, void *result,
                          uintptr_t function, size_t *trivial_count) {
   if (filch_member_with_thieves() == NULL && !filch_is_profiling()) {
@@ -120,10 +126,10 @@ bool filch_detail_reduce(const filch_detail_reduction *steps, const void *frame,
 
   saving_loop loop = {.steps = steps, .frame = frame, .function = function, .count = count, .sharing = sharing};
   if (count > FILCH_DETAIL_SHORT_RANGE) {
-    const size_t pieces = pieces_of(function, count);
+    const filch_loop_history *const history = filch_history_of(filch_loop_key(function, count));
     loop.block_shift = filch_detail_block_shift(count);
-    loop.saves_blocks = pieces < 2 * block_count(&loop); /* Otherwise the blocks are too few for the work. */
-    loop.is_slow = pieces >= FILCH_CAUTIOUS_PIECES;
+    loop.saves_blocks = !are_blocks_too_coarse(&loop, history);
+    loop.is_slow = filch_history_pieces(history) >= FILCH_CAUTIOUS_PIECES;
   }
   return save_and_fold(&loop, result);
 }

@@ -8,6 +8,8 @@
  *
  * For a body named f, the macro defines a frame as FILCH_LOOP does, the three steps of filch_detail_reduction, and:
  *
+ *   filch_fold_block_of_f  Folds one block, with f inlined.
+ *   filch_block_at_of_f    The same, for a block that the range's end may cut short.
  *   filch_fold_alone_of_f  Folds a range of several blocks on the caller, with no array.
  *   filch_fold_few_of_f    Folds a few indices inline.
  *   filch_fold_range_of_f  Offers a range to the library, unless it is a trivial inner one, and otherwise folds it.
@@ -106,162 +108,180 @@ FILCH_DETAIL_INLINE Type filch_detail_sum(Type left, Type right) {
 #endif
 #define FILCH_DETAIL_FEW 32
 
-/* Folds `filch_length` values into `result`. The expression `item` gives the value that is `filch_lane` places past a
- * cursor, and `advance(name, places)` moves that cursor. Values that do not fill a row of lanes come last, in order. */
-#define FILCH_DETAIL_FOLD(name, result, item, advance)                                                                \
-  {                                                                                                                   \
-    filch_slot_of_##name filch_lanes[FILCH_DETAIL_LANES];                                                             \
-    filch_slot_of_##name filch_total;                                                                                 \
-    if (filch_length >= FILCH_DETAIL_LANES) {                                                                         \
-      FILCH_DETAIL_EACH_LANE(name, advance, filch_lanes[filch_lane].filch_value = item)                               \
-      for (size_t filch_rows = filch_length / FILCH_DETAIL_LANES; filch_rows > 1; filch_rows--) {                     \
-        FILCH_DETAIL_EACH_LANE(                                                                                       \
-            name, advance,                                                                                            \
-            filch_lanes[filch_lane].filch_value = filch_combine_of_##name(filch_lanes[filch_lane].filch_value, item)) \
-      }                                                                                                               \
-      FILCH_DETAIL_HALVE_LANES(name, 4)                                                                               \
-      FILCH_DETAIL_HALVE_LANES(name, 2)                                                                               \
-      filch_total.filch_value = filch_combine_of_##name(filch_lanes[0].filch_value, filch_lanes[1].filch_value);      \
-    } else {                                                                                                          \
-      const size_t filch_lane = 0;                                                                                    \
-      filch_total.filch_value = item;                                                                                 \
-      advance(name, 1);                                                                                               \
-      filch_length--;                                                                                                 \
-    }                                                                                                                 \
-    for (size_t filch_rest = filch_length % FILCH_DETAIL_LANES; filch_rest > 0; filch_rest--) {                       \
-      const size_t filch_lane = 0;                                                                                    \
-      filch_total.filch_value = filch_combine_of_##name(filch_total.filch_value, item);                               \
-      advance(name, 1);                                                                                               \
-    }                                                                                                                 \
-    result = filch_total.filch_value;                                                                                 \
+/* At -O3, gcc would jam two rows into one turn of their loop, and pass the lanes to the last row through memory. */
+#ifdef __clang__
+#define FILCH_DETAIL_KEEP_LOOP
+#else
+#define FILCH_DETAIL_KEEP_LOOP __asm__ volatile("");
+#endif
+
+/* Folds `filch_length` values, and puts `keep` before the result. The expression `item` gives the value that is
+ * `filch_lane` places past a cursor, and `advance(name, places)` moves that cursor. Values that do not fill a row of
+ * lanes come last, in order. */
+#define FILCH_DETAIL_FOLD(name, keep, item, advance)                                                                 \
+  {                                                                                                                  \
+    filch_slot_of_##name filch_lanes[FILCH_DETAIL_LANES];                                                            \
+    filch_slot_of_##name filch_total;                                                                                \
+    if (filch_length >= FILCH_DETAIL_LANES) {                                                                        \
+      FILCH_DETAIL_EACH_LANE(name, advance, filch_lanes[filch_lane].filch_value = item)                              \
+      size_t filch_rows = filch_length / FILCH_DETAIL_LANES - 1;                                                     \
+      if (filch_rows == 0) { /* With a copy of the last step here, gcc keeps the other case's lanes in registers. */ \
+        FILCH_DETAIL_JOIN_LANES(name)                                                                                \
+      } else {                                                                                                       \
+        do {                                                                                                         \
+          FILCH_DETAIL_KEEP_LOOP                                                                                     \
+          FILCH_DETAIL_EACH_LANE(name, advance,                                                                      \
+                                 filch_lanes[filch_lane].filch_value =                                               \
+                                     filch_combine_of_##name(filch_lanes[filch_lane].filch_value, item))             \
+        } while (--filch_rows > 0);                                                                                  \
+        FILCH_DETAIL_JOIN_LANES(name)                                                                                \
+      }                                                                                                              \
+    } else {                                                                                                         \
+      const size_t filch_lane = 0;                                                                                   \
+      filch_total.filch_value = item;                                                                                \
+      advance(name, 1);                                                                                              \
+      filch_length--;                                                                                                \
+    }                                                                                                                \
+    for (size_t filch_rest = filch_length % FILCH_DETAIL_LANES; filch_rest > 0; filch_rest--) {                      \
+      const size_t filch_lane = 0;                                                                                   \
+      filch_total.filch_value = filch_combine_of_##name(filch_total.filch_value, item);                              \
+      advance(name, 1);                                                                                              \
+    }                                                                                                                \
+    keep filch_total.filch_value;                                                                                    \
   }
-#define FILCH_DETAIL_EACH_LANE(name, advance, statement)                                                          \
-  advance##_CHECK(name)                                                                                           \
-      FILCH_DETAIL_INDEPENDENT FILCH_DETAIL_UNROLLED for (size_t filch_lane = 0; filch_lane < FILCH_DETAIL_LANES; \
-                                                          filch_lane++) statement;                                \
+/* clang-format off */
+#define FILCH_DETAIL_EACH_LANE(name, advance, statement)                                \
+  advance##_HINTS(name)                                                                 \
+  for (size_t filch_lane = 0; filch_lane < FILCH_DETAIL_LANES; filch_lane++) statement; \
   advance(name, FILCH_DETAIL_LANES);
+/* clang-format on */
+#define FILCH_DETAIL_JOIN_LANES(name) \
+  FILCH_DETAIL_HALVE_LANES(name, 4)   \
+  FILCH_DETAIL_HALVE_LANES(name, 2)   \
+  filch_total.filch_value = filch_combine_of_##name(filch_lanes[0].filch_value, filch_lanes[1].filch_value);
 #define FILCH_DETAIL_HALVE_LANES(name, half)                                                                        \
   for (size_t filch_lane = 0; filch_lane < (half); filch_lane++) {                                                  \
     filch_lanes[filch_lane].filch_value =                                                                           \
         filch_combine_of_##name(filch_lanes[filch_lane].filch_value, filch_lanes[filch_lane + (half)].filch_value); \
   }
 
-/* The two kinds of cursor: an index, and a position in an array or among the blocks. */
+/* The two kinds of cursor: an index, and a position in an array or among the blocks. Each has hints for a row's loop.
+ */
 #define FILCH_DETAIL_BY_INDEX(name, places) filch_next = FILCH_DETAIL_STEP(name, filch_next, places)
-#define FILCH_DETAIL_BY_INDEX_CHECK(name) FILCH_DETAIL_ASSUME_ROOM(name, filch_next, FILCH_DETAIL_LANES)
+#define FILCH_DETAIL_BY_INDEX_HINTS(name) \
+  FILCH_DETAIL_ASSUME_ROOM(name, filch_next, FILCH_DETAIL_LANES) FILCH_DETAIL_INDEPENDENT FILCH_DETAIL_UNROLLED
 #define FILCH_DETAIL_BY_POSITION(name, places) filch_position += (places)
-#define FILCH_DETAIL_BY_POSITION_CHECK(name)
+#define FILCH_DETAIL_BY_POSITION_HINTS(name) FILCH_DETAIL_INDEPENDENT FILCH_DETAIL_UNROLLED
 
-#define FILCH_DETAIL_DEFINE_STEPS(name)                                                                               \
-  FILCH_DETAIL_EXACT_KERNEL void filch_save_items_of_##name(                                                          \
-      const void *filch_context, size_t filch_first, size_t filch_count, void *filch_array) FILCH_DETAIL_NOEXCEPT {   \
-    FILCH_DETAIL_OPEN_FRAME(name, filch_context, filch_first);                                                        \
-    filch_value_of_##name *const filch_values = FILCH_DETAIL_CONVERT(filch_value_of_##name *, filch_array);           \
-    FILCH_DETAIL_CALL_EACH(name, filch_values[filch_done + filch_lane] =)                                             \
+#define FILCH_DETAIL_FOLD_INDICES(name, keep)                                                                        \
+  FILCH_DETAIL_FOLD(name, keep, filch_call_of_##name(FILCH_DETAIL_STEP(name, filch_next, filch_lane), &filch_frame), \
+                    FILCH_DETAIL_BY_INDEX)
+
+#define FILCH_DETAIL_DEFINE_STEPS(name)                                                                             \
+  FILCH_DETAIL_EXACT_KERNEL void filch_save_items_of_##name(                                                        \
+      const void *filch_context, size_t filch_first, size_t filch_count, void *filch_array) FILCH_DETAIL_NOEXCEPT { \
+    FILCH_DETAIL_OPEN_FRAME(name, filch_context, filch_first);                                                      \
+    filch_value_of_##name *const filch_values = FILCH_DETAIL_CONVERT(filch_value_of_##name *, filch_array);         \
+    FILCH_DETAIL_CALL_EACH(name, filch_values[filch_done + filch_lane] =)                                           \
+  }                                                                                                                 \
+  FILCH_DETAIL_EXACT_KERNEL filch_value_of_##name filch_fold_block_of_##name(                                       \
+      const void *filch_context, size_t filch_first, size_t filch_length) FILCH_DETAIL_NOEXCEPT {                   \
+    FILCH_DETAIL_OPEN_FRAME(name, filch_context, filch_first);                                                      \
+    FILCH_DETAIL_FOLD_INDICES(name, return )                                                                        \
+  }                                                                                                                 \
+  FILCH_DETAIL_EXACT_KERNEL void filch_save_blocks_of_##name(                                                       \
+      const void *filch_context, size_t filch_first, size_t filch_count, size_t filch_block, void *filch_array)     \
+      FILCH_DETAIL_NOEXCEPT {                                                                                       \
+    FILCH_DETAIL_OPEN_FRAME(name, filch_context, filch_first);                                                      \
+    filch_value_of_##name *filch_values = FILCH_DETAIL_CONVERT(filch_value_of_##name *, filch_array);               \
+    do {                                                                                                            \
+      size_t filch_length = filch_count < filch_block ? filch_count : filch_block;                                  \
+      filch_count -= filch_length;                                                                                  \
+      FILCH_DETAIL_FOLD_INDICES(name, *filch_values++ =)                                                            \
+    } while (filch_count > 0);                                                                                      \
+  }                                                                                                                 \
+  FILCH_DETAIL_EXACT_KERNEL void filch_fold_saved_of_##name(const void *filch_array, size_t filch_length,           \
+                                                            void *filch_result) FILCH_DETAIL_NOEXCEPT {             \
+    const filch_value_of_##name *filch_position = FILCH_DETAIL_CONVERT(const filch_value_of_##name *, filch_array); \
+    FILCH_DETAIL_FOLD(name, *FILCH_DETAIL_CONVERT(filch_value_of_##name *, filch_result) =,                         \
+                      filch_position[filch_lane], FILCH_DETAIL_BY_POSITION)                                         \
+  }
+
+#define FILCH_DETAIL_DEFINE_FOLD_ALONE(name)                                                                          \
+  FILCH_DETAIL_INLINE filch_value_of_##name filch_block_at_of_##name(const void *filch_context, size_t filch_first,   \
+                                                                     size_t filch_end, size_t filch_block) {          \
+    return filch_fold_block_of_##name(filch_context, filch_first,                                                     \
+                                      filch_end - filch_first < filch_block ? filch_end - filch_first : filch_block); \
   }                                                                                                                   \
-  FILCH_DETAIL_EXACT_KERNEL void filch_save_blocks_of_##name(                                                         \
-      const void *filch_context, size_t filch_first, size_t filch_count, size_t filch_block, void *filch_array)       \
-      FILCH_DETAIL_NOEXCEPT {                                                                                         \
-    FILCH_DETAIL_OPEN_FRAME(name, filch_context, filch_first);                                                        \
-    filch_value_of_##name *filch_values = FILCH_DETAIL_CONVERT(filch_value_of_##name *, filch_array);                 \
-    do {                                                                                                              \
-      size_t filch_length = filch_count < filch_block ? filch_count : filch_block;                                    \
-      filch_count -= filch_length;                                                                                    \
-      FILCH_DETAIL_FOLD(name, *filch_values++,                                                                        \
-                        filch_call_of_##name(FILCH_DETAIL_STEP(name, filch_next, filch_lane), &filch_frame),          \
-                        FILCH_DETAIL_BY_INDEX)                                                                        \
-    } while (filch_count > 0);                                                                                        \
-  }                                                                                                                   \
-  FILCH_DETAIL_EXACT_KERNEL void filch_fold_saved_of_##name(const void *filch_array, size_t filch_length,             \
-                                                            void *filch_result) FILCH_DETAIL_NOEXCEPT {               \
-    const filch_value_of_##name *filch_position = FILCH_DETAIL_CONVERT(const filch_value_of_##name *, filch_array);   \
-    FILCH_DETAIL_FOLD(name, *FILCH_DETAIL_CONVERT(filch_value_of_##name *, filch_result), filch_position[filch_lane], \
+  FILCH_DETAIL_EXACT_KERNEL filch_value_of_##name filch_fold_alone_of_##name(                                         \
+      const void *filch_context, size_t filch_count) FILCH_DETAIL_NOEXCEPT {                                          \
+    const size_t filch_block = FILCH_DETAIL_CONVERT(size_t, 1) << filch_detail_block_shift(filch_count);              \
+    size_t filch_length = (filch_count - 1) / filch_block + 1;                                                        \
+    size_t filch_position = 0;                                                                                        \
+    FILCH_DETAIL_FOLD(name, return,                                                                                   \
+                      filch_block_at_of_##name(filch_context, (filch_position + filch_lane) * filch_block,            \
+                                               filch_count, filch_block),                                             \
                       FILCH_DETAIL_BY_POSITION)                                                                       \
   }
 
-#define FILCH_DETAIL_DEFINE_FOLD_ALONE(name)                                                                         \
-  FILCH_DETAIL_INLINE filch_value_of_##name filch_block_of_##name(const void *filch_context, size_t filch_count,     \
-                                                                  size_t filch_first, size_t filch_block) {          \
-    filch_slot_of_##name filch_result;                                                                               \
-    const size_t filch_length = filch_count - filch_first < filch_block ? filch_count - filch_first : filch_block;   \
-    filch_save_blocks_of_##name(filch_context, filch_first, filch_length, filch_length, &filch_result.filch_value);  \
-    return filch_result.filch_value;                                                                                 \
-  }                                                                                                                  \
-  FILCH_DETAIL_EXACT_KERNEL void filch_fold_alone_of_##name(                                                         \
-      const void *filch_context, size_t filch_count, filch_value_of_##name *filch_result) FILCH_DETAIL_NOEXCEPT {    \
-    const size_t filch_block = FILCH_DETAIL_CONVERT(size_t, 1) << filch_detail_block_shift(filch_count);             \
-    size_t filch_length = (filch_count - 1) / filch_block + 1;                                                       \
-    size_t filch_position = 0;                                                                                       \
-    FILCH_DETAIL_FOLD(                                                                                               \
-        name, *filch_result,                                                                                         \
-        filch_block_of_##name(filch_context, filch_count, (filch_position + filch_lane) * filch_block, filch_block), \
-        FILCH_DETAIL_BY_POSITION)                                                                                    \
-  }
-
 /* Saves the values first, so that nested reductions have one copy of the body for each level, and not four. */
-#define FILCH_DETAIL_DEFINE_FOLD_FEW(name)                                                                    \
-  FILCH_DETAIL_INLINE void filch_fold_few_of_##name(const struct filch_frame_of_##name *filch_frame,          \
-                                                    size_t filch_length, filch_value_of_##name *filch_result) \
-      FILCH_DETAIL_NOEXCEPT {                                                                                 \
-    filch_slot_of_##name filch_values[FILCH_DETAIL_FEW];                                                      \
-    FILCH_DETAIL_INDEPENDENT                                                                                  \
-    for (size_t filch_each = 0; filch_each < filch_length; filch_each++) {                                    \
-      filch_values[filch_each].filch_value =                                                                  \
-          filch_call_of_##name(FILCH_DETAIL_STEP(name, filch_frame->filch_first, filch_each), filch_frame);   \
-    }                                                                                                         \
-    size_t filch_position = 0;                                                                                \
-    FILCH_DETAIL_FOLD(name, *filch_result, filch_values[filch_position + filch_lane].filch_value,             \
-                      FILCH_DETAIL_BY_POSITION)                                                               \
+#define FILCH_DETAIL_DEFINE_FOLD_FEW(name)                                                                            \
+  FILCH_DETAIL_INLINE filch_value_of_##name filch_fold_few_of_##name(const struct filch_frame_of_##name *filch_frame, \
+                                                                     size_t filch_length) FILCH_DETAIL_NOEXCEPT {     \
+    filch_slot_of_##name filch_values[FILCH_DETAIL_FEW];                                                              \
+    FILCH_DETAIL_INDEPENDENT                                                                                          \
+    for (size_t filch_each = 0; filch_each < filch_length; filch_each++) {                                            \
+      filch_values[filch_each].filch_value =                                                                          \
+          filch_call_of_##name(FILCH_DETAIL_STEP(name, filch_frame->filch_first, filch_each), filch_frame);           \
+    }                                                                                                                 \
+    size_t filch_position = 0;                                                                                        \
+    FILCH_DETAIL_FOLD(name, return, filch_values[filch_position + filch_lane].filch_value, FILCH_DETAIL_BY_POSITION)  \
   }
 
-#ifdef FILCH_SERIAL
-#define FILCH_DETAIL_CALL_ALONE(statement) statement
+/* The checked build watches what the header calls, as it does what the library calls. */
+#if defined(FILCH_CHECKED) && !defined(FILCH_SERIAL)
+#define FILCH_DETAIL_CHECK_THIS_CALL FILCH_DETAIL_OPEN_CALL(filch_detail_check_call())
 #else
-#define FILCH_DETAIL_CALL_ALONE(statement) FILCH_DETAIL_CHECK_CALL(statement)
+#define FILCH_DETAIL_CHECK_THIS_CALL
 #endif
 
-#define FILCH_DETAIL_DEFINE_REDUCTION(type, name, combine, index, fields, types, parameters, names, in_frame)         \
-  typedef FILCH_DETAIL_VALUE(type) filch_value_of_##name;                                                             \
-  FILCH_DETAIL_DEFINE_FRAME(filch_value_of_##name, return, name, index, fields, types, in_frame)                      \
-  typedef FILCH_DETAIL_SLOT(filch_value_of_##name) filch_slot_of_##name;                                              \
-  FILCH_DETAIL_WRAPPER filch_value_of_##name filch_combine_of_##name(                                                 \
-      filch_value_of_##name filch_left, filch_value_of_##name filch_right) FILCH_DETAIL_NOEXCEPT {                    \
-    return combine(filch_left, filch_right);                                                                          \
-  }                                                                                                                   \
-  FILCH_DETAIL_DEFINE_STEPS(name)                                                                                     \
-  FILCH_DETAIL_DEFINE_FOLD_ALONE(name)                                                                                \
-  FILCH_DETAIL_DEFINE_FOLD_FEW(name)                                                                                  \
-  FILCH_DETAIL_INLINE filch_value_of_##name filch_fold_range_of_##name(                                               \
-      const struct filch_frame_of_##name *filch_frame, size_t filch_count) {                                          \
-    static const filch_detail_reduction filch_steps = {sizeof(filch_value_of_##name), filch_save_items_of_##name,     \
-                                                       filch_save_blocks_of_##name, filch_fold_saved_of_##name};      \
-    static __thread size_t filch_trivial_count;                                                                       \
-    const bool filch_is_alone = FILCH_DETAIL_LIKELY((!FILCH_DETAIL_PARALLEL || filch_count <= filch_trivial_count) && \
-                                                    filch_detail_is_unwatched());                                     \
-    if (filch_is_alone && FILCH_DETAIL_IS_FEW(filch_count)) {                                                         \
-      filch_slot_of_##name filch_total;                                                                               \
-      FILCH_DETAIL_CALL_ALONE(filch_fold_few_of_##name(filch_frame, filch_count, &filch_total.filch_value));          \
-      return filch_total.filch_value;                                                                                 \
-    }                                                                                                                 \
-    const struct filch_frame_of_##name filch_copy = *filch_frame; /* The original can stay in registers. */           \
-    filch_slot_of_##name filch_result;                                                                                \
-    if (filch_is_alone || !filch_detail_reduce(&filch_steps, &filch_copy, filch_count, &filch_result.filch_value,     \
-                                               FILCH_DETAIL_CAST(uintptr_t, &name), &filch_trivial_count)) {          \
-      FILCH_DETAIL_CALL_ALONE(                                                                                        \
-          filch_count > FILCH_DETAIL_SHORT_RANGE                                                                      \
-              ? filch_fold_alone_of_##name(&filch_copy, filch_count, &filch_result.filch_value)                       \
-              : filch_save_blocks_of_##name(&filch_copy, 0, filch_count, filch_count, &filch_result.filch_value));    \
-    }                                                                                                                 \
-    return filch_result.filch_value;                                                                                  \
-  }                                                                                                                   \
-  FILCH_DETAIL_INLINE filch_value_of_##name filch_reduce_of_##name(                                                   \
-      filch_index_of_##name filch_begin, filch_index_of_##name filch_end,                                             \
-      filch_value_of_##name filch_start FILCH_DETAIL_SPREAD parameters) {                                             \
-    FILCH_DETAIL_FOR_RANGE(                                                                                           \
-        name, const struct filch_frame_of_##name filch_frame = {filch_begin FILCH_DETAIL_SPREAD names};               \
-        filch_start = filch_combine_of_##name(filch_start, filch_fold_range_of_##name(&filch_frame, filch_count));)   \
-    return filch_start;                                                                                               \
-  }                                                                                                                   \
+#define FILCH_DETAIL_DEFINE_REDUCTION(type, name, combine, index, fields, types, parameters, names, in_frame)          \
+  typedef FILCH_DETAIL_VALUE(type) filch_value_of_##name;                                                              \
+  FILCH_DETAIL_DEFINE_FRAME(filch_value_of_##name, return, name, index, fields, types, in_frame)                       \
+  typedef FILCH_DETAIL_SLOT(filch_value_of_##name) filch_slot_of_##name;                                               \
+  FILCH_DETAIL_WRAPPER filch_value_of_##name filch_combine_of_##name(                                                  \
+      filch_value_of_##name filch_left, filch_value_of_##name filch_right) FILCH_DETAIL_NOEXCEPT {                     \
+    return combine(filch_left, filch_right);                                                                           \
+  }                                                                                                                    \
+  FILCH_DETAIL_DEFINE_STEPS(name)                                                                                      \
+  FILCH_DETAIL_DEFINE_FOLD_ALONE(name)                                                                                 \
+  FILCH_DETAIL_DEFINE_FOLD_FEW(name)                                                                                   \
+  FILCH_DETAIL_INLINE filch_value_of_##name filch_fold_range_of_##name(                                                \
+      const struct filch_frame_of_##name *filch_frame, size_t filch_count) {                                           \
+    static const filch_detail_reduction filch_steps = {sizeof(filch_value_of_##name), filch_save_items_of_##name,      \
+                                                       filch_save_blocks_of_##name, filch_fold_saved_of_##name};       \
+    static __thread size_t filch_trivial_count;                                                                        \
+    const bool filch_is_alone = FILCH_DETAIL_LIKELY((!FILCH_DETAIL_PARALLEL || filch_count <= filch_trivial_count) &&  \
+                                                    filch_detail_is_unwatched());                                      \
+    FILCH_DETAIL_CHECK_THIS_CALL                                                                                       \
+    if (filch_is_alone && FILCH_DETAIL_IS_FEW(filch_count)) return filch_fold_few_of_##name(filch_frame, filch_count); \
+    const struct filch_frame_of_##name filch_copy = *filch_frame; /* The original can stay in registers. */            \
+    filch_slot_of_##name filch_result;                                                                                 \
+    if (!filch_is_alone && filch_detail_reduce(&filch_steps, &filch_copy, filch_count, &filch_result.filch_value,      \
+                                               FILCH_DETAIL_CAST(uintptr_t, &name), &filch_trivial_count)) {           \
+      return filch_result.filch_value;                                                                                 \
+    }                                                                                                                  \
+    return filch_count > FILCH_DETAIL_SHORT_RANGE ? filch_fold_alone_of_##name(&filch_copy, filch_count)               \
+                                                  : filch_fold_block_of_##name(&filch_copy, 0, filch_count);           \
+  }                                                                                                                    \
+  FILCH_DETAIL_INLINE filch_value_of_##name filch_reduce_of_##name(                                                    \
+      filch_index_of_##name filch_begin, filch_index_of_##name filch_end,                                              \
+      filch_value_of_##name filch_start FILCH_DETAIL_SPREAD parameters) {                                              \
+    FILCH_DETAIL_FOR_RANGE(                                                                                            \
+        name, const struct filch_frame_of_##name filch_frame = {filch_begin FILCH_DETAIL_SPREAD names};                \
+        filch_start = filch_combine_of_##name(filch_start, filch_fold_range_of_##name(&filch_frame, filch_count));)    \
+    return filch_start;                                                                                                \
+  }                                                                                                                    \
   struct filch_frame_of_##name /* Takes the semicolon. */
 
 /* NOLINTEND(bugprone-macro-parentheses) */
