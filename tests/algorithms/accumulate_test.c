@@ -42,7 +42,7 @@ static void merge_minima(void *left, void *right, void *context) {
 /* One value throughout, one value but for a single byte, or no pattern. */
 static unsigned char *make_identity(size_t size, int kind, unsigned *seed) {
   unsigned char *const identity = memset(allocate(size, 1), 250, size);
-  if (kind == 1) identity[(size_t)rand_r(seed) % size] = 3;
+  if (kind == 1) identity[size * (size_t)(rand_r(seed) % 100) / 100] = 3;
   for (size_t i = 0; i < size && kind == 2; i++) identity[i] = (unsigned char)rand_r(seed);
   return identity;
 }

@@ -155,7 +155,7 @@ static void check_identities(void *unused) {
     unsigned char result[sizeof identity];
     const size_t size = 1 + (size_t)rand_r(&seed) % sizeof identity;
     for (size_t i = 0; i < size; i++) identity[i] = (unsigned char)(1 + i % (round % 8 + 1));
-    if (round % 3 == 0) identity[(size_t)rand_r(&seed) % size] = 0;
+    if (round % 3 == 0) identity[size * (size_t)(rand_r(&seed) % 100) / 100] = 0;
     cr_assert_eq(filch_parallel_reduce(0, 40, round % 2, memcpy(result, identity, size), size, expect_identity,
                                        expect_identities, &(identity_check){identity, size}),
                  FILCH_OK);
