@@ -55,9 +55,9 @@ static bool add_thief(accumulation *self) {
   participant *const thief = (participant *)(accumulator + offset);
   *thief = (participant){.member = filch_self.member, .accumulator = accumulator};
   _Atomic(participant *) *const bucket = bucket_of(self, thief->member);
-  while (
-      !atomic_compare_exchange_weak_explicit(bucket, &thief->next, thief, memory_order_release, memory_order_relaxed)) {
-    continue;
+  participant *first = NULL;
+  while (!atomic_compare_exchange_weak_explicit(bucket, &first, thief, memory_order_release, memory_order_relaxed)) {
+    thief->next = first;
   }
   return true;
 }
@@ -83,10 +83,10 @@ typedef struct merge_job {
 /* Merges a stretch of the list into its first accumulator, as a parallel tree, and frees the others. */
 static void merge_stretch(void *context) {
   const merge_job *const job = context;
-  if (job->count == 1) return;
+  if (job->count < 2) return;
   merge_job left = {job->accumulation, job->first, job->count / 2};
-  merge_job right = {job->accumulation, job->first, job->count - left.count};
-  for (size_t i = 0; i < left.count; i++) right.first = right.first->next;
+  merge_job right = {job->accumulation, job->first->next, job->count - left.count};
+  for (size_t i = 1; i < left.count; i++) right.first = right.first->next;
   if (left.count > 1) {
     filch_join(merge_stretch, &left, merge_stretch, &right);
   } else {

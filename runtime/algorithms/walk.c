@@ -158,7 +158,7 @@ void filch_walk(filch_walker *self, size_t begin, size_t end, void *accumulator,
       }
       return;
     }
-    if (end - begin <= split->unshared && end - begin <= tapered(split, begin, SIZE_MAX)) {
+    if (spares != NULL && end - begin <= split->unshared && end - begin <= tapered(split, begin, SIZE_MAX)) {
       fold_unshared(split, begin, end, accumulator, spares);
       return;
     }

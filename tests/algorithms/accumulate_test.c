@@ -24,7 +24,7 @@ static void fold_minima(size_t begin, size_t end, void *accumulator, void *conte
   if (end == m->end) latch_open(&m->last_has_run);
   if (m->awaits_thief && filch_worker_index() == 0) latch_wait(&m->last_has_run);
   for (size_t i = begin; i < end; i++) {
-    unsigned char *const least = (unsigned char *)accumulator + scrambled(i) / 2 % m->size;
+    unsigned char *const least = (unsigned char *)accumulator + scrambled(i) / 2 % 65536 * m->size / 65536;
     if ((unsigned char)(scrambled(i) >> 30) < *least) *least = (unsigned char)(scrambled(i) >> 30);
   }
 }
