@@ -69,7 +69,11 @@ const char *filch_status_string(filch_status status) {
     case FILCH_BAD_DESCRIPTOR:
       return "the file descriptor is not open, or cannot be waited for";
     case FILCH_BAD_CAPACITY:
-      return "a channel's capacity and item size must be above zero";
+      return "the capacity and item size of a channel or pipeline must be above zero";
+    case FILCH_NO_STAGES:
+      return "the pipeline has no stages";
+    case FILCH_BAD_STAGE_KIND:
+      return "a stage's kind is not serial or parallel";
   }
   return "unknown status";
 }

@@ -11,6 +11,7 @@
 #include <filch/future.h>
 #include <filch/group.h>
 #include <filch/loop.h>
+#include <filch/pipeline.h>
 #include <filch/pool.h>
 #include <filch/profile.h>
 #include <filch/reduce.h>

@@ -3,4 +3,5 @@ filch_add_layer(groups
   group_deque.c
   help.c
   instrumented_task.c
-  participants.c)
+  participants.c
+  pipeline.c)

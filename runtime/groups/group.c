@@ -236,6 +236,14 @@ void filch_group_spawn_with_cleanup(filch_group *group, filch_group_task task, f
   spawn(state_of(group), task, cleanup, args, size);
 }
 
+bool filch_group_try_to_queue(filch_group *group, filch_group_task task, const void *args, size_t size) {
+  filch_group_state *const state = state_of(group);
+  filch_participant *const own = filch_group_own_participant(state);
+  if (!filch_group_deque_push(&own->deque, task, NULL, filch_self.context, args, size)) return false;
+  filch_group_announce_tasks(state, own);
+  return true;
+}
+
 /* ---- Beginning and end ---- */
 
 /* The queued tasks must keep every worker busy while their spawner runs one inline. */

@@ -57,6 +57,10 @@ static inline void filch_group_announce_tasks(filch_group_state *group, filch_pa
   if (!filch_participant_is_listed(own) && filch_participant_list(own)) filch_help_request_post(&group->request);
 }
 
+/* A spawn that never runs its task inline, and tells nothing to profiles or ThreadSanitizer. False if there is no
+ * memory. */
+bool filch_group_try_to_queue(filch_group *group, filch_group_task task, const void *args, size_t size);
+
 /* Pops the deque's newest task, if there is any, and runs it. In a cancelled group, runs its clean-up instead. */
 void filch_group_run_newest(filch_group_state *group, filch_group_deque *deque);
 

@@ -48,4 +48,15 @@ enum {
   FILCH_GROUP_LONGEST_BACKOFF_NS = 500000
 };
 
+/* ---- Pipelines ---- */
+enum {
+  /* How many threads may be on their way to the source. With one, pipeline-20us: 0.41 and 0.32. */
+  FILCH_PIPELINE_INVITATIONS = 3,
+  /* While items are made faster than this, an invited thread would only add cache misses. So it watches, looking at
+   * this interval and for at most this long. pipeline-short, on two real cores, is slower than oneTBB without them. */
+  FILCH_PIPELINE_QUICK_ITEM_NS = 250,
+  FILCH_PIPELINE_LOOK_NS = 3000,
+  FILCH_PIPELINE_LONGEST_WATCH_NS = 50000
+};
+
 #endif

@@ -178,6 +178,50 @@ static void group(void *unused) {
 }
 GRAPH(group, 1093 + 2, 7 + 2, "fan_out", "group", 1093)
 
+/* Twelve items take 1 unit in the source, 10 in a parallel stage and 2 in a serial one. */
+static int read_item(void *item, bool *is_end, void *count) {
+  (void)item;
+  *is_end = (*(int *)count)++ == 12;
+  if (!*is_end) work_for(1);
+  return 0;
+}
+
+static int transform_item(void *item, void *count) {
+  (void)item;
+  (void)count;
+  work_for(10);
+  return 0;
+}
+
+static int write_item(void *item, void *count) {
+  (void)item;
+  (void)count;
+  work_for(2);
+  return 0;
+}
+
+static void pipeline_of(size_t capacity) {
+  const filch_stage stages[] = {{transform_item, FILCH_STAGE_PARALLEL}, {write_item, FILCH_STAGE_SERIAL}};
+  char items[12];
+  int count = 0;
+  work_for(1);
+  (void)filch_parallel_pipeline(items, capacity, 1, read_item, stages, 2, NULL, &count, NULL);
+  work_for(1);
+}
+
+static void wide_pipeline(void *unused) {
+  (void)unused;
+  pipeline_of(12);
+}
+GRAPH(wide_pipeline, 12 * 13 + 2, 1 + 10 + 12 * 2 + 2, "transform_item", "group", 12)
+
+/* Each buffer takes six items in turn, and the second buffer is one serial call behind the first. */
+static void narrow_pipeline(void *unused) {
+  (void)unused;
+  pipeline_of(2);
+}
+GRAPH(narrow_pipeline, 12 * 13 + 2, 6 * 13 + 2 + 2, "write_item", "group", 12)
+
 static int job(void *unused) {
   work_for(1);
   filch_parallel_for(0, 8, 2, unit_each, unused);

@@ -122,6 +122,32 @@ static void as_jobs(filch_function first, filch_function second) {
   CHECK(filch_pool_destroy(pool) == FILCH_OK);
 }
 
+static int make_side(void *item, bool *is_end, void *made) {
+  *(size_t *)item = (*(size_t *)made)++;
+  *is_end = *(size_t *)item == 2;
+  return 0;
+}
+
+static int run_side_of_item(void *item, void *unused) {
+  (void)unused;
+  run_side(&sides[*(size_t *)item]);
+  return 0;
+}
+
+static int expect_in_order(void *item, void *unused) {
+  (void)unused;
+  static size_t passed;
+  return *(size_t *)item != passed++;
+}
+
+static void as_pipeline(filch_function first, filch_function second) {
+  prepare(first, second);
+  const filch_stage stages[] = {{run_side_of_item, FILCH_STAGE_PARALLEL}, {expect_in_order, FILCH_STAGE_SERIAL}};
+  size_t items[2];
+  size_t made = 0;
+  CHECK(filch_parallel_pipeline(items, 2, sizeof *items, make_side, stages, 2, NULL, &made, NULL) == FILCH_OK);
+}
+
 /* ---- One after the other, with the scheduler's traffic in between ---- */
 
 static _Atomic bool is_thief_held, may_thief_go, is_second_over;
@@ -230,6 +256,7 @@ const pairing pairings[] = {{"tasks", as_tasks},
                             {"scan", as_scan},
                             {"sort", as_sort},
                             {"group", as_group},
+                            {"pipeline", as_pipeline},
                             {"pool", as_jobs},
                             {"around-spawn", around_a_later_spawn},
                             {"around-group-spawn", around_a_later_group_spawn},
