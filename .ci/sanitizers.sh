@@ -6,6 +6,7 @@ need_command clang clang
 need_header clang sanitizer/tsan_interface.h libclang-rt-dev
 need_library criterion libcriterion-dev
 need_library nettle nettle-dev
+need_library zlib zlib1g-dev
 
 # prepare TREE COMPILER BUILD_TYPE FLAGS [CMAKE_OPTION...] configures a tree, and compile TARGET... builds in it.
 prepare() {

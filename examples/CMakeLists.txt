@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 
 add_library(filch_example_support STATIC support/command.c support/comparison.c support/lines.c)
 filch_compile_options(filch_example_support)
@@ -26,6 +27,7 @@ endfunction()
 
 filch_example(checksum_tree LIBRARIES PkgConfig::NETTLE)
 filch_example(conjugate_gradient LIBRARIES m)
+filch_example(compress LIBRARIES PkgConfig::ZLIB)
 filch_example(crawler)
 filch_example(fib)
 filch_example(knapsack)

@@ -37,6 +37,7 @@ expect(merge_sort 0 "sorting 100001 keys took" env FILCH_WORKERS=4 ${bin}/merge_
 expect(merge_sort.finest 0 "sorting 5000 keys took" env FILCH_THRESHOLDS=sort_cutoff=0,merge_cutoff=0 ${bin}/merge_sort 5000)
 expect(merge_sort.empty 0 "sorting 0 keys took" ${bin}/merge_sort 0)
 add_example_test(checksum_tree ${CMAKE_CURRENT_SOURCE_DIR}/checksum_tree_walks ${bin}/checksum_tree 100000)
+add_example_test(compress ${CMAKE_CURRENT_SOURCE_DIR}/compress_round_trips ${bin}/compress ${serial}/compress)
 add_example_test(mandelbrot ${CMAKE_CURRENT_SOURCE_DIR}/mandelbrot_draws ${bin}/mandelbrot)
 expect(mandelbrot.serial 0 " ms .*x +0$" env FILCH_WORKERS=4 ${serial}/mandelbrot /dev/null)
 add_example_test(sort_lines ${CMAKE_CURRENT_SOURCE_DIR}/sort_lines_matches_sort ${bin}/sort_lines)
@@ -83,6 +84,8 @@ expect(bad.unreadable_file 1 "/proc/self/mem: " ${bin}/sort_lines /proc/self/mem
 
 set(to_full_disk sh -c [[exec "$0" "$@" >/dev/full]])
 expect(bad.full_disk.table 1 "cannot write.*No space" ${to_full_disk} ${bin}/fib 10)
+expect(bad.full_disk.compress 1 "cannot write.*No space" sh -c [[exec "$0" </dev/zero >/dev/full]] ${bin}/compress)
+expect(bad.compress_input 1 "cannot read the input: Is a directory" sh -c [[exec "$0" </ >/dev/null]] ${bin}/compress)
 expect(bad.full_disk.text 1 "cannot write.*No space" ${to_full_disk} ${bin}/sort_lines ${bin}/sort_lines)
 
 expect(bad.unknown_name 2 "no example named 'fob'.*fib.*sort_lines" ${filch_SOURCE_DIR}/examples/launch ${bin} fob)
