@@ -167,7 +167,7 @@ static int receive_children(void *argument) {
   return 0;
 }
 
-void run_as_pipeline(node *self, dice *luck) {
+void run_over_channels(node *self, dice *luck) {
   const venue *const place = send_children_to_pool(self, true);
   if (place == NULL) {
     run_as_fibers(self, luck);
