@@ -15,11 +15,12 @@ set(task_kernels ${spawn_kernels} blocked_child.c busy_parent.c chain.c cold_sta
 set(loop_kernels idle.c skewed.c stencil.c stream.c)
 set(algorithm_kernels group.c sort.c)
 set(numeric_kernels conjugate_gradient.c histogram.c nested_sums.c vectors.c)
+set(pipeline_kernels pipeline.c)
 set(pool_kernels jobs.c)
-set(contender_directories serial filch openmp onetbb pthreadpool filch-pool gthreadpool)
+set(contender_directories serial filch openmp onetbb pthreadpool filch-pool gthreadpool compressors)
 
 set(kernel_directory ${CMAKE_CURRENT_SOURCE_DIR}/kernels)
-foreach(kind spawn task loop algorithm numeric pool)
+foreach(kind spawn task loop algorithm pipeline numeric pool)
   list(TRANSFORM ${kind}_kernels PREPEND ${kernel_directory}/)
 endforeach()
 
@@ -53,6 +54,7 @@ add_executable(
   cases/algorithms.c
   cases/case.c
   cases/loops.c
+  cases/pipelines.c
   cases/pools.c
   cases/profiles.c
   cases/scaling.c

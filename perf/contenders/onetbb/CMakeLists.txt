@@ -11,7 +11,7 @@ set_source_files_properties(${host_main} ${task_kernels} ${loop_kernels} ${algor
 add_contender(
   onetbb
   VERSION ${TBB_VERSION}
-  SOURCES adapter.cpp ${task_kernels} ${loop_kernels} ${algorithm_kernels}
+  SOURCES adapter.cpp pipeline.cpp ${task_kernels} ${loop_kernels} ${algorithm_kernels} ${pipeline_kernels}
   LIBRARIES PkgConfig::TBB)
 
 # oneTBB's headers take most of the build's time. Tools that read the compile commands would miss the compiled header.

@@ -87,7 +87,52 @@ static double wavefront(void) {
   return steps * (double)given.ns;
 }
 
-const workload group_workloads[] = {{"group-tree", IN_A_RUNTIME, tree, NULL},
+/* ---- A pipeline: a source, a parallel stage and a serial one ---- */
+
+enum { BUFFERS_PER_CORE = 4, SERIAL_NS = 200 };
+
+typedef struct item {
+  _Alignas(128) size_t number;
+} item;
+
+static struct { _Alignas(128) size_t count; } made, written;
+
+static int make_item(void *buffer, bool *is_end, void *unused) {
+  (void)unused;
+  sim_work(SERIAL_NS);
+  *is_end = made.count == total_count();
+  ((item *)buffer)->number = made.count++;
+  return 0;
+}
+
+/* Takes from half to one and a half times `ns`, so that items overtake each other. */
+static int transform_item(void *buffer, void *unused) {
+  (void)unused;
+  sim_work(given.ns / 2 + given.ns * (int64_t)(((const item *)buffer)->number * 37 % 101) / 100);
+  return 0;
+}
+
+static int write_item(void *buffer, void *unused) {
+  (void)unused;
+  sim_work(SERIAL_NS);
+  return ((const item *)buffer)->number != written.count++;
+}
+
+static double pipeline(void) {
+  static const filch_stage stages[] = {{transform_item, FILCH_STAGE_PARALLEL}, {write_item, FILCH_STAGE_SERIAL}};
+  const size_t capacity = BUFFERS_PER_CORE * (size_t)sim_cores();
+  item *const items = aligned_alloc(_Alignof(item), capacity * sizeof *items);
+  made.count = written.count = 0;
+  const filch_status status =
+      filch_parallel_pipeline(items, capacity, sizeof *items, make_item, stages, 2, NULL, NULL, NULL);
+  require(status == FILCH_OK && written.count == total_count(), "the order of the items");
+  free(items);
+  const double item_ns = (double)given.ns + 2 * SERIAL_NS;
+  return ideal_time((double)total_count() * item_ns, item_ns);
+}
+
+const workload group_workloads[] = {{"pipeline", IN_A_RUNTIME, pipeline, NULL},
+                                    {"group-tree", IN_A_RUNTIME, tree, NULL},
                                     {"group-producers", IN_A_RUNTIME, producers, NULL},
                                     {"group-wavefront", IN_A_RUNTIME, wavefront, NULL},
                                     {0}};
