@@ -139,23 +139,18 @@ static bool poll_for_work(filch_carrier *self, int64_t end_ns, bool is_attentive
 }
 
 /* When the carrier, which has just run out of fibers, should give its place back. */
-static int64_t begin_idling(filch_carrier *self, uint32_t start_count) {
+static int64_t begin_idling(filch_carrier *self) {
   const filch_placement *const placement = &self->set->pool->runtime->placement;
   /* A fiber that waits for a job is often ready again at once, if another worker takes that job. */
   if (placement->workers > 1 && is_called_for(self)) {
     (void)poll_for_work(self, filch_clock_ns() + FILCH_GIVE_WAY_DELAY_NS, false);
   }
-  if (placement->workers > placement->parallelism) return filch_clock_ns() + FILCH_CROWDED_SPIN_NS;
-  if (start_count < FILCH_STREAK_TO_POLL) return filch_clock_ns() + FILCH_SPIN_NS;
-  /* Someone is starting many fibers. That thread pauses to map their stacks, and this one may have its CPU. */
-  filch_cpu_yield();
-  return filch_clock_ns() + FILCH_START_SPIN_NS;
+  return filch_clock_ns() + (placement->workers > placement->parallelism ? FILCH_CROWDED_SPIN_NS : FILCH_SPIN_NS);
 }
 
 /* Runs ready fibers and queued ones by turns, so neither kind's rate depends on how many there are of the other. False
  * in the child, if a fiber forked. */
 static bool take_turn(filch_carrier *self) {
-  uint32_t start_count = 0;
   int64_t idle_end_ns = 0;
   for (collect(self);;) {
     filch_fiber *const ready = first_ready(self);
@@ -163,12 +158,10 @@ static bool take_turn(filch_carrier *self) {
     if (ready != NULL && !run(self, ready)) return false;
     filch_fiber *const queued = filch_assign_from_queue(self);
     if (queued != NULL && !run(self, queued)) return false;
-    start_count += queued != NULL;
     collect(self);
     if (queued != NULL) idle_end_ns = 0;
     if (queued == NULL && first_ready(self) == NULL && (ready != NULL || idle_end_ns == 0)) {
-      idle_end_ns = begin_idling(self, start_count);
-      start_count = 0;
+      idle_end_ns = begin_idling(self);
     }
     const bool has_work = queued != NULL || first_ready(self) != NULL;
     if (must_give_way(self, has_work) || (!has_work && !poll_for_work(self, idle_end_ns, true))) return true;

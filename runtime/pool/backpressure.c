@@ -2,22 +2,6 @@
 
 #include "runtime/platform/clock.h"
 
-/* Tiny jobs make room sooner than a sleep would end. Polls for as long as each interval frees a slot, and returns
- * whether that has come to enough. */
-static bool poll_for_room(const filch_pool *pool) {
-  const size_t half = (pool->config.queue_capacity + 1) / 2;
-  const uint32_t start = filch_queue_removed(&pool->queue);
-  uint32_t freed = 0;
-  for (uint32_t poll = 0; poll < FILCH_MOST_ROOM_POLLS; poll++) {
-    (void)filch_spin_until(filch_clock_ns() + FILCH_POLL_INTERVAL_NS);
-    const uint32_t freed_before = freed;
-    freed = filch_queue_removed(&pool->queue) - start;
-    if (freed >= half || freed >= FILCH_ENOUGH_ROOM) return true;
-    if (freed == freed_before) break;
-  }
-  return false;
-}
-
 /* Under the head lock. Asks for a notification when the queue is down to this length. False if it is already. */
 static bool watch_for_length(filch_pool *pool, size_t wanted_length) {
   filch_queue_close_batch(&pool->queue);
@@ -47,15 +31,13 @@ static filch_status await_room(filch_pool *pool, filch_waiter *self, filch_deadl
 filch_status filch_wait_for_room(filch_pool *pool, filch_deadline deadline, filch_status (*attempt)(void *context),
                                  void *context) {
   if (filch_clock_ns() >= deadline) return FILCH_TIMED_OUT;
-  filch_status status = filch_current_fiber() == NULL && poll_for_room(pool) ? attempt(context) : FILCH_PENDING;
-  if (status != FILCH_PENDING) return status;
   filch_lock *const lock = &pool->queue.head_lock;
   filch_waiter self;
   filch_lock_acquire(lock);
   const bool is_first = filch_wait_queue_is_empty(&pool->submitters);
   filch_wait_queue_enter(&pool->submitters, &self);
   pool->blocked++;
-  status = is_first || pool->is_shut_down ? FILCH_OK : filch_waiter_sleep(&self, lock, deadline, true);
+  filch_status status = is_first || pool->is_shut_down ? FILCH_OK : filch_waiter_sleep(&self, lock, deadline, true);
   const bool has_turn = status == FILCH_OK;
   const filch_deadline patience_end = filch_deadline_after(FILCH_ROOM_PATIENCE_NS);
   if (is_first) status = await_room(pool, &self, patience_end, deadline);

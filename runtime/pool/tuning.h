@@ -29,10 +29,7 @@ enum {
 
   /* ---- Blocked submitters ---- */
 
-  /* One polls at most so often, until so many slots are free. Case pool-one-producer. */
-  FILCH_MOST_ROOM_POLLS = 10,
-  FILCH_ENOUGH_ROOM = 128,
-  /* It then sleeps until half the queue is free, but after this long one slot will do. Case pool-four-producers. */
+  /* One sleeps until half the queue is free, but after this long one slot will do. Case pool-one-producer. */
   FILCH_ROOM_PATIENCE_NS = 1000000,
 
   /* ---- Fibers ---- */
@@ -42,14 +39,11 @@ enum {
   FILCH_TURN_NS = 200000,
   /* A carrier that has just become idle keeps such a place for this long. Case fibers-await-jobs. */
   FILCH_GIVE_WAY_DELAY_NS = 5000,
-  /* How long a carrier spins after a streak of new fibers. Case fibers-cold. */
-  FILCH_START_SPIN_NS = 200000,
-  /* Timers that are this close share a wake-up, as a thread's own do in Linux. Case fibers-warm. */
-  FILCH_TIMER_SLACK_NS = 50000,
 
   /* ---- These are documented behaviour, and not tuned ---- */
 
   FILCH_FIBER_SLICE_NS = 500000,     /* A fiber whose waits are always ready yields after this long. */
+  FILCH_TIMER_SLACK_NS = 50000,      /* Timers that are this close share a wake-up, as a thread's own do in Linux. */
   FILCH_SPARE_STACK_NS = 1000000000, /* A stack that has been unused for this long gives its pages back. */
   FILCH_KEPT_SLOTS = 16384           /* A larger ring shrinks when it is nearly empty. */
 };

@@ -35,7 +35,7 @@ int throw_and_rethrow(void *own) {
   check(std::uncaught_exceptions() == 0 && !std::current_exception(), "a new fiber has no exception");
   try {
     try {
-      const meets_while_unwinding guard{calls};
+      [[maybe_unused]] const meets_while_unwinding guard{calls};
       throw own;  // NOLINT(misc-throw-by-value-catch-by-reference,cert-err09-cpp,cert-err61-cpp)
     } catch (...) {
       meet(calls);

@@ -1,8 +1,8 @@
-/* A pool's wait: pool/workers.c, pool/places.c and fiber/carrier.c, with WORKERS places of which THREADS start with one.
+/* A pool's wait: pool/workers.c, pool/places.c and fiber/carrier.c. There are WORKERS places, and THREADS at first.
  *
- * A submitter queues JOBS jobs. The bits of FIBERS say which are fibers. A plain job may block for good, as long as one place
- * stays unblocked. A fiber may suspend once, and is then woken from outside. Idle workers park, and may retire. With
- * SPAWNS, a fiber may first leave a task, and is woken only when a worker has stolen that task.
+ * A submitter queues JOBS jobs. The bits of FIBERS say which are fibers. A plain job may block for good, as long as one
+ * place stays unblocked. A fiber may suspend once, and is then woken from outside. With SPAWNS it may first leave a
+ * task, and is woken only when a worker has stolen that task. Idle workers park, and with RETIRES may retire.
  *
  * When nothing can move, every job must have started, every fiber must have ended, and no place may have had two users.
  *
@@ -123,10 +123,14 @@ answer:
   }
   take_job();
   end_look();
-  atomic { notify_if(has_taken && has_borrower && !NO_PASSING_ON_OF_BORROWER); is_in_job[self] = has_taken && !took_fiber }
+  atomic {
+    notify_if(has_taken && has_borrower && !NO_PASSING_ON_OF_BORROWER);
+    is_in_job[self] = has_taken && !took_fiber
+  }
   do
   :: atomic { !has_taken -> goto search }
-  :: atomic { took_fiber -> has_taken = false; took_fiber = false; live_fibers++; ready++; is_carrier_idle = false; break }
+  :: atomic { took_fiber -> has_taken = false; took_fiber = false;
+              live_fibers++; ready++; is_carrier_idle = false; break }
   :: atomic { is_in_job[self] && blocked_jobs + 1 < WORKERS -> blocked_jobs++ }
 end_blocked:
      false
