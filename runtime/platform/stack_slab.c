@@ -8,6 +8,10 @@
 /* The guard is whole pages on every architecture, and wide so that a large frame cannot step over it. */
 enum { GUARD_SIZE = 64 * 1024, SLAB_SIZE = 16 << 20 };
 
+/* Unused space at each end of a slab. Valgrind takes a move of the stack pointer by less than 2,000,000 bytes for a
+ * large frame, and not for a switch, so a thread's own stack must lie further away than that. */
+enum { MARGIN = 2 << 20 };
+
 #ifndef MADV_GUARD_INSTALL
 #define MADV_GUARD_INSTALL 102
 #endif
@@ -17,15 +21,18 @@ static bool guard(char *start) {
   return madvise(start, GUARD_SIZE, MADV_GUARD_INSTALL) == 0 || mprotect(start, GUARD_SIZE, PROT_NONE) == 0;
 }
 
-static bool map(const filch_slab *shape, char **start) {
-  const size_t size = shape->count * shape->stride;
-  *start = mmap(NULL, size, filch_stack_protection(), MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (*start == MAP_FAILED) return false;
-  madvise(*start, size, MADV_NOHUGEPAGE); /* Or the first touch could commit megabytes. */
+static size_t mapped_size(const filch_slab *slab) { return MARGIN + slab->count * slab->stride + MARGIN; }
+
+static bool map(filch_slab *slab) {
+  char *const mapping = mmap(NULL, mapped_size(slab), filch_stack_protection(),
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (mapping == MAP_FAILED) return false;
+  madvise(mapping, mapped_size(slab), MADV_NOHUGEPAGE); /* Or the first touch could commit megabytes. */
+  slab->start = mapping + MARGIN;
   size_t guarded = 0;
-  while (guarded < shape->count && guard(*start + guarded * shape->stride)) guarded++;
-  if (guarded < shape->count) munmap(*start, size);
-  return guarded == shape->count;
+  while (guarded < slab->count && guard(slab->start + guarded * slab->stride)) guarded++;
+  if (guarded < slab->count) filch_slab_unmap(slab);
+  return guarded == slab->count;
 }
 
 bool filch_slab_map(filch_slab *slab, size_t stack_size, size_t most) {
@@ -34,12 +41,12 @@ bool filch_slab_map(filch_slab *slab, size_t stack_size, size_t most) {
   slab->count = SLAB_SIZE / slab->stride + 1;
   if (slab->count > most) slab->count = most;
   const int saved_errno = errno;
-  const bool is_mapped = map(slab, &slab->start);
+  const bool is_mapped = map(slab);
   errno = saved_errno;
   return is_mapped;
 }
 
-void filch_slab_unmap(const filch_slab *slab) { munmap(slab->start, slab->count * slab->stride); }
+void filch_slab_unmap(const filch_slab *slab) { munmap(slab->start - MARGIN, mapped_size(slab)); }
 
 filch_stack filch_slab_stack(const filch_slab *slab, size_t index) {
   return (filch_stack){.lowest = slab->start + index * slab->stride + GUARD_SIZE, .size = slab->stride - GUARD_SIZE};

@@ -120,13 +120,19 @@ static size_t count_blocked(filch_pool *pool) {
   return stats.blocked;
 }
 
-CASE(a_fiber_suspends_while_another_pool_is_full) {
-  filch_pool *const pool = pool_of(1);
+/* Its only worker waits for an item from the gate. */
+static filch_pool *full_pool(filch_channel *gate) {
   filch_pool *full = NULL;
   OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = 1}, &full));
-  filch_channel *const gate = channel_of(1);
   OK(filch_pool_execute(full, get_one, gate));
   CHECK(submit_one(full) == 0);
+  return full;
+}
+
+CASE(a_fiber_suspends_while_another_pool_is_full) {
+  filch_pool *const pool = pool_of(1);
+  filch_channel *const gate = channel_of(1);
+  filch_pool *const full = full_pool(gate);
   filch_future *const cancelled[] = {start(pool, submit_one, full), start(pool, map_some, full)};
   filch_future *const waits[] = {start(pool, submit_one, full), start(pool, map_some, full),
                                  start(pool, await_pool, full)};
@@ -152,11 +158,8 @@ static int open_gate_and_destroy(void *argument) {
 
 CASE(a_fiber_may_destroy_a_pool_in_which_others_of_its_thread_are_blocked) {
   filch_pool *const pool = pool_of(1);
-  filch_pool *full = NULL;
-  OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = 1}, &full));
   filch_channel *const gate = channel_of(1);
-  OK(filch_pool_execute(full, get_one, gate));
-  CHECK(submit_one(full) == 0);
+  filch_pool *const full = full_pool(gate);
   filch_future *const submitter = start(pool, submit_one, full);
   filch_future *const waiter = start(pool, await_pool, full);
   CHECK(finish(start(pool, open_gate_and_destroy, (void *[]){full, gate})) == 0);
