@@ -74,6 +74,8 @@ const char *filch_status_string(filch_status status) {
       return "the pipeline has no stages";
     case FILCH_BAD_STAGE_KIND:
       return "a stage's kind is not serial or parallel";
+    case FILCH_BAD_ACCESS:
+      return "an access's mode is not FILCH_READS or FILCH_WRITES";
   }
   return "unknown status";
 }

@@ -41,12 +41,45 @@ FILCH_DETAIL_API void filch_group_spawn(filch_group *group, filch_group_task tas
 FILCH_DETAIL_API void filch_group_spawn_with_cleanup(filch_group *group, filch_group_task task,
                                                      filch_group_cleanup cleanup, const void *args, size_t size);
 
+/** How a task uses an address. */
+typedef enum filch_access_mode {
+  FILCH_READS = 1, /**< Readers of an address may run together. */
+  FILCH_WRITES = 3 /**< The task may read too, so `FILCH_READS | FILCH_WRITES` is the same. */
+} filch_access_mode;
+
+/** One thing that a task uses. */
+typedef struct filch_access {
+  const void *address;    /**< Only a key, which is never dereferenced. It may be null. */
+  filch_access_mode mode; /**< Zero is not a mode. */
+} filch_access;
+
+/** Adds a task that starts once every earlier one that conflicts with it has ended. Two conflict if they name the same
+ * address and at least one writes. So the result is that of running them in the order of these calls. An address may be
+ * named twice, and the array is not kept.
+ *
+ * Only the thread that initialised the group may call it, and not from inside one of the group's tasks. When many tasks
+ * are unfinished, or there is no memory, it runs the group's tasks and waits for them: do not hold a lock that they
+ * need. Bad input cancels the group: as filch_group_spawn() does, with FILCH_NULL_ARGUMENT for null `accesses` with a
+ * count, or with FILCH_BAD_ACCESS for an unknown mode. */
+FILCH_DETAIL_API void filch_group_spawn_after(filch_group *group, filch_group_task task, const void *args, size_t size,
+                                              const filch_access *accesses, size_t count);
+
+/** The same, and exactly one of `task` and `cleanup` is called. A clean-up waits for the same tasks as its task. */
+FILCH_DETAIL_API void filch_group_spawn_after_with_cleanup(filch_group *group, filch_group_task task,
+                                                           filch_group_cleanup cleanup, const void *args, size_t size,
+                                                           const filch_access *accesses, size_t count);
+
 /** Skips the tasks that have not started, and any that are added before the wait returns. Those that have started run
  * to their end, and so do the loops and groups inside them. Any thread may call it. */
 FILCH_DETAIL_API void filch_group_cancel(filch_group *group);
 
 /** Whether the group has been cancelled, or a task has failed. It is one load, so a long task may ask often. */
 FILCH_DETAIL_API bool filch_group_is_cancelled(const filch_group *group);
+
+/** Whether any group around this code has been cancelled, or has had a task fail. A group is around its tasks, and
+ * around the spawns, loops and groups that they start, on whichever thread; but not around a pool's jobs or fibers. It
+ * costs two loads for each such group. */
+FILCH_DETAIL_API bool filch_cancellation_requested(void);
 
 /** Helps with the group's work, and no other, until all its tasks have ended. Returns FILCH_OK, or whichever came
  * first: FILCH_FAILED, with the task's error in `*error`, or FILCH_CANCELLED. `error` may be null, and gets 0 unless a
@@ -67,6 +100,12 @@ static inline void filch_detail_checked_group_init(const char *site, filch_group
 #endif
 }
 #define filch_group_init(group) filch_detail_checked_group_init(FILCH_DETAIL_SITE(group), group)
+#define FILCH_DETAIL_CHECKED_SPAWNER(site, group) \
+  FILCH_DETAIL_CONVERT(filch_group *, filch_detail_check_spawn_after(site, group))
+#define filch_group_spawn_after(group, ...) \
+  filch_group_spawn_after(FILCH_DETAIL_CHECKED_SPAWNER(FILCH_DETAIL_SITE(group), group), __VA_ARGS__)
+#define filch_group_spawn_after_with_cleanup(group, ...) \
+  filch_group_spawn_after_with_cleanup(FILCH_DETAIL_CHECKED_SPAWNER(FILCH_DETAIL_SITE(group), group), __VA_ARGS__)
 #endif
 
 FILCH_DETAIL_END_C

@@ -44,6 +44,7 @@ typedef enum filch_status {
   FILCH_NO_DESCRIPTOR = 31,   /**< The process is at its limit of descriptors or epoll watches. */
   FILCH_BAD_DESCRIPTOR = 32,  /**< The file descriptor is not open. */
   FILCH_BAD_CAPACITY = 33,    /**< The capacity or item size of a channel or pipeline is zero. */
+  FILCH_BAD_ACCESS = 34,      /**< Not a filch_access_mode value. */
   FILCH_NO_STAGES = 35,       /**< A pipeline has no stages. */
   FILCH_BAD_STAGE_KIND = 36   /**< Not a filch_stage_kind value. */
 } filch_status;

@@ -1,7 +1,11 @@
 filch_add_layer(groups
+  access_history.c
+  address_table.c
+  dependencies.c
   group.c
   group_deque.c
   help.c
   instrumented_task.c
   participants.c
-  pipeline.c)
+  pipeline.c
+  task_window.c)

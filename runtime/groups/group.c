@@ -4,6 +4,8 @@
 
 #include "deque/race_point.h"
 #include "deque/tsan.h"
+#include "runtime/groups/dependencies.h"
+#include "runtime/groups/enclosing.h"
 #include "runtime/groups/instrumented_task.h"
 #include "runtime/lifecycle/default_runtime.h"
 #include "runtime/scheduler/self.h"
@@ -13,14 +15,9 @@ enum { MOST_STACK_ARGS = 4096 };
 
 _Static_assert(sizeof(filch_group_state) <= sizeof(filch_group) / 2, "the state must leave room for a few tasks");
 
-/* The caller's struct has no particular alignment, so the state starts at the first cache line inside it. */
-static filch_group_state *state_of(const filch_group *group) {
-  return (filch_group_state *)((char *)group + -(uintptr_t)group % alignof(filch_group_state));
-}
-
 /* ---- The outcome ---- */
 
-static void set_outcome(filch_group_state *group, filch_status status, int error) {
+void filch_group_set_outcome(filch_group_state *group, filch_status status, int error) {
   uint64_t no_outcome = 0;
   FILCH_TSAN_RELEASE(&group->outcome);
   /* Pairs with outcome_of: a thread that sees the cancellation sees the writes that came before it. */
@@ -29,16 +26,25 @@ static void set_outcome(filch_group_state *group, filch_status status, int error
 }
 
 static uint64_t outcome_of(const filch_group_state *group) {
-  return atomic_load_explicit(&group->outcome, memory_order_acquire); /* Pairs with set_outcome. */
+  return atomic_load_explicit(&group->outcome, memory_order_acquire); /* Pairs with filch_group_set_outcome. */
 }
 
-void filch_group_cancel(filch_group *group) { set_outcome(state_of(group), FILCH_CANCELLED, 0); }
+void filch_group_cancel(filch_group *group) {
+  filch_group_set_outcome(filch_group_state_of(group), FILCH_CANCELLED, 0);
+}
 
-bool filch_group_is_cancelled(const filch_group *group) {
-  const filch_group_state *const state = state_of(group);
-  if (outcome_of(state) == 0) return false;
-  FILCH_TSAN_ACQUIRE(&state->outcome);
+static bool is_cancelled(const filch_group_state *group) {
+  if (outcome_of(group) == 0) return false;
+  FILCH_TSAN_ACQUIRE(&group->outcome);
   return true;
+}
+
+bool filch_group_is_cancelled(const filch_group *group) { return is_cancelled(filch_group_state_of(group)); }
+
+bool filch_cancellation_requested(void) {
+  const filch_group_state *group = filch_enclosing_group();
+  while (group != NULL && !is_cancelled(group)) group = group->outer;
+  return group != NULL;
 }
 
 /* ---- Running a task ---- */
@@ -48,7 +54,7 @@ static inline void call_or_clean_up(filch_group_state *group, filch_group_task t
   if (FILCH_DETAIL_LIKELY(outcome_of(group) == 0)) {
     int error = 0;
     FILCH_DETAIL_CHECK_CALL(error = task(args));
-    if (error != 0) set_outcome(group, FILCH_FAILED, error);
+    if (error != 0) filch_group_set_outcome(group, FILCH_FAILED, error);
   } else if (cleanup != NULL) {
     FILCH_TSAN_ACQUIRE(&group->outcome);
     cleanup(args);
@@ -69,33 +75,45 @@ static void run_bound_call(void *context) {
 
 __attribute__((noinline)) static void run_in_own_scope(filch_group_state *group, filch_group_task task,
                                                        filch_group_cleanup cleanup, void *context, void *args) {
-  const filch_inherited inherited = {.context = context, .float_mode = group->request.float_mode};
+  const filch_inherited inherited = {context, group->request.float_mode, &group->request};
   filch_call_inheriting(inherited, run_bound_call, &(bound_call){group, task, cleanup, args});
 }
 
 static inline bool is_in_mode_of(const filch_group_state *group) { return filch_float_mode_get() == group->plain_mode; }
 
-static inline void run_taken(filch_group_state *group, filch_taken_task *taken, bool is_in_mode) {
-  const filch_call *const call = &taken->call;
-  if (is_in_mode && call->context == filch_self.context) {
-    call_or_clean_up(group, call->task, call->cleanup, taken->args);
+/* Whether a task needs no scope of its own, unless its context differs. */
+static inline bool is_set_up_for(const filch_group_state *group) {
+  return filch_enclosing_group() == group && is_in_mode_of(group);
+}
+
+static inline void run_call(filch_group_state *group, const filch_call *call, void *args, bool is_set_up) {
+  if (is_set_up && call->context == filch_self.context) {
+    call_or_clean_up(group, call->task, call->cleanup, args);
   } else {
-    run_in_own_scope(group, call->task, call->cleanup, call->context, taken->args);
+    run_in_own_scope(group, call->task, call->cleanup, call->context, args);
   }
+}
+
+void filch_group_call(filch_group_state *group, const filch_call *call, void *args) {
+  run_call(group, call, args, is_set_up_for(group));
+}
+
+static inline void run_taken(filch_group_state *group, filch_taken_task *taken, bool is_set_up) {
+  run_call(group, &taken->call, taken->args, is_set_up);
   if (taken->large_args != NULL) filch_large_args_release(taken->large_args);
 }
 
 void filch_group_run_newest(filch_group_state *group, filch_group_deque *deque) {
   filch_taken_task taken;
-  if (filch_group_deque_pop(deque, &taken)) run_taken(group, &taken, is_in_mode_of(group));
+  if (filch_group_deque_pop(deque, &taken)) run_taken(group, &taken, is_set_up_for(group));
 }
 
 size_t filch_group_drain(filch_group_state *group, filch_group_deque *deque, size_t kept) {
-  const bool is_in_mode = is_in_mode_of(group); /* Once, since reading the mode costs as much as taking a task. */
+  const bool is_set_up = is_set_up_for(group); /* Once, since reading the mode costs as much as taking a task. */
   filch_taken_task taken;
   size_t count = 0;
   while (filch_group_deque_count(deque) > kept && filch_group_deque_pop(deque, &taken)) {
-    run_taken(group, &taken, is_in_mode);
+    run_taken(group, &taken, is_set_up);
     count++;
   }
   return count;
@@ -109,8 +127,9 @@ __attribute__((always_inline)) static inline void run_inline(filch_group_state *
                                                              filch_group_task task, filch_group_cleanup cleanup,
                                                              void *copy) {
   const size_t queued = filch_group_deque_count(&own->deque);
+  const filch_enclosure enclosure = filch_group_enter(group);
   filch_self.group.nesting++;
-  if (FILCH_DETAIL_LIKELY(is_in_mode_of(group))) {
+  if (FILCH_DETAIL_LIKELY(is_set_up_for(group))) {
     call_or_clean_up(group, task, cleanup, copy);
   } else {
     run_in_own_scope(group, task, cleanup, filch_self.context, copy);
@@ -118,6 +137,7 @@ __attribute__((always_inline)) static inline void run_inline(filch_group_state *
   if (filch_group_deque_count(&own->deque) > queued && filch_self.group.nesting == 1)
     filch_group_drain(group, &own->deque, queued);
   filch_self.group.nesting--;
+  filch_group_leave(enclosure);
 }
 
 /* Keeps a path out of its caller, so that a spawn pays only for the registers and stack of the path that it takes. */
@@ -146,6 +166,12 @@ SEPARATE void run_on_large_copy(filch_group_state *group, filch_group_task task,
   filch_large_args_release(large_args);
 }
 
+void filch_group_run_now(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
+                         size_t size) {
+  (size <= FILCH_SMALL_ARGS ? run_on_small_copy : run_on_large_copy)(group, task, cleanup, args, size,
+                                                                     filch_group_own_participant(group));
+}
+
 /* ---- Spawning ---- */
 
 static bool push_instrumented(filch_group_state *group, filch_participant *own, filch_group_task task,
@@ -167,7 +193,7 @@ SEPARATE void enqueue(filch_group_state *group, filch_group_task task, filch_gro
     FILCH_RACE_POINT("group: queued");
     filch_group_announce_tasks(group, own);
   } else {
-    (size <= FILCH_SMALL_ARGS ? run_on_small_copy : run_on_large_copy)(group, task, cleanup, args, size, own);
+    filch_group_run_now(group, task, cleanup, args, size);
   }
 }
 
@@ -211,7 +237,7 @@ SEPARATE bool spawn_profiled(filch_group_state *group, filch_group_task task, fi
 SEPARATE void spawn_with_checks(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
                                 const void *args, size_t size) {
   const bool lacks_args = args == NULL && size > 0;
-  if (task == NULL || lacks_args) set_outcome(group, FILCH_NULL_ARGUMENT, 0);
+  if (task == NULL || lacks_args) filch_group_set_outcome(group, FILCH_NULL_ARGUMENT, 0);
   if (lacks_args || (cleanup == NULL && outcome_of(group) != 0)) return;
   if (filch_is_profiling() && spawn_profiled(group, task, cleanup, args, size)) return;
   push_or_run_inline(group, task, cleanup, args, size, filch_group_own_participant(group));
@@ -228,16 +254,16 @@ static inline void spawn(filch_group_state *group, filch_group_task task, filch_
 }
 
 void filch_group_spawn(filch_group *group, filch_group_task task, const void *args, size_t size) {
-  spawn(state_of(group), task, NULL, args, size);
+  spawn(filch_group_state_of(group), task, NULL, args, size);
 }
 
 void filch_group_spawn_with_cleanup(filch_group *group, filch_group_task task, filch_group_cleanup cleanup,
                                     const void *args, size_t size) {
-  spawn(state_of(group), task, cleanup, args, size);
+  spawn(filch_group_state_of(group), task, cleanup, args, size);
 }
 
 bool filch_group_try_to_queue(filch_group *group, filch_group_task task, const void *args, size_t size) {
-  filch_group_state *const state = state_of(group);
+  filch_group_state *const state = filch_group_state_of(group);
   filch_participant *const own = filch_group_own_participant(state);
   if (!filch_group_deque_push(&own->deque, task, NULL, filch_self.context, args, size)) return false;
   filch_group_announce_tasks(state, own);
@@ -255,17 +281,19 @@ static uint32_t full_count_for(const filch_member *home) {
 
 static void start_empty(filch_group_state *group) {
   const size_t spare_bytes = sizeof(filch_group) - (alignof(filch_group_state) - alignof(filch_group)) - sizeof *group;
+  group->dependencies = NULL;
   atomic_store_explicit(&group->producer, NULL, memory_order_relaxed);
   filch_participants_init(&group->participants, &group->creator, group->full_count, group->first_bytes, spare_bytes);
 }
 
 void filch_group_init(filch_group *group) {
-  filch_group_state *const state = state_of(group);
+  filch_group_state *const state = filch_group_state_of(group);
   filch_help_request_open(&state->request, filch_member_with_thieves(), filch_group_help,
                           FILCH_GROUP_HELPERS_PER_POSTING);
   atomic_init(&state->outcome, 0);
   const bool is_inherited = state->request.home == NULL || filch_spawns_inherit_float_mode(state->request.home);
   state->plain_mode = is_inherited ? state->request.float_mode : ~(filch_float_mode)0;
+  state->outer = filch_enclosing_group();
   state->creator_thread = filch_group_thread_key();
   state->full_count = full_count_for(state->request.home);
   start_empty(state);
@@ -275,10 +303,11 @@ void filch_group_init(filch_group *group) {
 filch_status filch_group_wait(filch_group *group, int *error) {
   if (error != NULL) *error = 0;
   if (group == NULL) return FILCH_NULL_ARGUMENT;
-  filch_group_state *const state = state_of(group);
+  filch_group_state *const state = filch_group_state_of(group);
   FILCH_DETAIL_IF_CHECKED(filch_detail_check_group_wait(group));
   const bool was_working = filch_pause_work();
   filch_group_join(state);
+  if (state->dependencies != NULL) filch_dependencies_destroy(state->dependencies);
   if (was_working) filch_strand_join(filch_join_point_take(&state->join_point));
   filch_resume_work(was_working);
   start_empty(state);

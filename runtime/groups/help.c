@@ -10,7 +10,7 @@
  * loses its CPU does not keep the turn. */
 #include "deque/race_point.h"
 #include "deque/tsan.h"
-#include "runtime/groups/state.h"
+#include "runtime/groups/enclosing.h"
 #include "runtime/platform/clock.h"
 
 typedef struct helper {
@@ -145,7 +145,27 @@ void filch_group_help(filch_help_request *request) {
   FILCH_RACE_POINT("group: helper leaving");
 }
 
+/* The creator has spawns to go back to, so it takes no batch that it would have to finish. */
+bool filch_group_help_once(filch_group_state *group) {
+  filch_participant *victim = &group->creator;
+  while (filch_group_deque_count(&victim->deque) == 0) {
+    filch_participant_unlist_if_empty(victim);
+    victim = filch_participants_pick_listed(&group->participants, (uint32_t)filch_clock_ns() * UINT32_C(0x9e3779b9));
+    if (victim != NULL) continue;
+    if (!filch_help_request_withdraw(&group->request)) return false;
+    /* A thread that listed its deque just before the withdrawal has not posted the request. */
+    victim = filch_participants_pick_listed(&group->participants, 0);
+    if (victim == NULL) return false;
+    filch_help_request_post(&group->request);
+  }
+  const filch_enclosure enclosure = filch_group_enter(group);
+  filch_group_run_newest(group, &victim->deque);
+  filch_group_leave(enclosure);
+  return true;
+}
+
 void filch_group_join(filch_group_state *group) {
+  const filch_enclosure enclosure = filch_group_enter(group);
   /* The creator runs its own tasks first, which needs no turn and leaves the request to other helpers. */
   if (group->creator_thread == filch_group_thread_key()) {
     const filch_group_locals outer = filch_self.group;
@@ -155,6 +175,7 @@ void filch_group_join(filch_group_state *group) {
     filch_self.group = outer;
   }
   filch_help_request_join(&group->request);
+  filch_group_leave(enclosure);
   FILCH_TSAN_ACQUIRE(group);
   filch_participants_destroy(&group->participants);
 }

@@ -39,10 +39,20 @@ typedef struct filch_group_state {
   const void *creator_thread;            /* The key of the thread that initialised the group. */
   uint32_t full_count;                   /* How many tasks fill a deque. */
   _Atomic(filch_participant *) producer; /* The last victim that was in a loop of spawns, or null. Only a hint. */
+  const struct filch_group_state *outer; /* The group whose task initialised this one, or null. It outlives this one. */
+  struct filch_dependencies *dependencies; /* Null until the first dependent task. See dependencies.h. */
 
   filch_participant creator; /* Shared with any thread that has no memory for a participant of its own. */
   char first_bytes[];        /* The rest of the caller's struct, so that a small group needs no allocation. */
 } filch_group_state;
+
+/* The caller's struct has no particular alignment, so the state starts at the first cache line inside it. */
+static inline filch_group_state *filch_group_state_of(const filch_group *group) {
+  return (filch_group_state *)((char *)group + -(uintptr_t)group % alignof(filch_group_state));
+}
+
+/* Cancels the group, unless it has an outcome already. */
+void filch_group_set_outcome(filch_group_state *group, filch_status status, int error);
 
 static inline filch_participant *filch_group_own_participant(filch_group_state *group) {
   if (group->creator_thread == filch_group_thread_key()) return &group->creator;
@@ -61,6 +71,13 @@ static inline void filch_group_announce_tasks(filch_group_state *group, filch_pa
  * memory. */
 bool filch_group_try_to_queue(filch_group *group, filch_group_task task, const void *args, size_t size);
 
+/* Runs the task; or in a cancelled group, its clean-up. An error cancels the group before this returns. */
+void filch_group_call(filch_group_state *group, const filch_call *call, void *args);
+
+/* Does the same for a new task, on a copy of its arguments. It needs no memory. */
+void filch_group_run_now(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, const void *args,
+                         size_t size);
+
 /* Pops the deque's newest task, if there is any, and runs it. In a cancelled group, runs its clean-up instead. */
 void filch_group_run_newest(filch_group_state *group, filch_group_deque *deque);
 
@@ -69,6 +86,9 @@ size_t filch_group_drain(filch_group_state *group, filch_group_deque *deque, siz
 
 /* The help request's callback: steals and runs tasks while there are some to be had. */
 void filch_group_help(filch_help_request *request);
+
+/* For the creator: runs one queued task. False if there is none, and then the request is down, or was posted since. */
+bool filch_group_help_once(filch_group_state *group);
 
 /* Runs the group's tasks until all have ended, and then frees the deques. */
 void filch_group_join(filch_group_state *group);

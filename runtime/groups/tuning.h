@@ -21,6 +21,16 @@ enum {
   FILCH_GROUP_VERY_LONG_DEQUE = 4096
 };
 
+/* ---- How far a spawner of dependent tasks may be ahead. docs/dependencies.md promises these. ---- */
+enum {
+  /* The memory of the unfinished tasks. Without a limit, dependencies-memory grows with the number of tasks. A large
+   * machine needs to look further ahead to find work for every core: the cholesky row. */
+  FILCH_WINDOW_BYTES_PER_CPU = 64 << 10,
+  FILCH_LEAST_WINDOW_BYTES = 512 << 10,
+  /* However large their arguments, this many tasks may be unfinished, so that every worker can have one. */
+  FILCH_WINDOW_TASKS_PER_CPU = 8
+};
+
 /* ---- Loops of spawns ---- */
 enum {
   /* An owner that pushes this many tasks with no pop is a producer. group-1us: 0.66 and 0.26. */

@@ -137,11 +137,14 @@ static filch_status admit_observed(submission *self, filch_deadline deadline) {
 
 filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
                               filch_full_policy policy, filch_fiber *fiber, filch_future **future) {
-  submission self = {
-      .entry = {.job = job, .argument = argument, .clean_up = options->clean_up, .inherited = filch_inherited_get()},
-      .pool = pool,
-      .ring = filch_queue_ring(&pool->queue, options->priority),
-      .policy = policy};
+  submission self = {.entry = {.job = job,
+                               .argument = argument,
+                               .clean_up = options->clean_up,
+                               .context = filch_self.context,
+                               .float_mode = filch_float_mode_get()},
+                     .pool = pool,
+                     .ring = filch_queue_ring(&pool->queue, options->priority),
+                     .policy = policy};
   if (future != NULL || fiber != NULL) {
     self.entry.future = filch_future_create(pool, fiber, future != NULL);
     if (future != NULL) *future = self.entry.future; /* Before the push, since the job may read it or free it. */

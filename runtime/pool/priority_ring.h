@@ -15,7 +15,8 @@ typedef struct filch_entry {
   void *argument;
   filch_function clean_up;
   filch_future *future;
-  filch_inherited inherited;
+  void *context; /* A job inherits only these two. It may outlive a group that it was submitted from. */
+  filch_float_mode float_mode;
   int64_t accepted_ns;    /* Only if the pool is timing. */
   filch_path *start_path; /* Only if the job is recorded. ThreadSanitizer also uses its address as the job's key. */
 } filch_entry;

@@ -93,12 +93,13 @@ void filch_runner_perform(filch_runner *runner) {
   FILCH_TSAN_ACQUIRE(entry->start_path);
   runner->outer = filch_self.runner;
   filch_self.runner = runner;
-  if (runner->is_place_busy != NULL && entry->inherited.context == NULL) {
+  const filch_inherited inherited = {.context = entry->context, .float_mode = entry->float_mode};
+  if (runner->is_place_busy != NULL && inherited.context == NULL) {
     /* The scope at hand will do. A worker restores its own floating-point mode once, after its last job. */
-    (void)filch_inherited_swap(entry->inherited);
+    (void)filch_inherited_swap(inherited);
     filch_call_user(end_job, runner);
   } else {
-    filch_call_inheriting(entry->inherited, end_job, runner);
+    filch_call_inheriting(inherited, end_job, runner);
   }
   filch_self.runner = runner->outer;
   if (entry->start_path != NULL) free(entry->start_path);

@@ -99,8 +99,7 @@ void filch_help_request_post_slowly(filch_help_request *request) {
   if (is_new && !filch_joiner_wake_for_work(home, request)) filch_notify(home->runtime, scope);
 }
 
-/* False if the request was not posted. */
-static bool withdraw(filch_help_request *request) {
+bool filch_help_request_withdraw(filch_help_request *request) {
   /* Pairs with posting. */
   if (request->home == NULL) return atomic_exchange_explicit(&request->claims, 0, memory_order_seq_cst) != 0;
   filch_request_list *const list = &request->home->requests;
@@ -132,7 +131,7 @@ static void sleep_until_helpers_leave(filch_help_request *request) {
 void filch_help_request_join(filch_help_request *request) {
   for (uint32_t claims = claims_of(request); claims != 0; claims = claims_of(request)) {
     if (claims & FILCH_REQUEST_POSTED) {
-      if (withdraw(request)) request->help(request);
+      if (filch_help_request_withdraw(request)) request->help(request);
     } else if (request->home == filch_attached_member()) {
       (void)filch_work_until(request->home, &(filch_wait){.is_over = is_finished_or_posted,
                                                           .condition = request,

@@ -45,6 +45,9 @@ static inline void filch_help_request_post(filch_help_request *request) {
   if (!filch_help_request_is_posted(request)) filch_help_request_post_slowly(request);
 }
 
+/* Takes the request down. The caller must then do as a helper does. False if the request was not posted. */
+bool filch_help_request_withdraw(filch_help_request *request);
+
 /* Calls `help`, and helps the other helpers, until the request is down and they have all returned. */
 void filch_help_request_join(filch_help_request *request);
 

@@ -40,28 +40,33 @@ static void call_in_new_scope(filch_member *self, filch_inherited values, filch_
 /* The thread is already in the floating-point mode of `values`. */
 static void call_with_context(filch_inherited values, filch_function function, void *argument) {
   void *const outer_context = filch_self.context;
+  const struct filch_help_request *const outer_request = filch_self.request;
   const filch_member *const member_before = filch_self.member;
   filch_self.context = values.context;
+  filch_self.request = values.request;
   if (filch_attached_member() != NULL) {
     call_in_new_scope(filch_self.member, values, function, argument);
   } else {
     filch_call_user(function, argument);
   }
   filch_self.context = outer_context;
-  /* A thread that joined a runtime meanwhile gave the inner context to its root scope. */
+  filch_self.request = outer_request;
+  /* A thread that joined a runtime meanwhile gave the inner values to its root scope. */
   if (filch_self.member != NULL && filch_self.member != member_before) {
     atomic_store_explicit(&filch_self.member->root_scope.context, outer_context, memory_order_relaxed);
+    atomic_store_explicit(&filch_self.member->root_scope.request, outer_request, memory_order_relaxed);
   }
 }
 
 void filch_call_inheriting(filch_inherited values, filch_function function, void *argument) {
-  const filch_inherited own = filch_inherited_swap((filch_inherited){filch_self.context, values.float_mode});
+  const filch_inherited own =
+      filch_inherited_swap((filch_inherited){filch_self.context, values.float_mode, filch_self.request});
   call_with_context(values, function, argument);
   (void)filch_inherited_swap(own);
 }
 
 void filch_context_run(void *value, filch_function function, void *argument) {
-  call_with_context((filch_inherited){.context = value, .float_mode = filch_float_mode_get()}, function, argument);
+  call_with_context((filch_inherited){value, filch_float_mode_get(), filch_self.request}, function, argument);
 }
 
 void *filch_context_get(void) { return filch_self.context; }

@@ -33,6 +33,8 @@ typedef struct filch_locals {
   filch_member *member;  /* Null outside any runtime. */
   uint32_t serial_depth; /* While above zero, spawns are plain calls. */
   void *context;         /* The user's. The innermost scope has a copy, for thieves. */
+  const struct filch_help_request
+      *request; /* The innermost whose work the code is part of, or null. Copied likewise. */
 
   filch_member *stands_for; /* The worker in whose place this code runs, on another thread. See stand_in.h. */
   filch_member *stand_in;   /* The code's own member there, once it has needed one. */
@@ -55,16 +57,18 @@ void filch_locals_swap(filch_locals *saved);
 typedef struct filch_inherited {
   void *context;
   filch_float_mode float_mode;
+  const struct filch_help_request *request;
 } filch_inherited;
 
 static inline filch_inherited filch_inherited_get(void) {
-  return (filch_inherited){.context = filch_self.context, .float_mode = filch_float_mode_get()};
+  return (filch_inherited){filch_self.context, filch_float_mode_get(), filch_self.request};
 }
 
 /* Returns the former values, which the caller puts back by a second call. */
 static inline filch_inherited filch_inherited_swap(filch_inherited next) {
   const filch_inherited former = filch_inherited_get();
   filch_self.context = next.context;
+  filch_self.request = next.request;
   if (next.float_mode != former.float_mode) filch_float_mode_set(next.float_mode); /* Setting is slow. */
   return former;
 }

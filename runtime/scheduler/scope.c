@@ -18,11 +18,13 @@ void filch_scope_destroy_root(filch_scope *root) {
 void filch_scope_set_inherited(filch_scope *scope, filch_inherited values) {
   atomic_store_explicit(&scope->context, values.context, memory_order_relaxed);
   atomic_store_explicit(&scope->float_mode, values.float_mode, memory_order_relaxed);
+  atomic_store_explicit(&scope->request, values.request, memory_order_relaxed);
 }
 
 filch_origin filch_origin_under(filch_scope *parent, const void *subject, filch_member *waiter) {
   const filch_inherited inherited = {.context = atomic_load_explicit(&parent->context, memory_order_relaxed),
-                                     .float_mode = atomic_load_explicit(&parent->float_mode, memory_order_relaxed)};
+                                     .float_mode = atomic_load_explicit(&parent->float_mode, memory_order_relaxed),
+                                     .request = atomic_load_explicit(&parent->request, memory_order_relaxed)};
   return (filch_origin){.parent = parent, .subject = subject, .waiter = waiter, .inherited = inherited};
 }
 

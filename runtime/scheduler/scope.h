@@ -24,6 +24,7 @@ struct filch_scope {
   _Atomic int64_t base;           /* The first deque index that belongs to this scope. */
   _Atomic filch_float_mode float_mode;
   _Atomic(void *) context;
+  _Atomic(const struct filch_help_request *) request;
 
   filch_scope *outer; /* The same thread's enclosing scope. Constant, like the level. */
   uint32_t level;

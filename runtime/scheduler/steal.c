@@ -52,6 +52,7 @@ static bool take_request(filch_round *round, filch_member *victim) {
   if (request == NULL) return false;
   *round->work = (filch_stolen_work){.request = request, .origin = filch_origin_under(request->scope, request, victim)};
   round->work->origin.inherited.float_mode = request->float_mode;
+  round->work->origin.inherited.request = request;
   return true;
 }
 

@@ -160,6 +160,35 @@ Test(checked, a_group_that_is_never_waited_for) {
   expect_stop_everywhere("missing wait", "&orphan");
 }
 
+/* ---- Dependent spawns ---- */
+
+static filch_group dependent_group;
+
+static int empty_task(void *unused) { return unused != NULL; }
+
+static void *spawn_after_nothing(void *unused) {
+  GUILTY(filch_group_spawn_after(&dependent_group, empty_task, NULL, 0, NULL, 0));
+  return unused;
+}
+
+static void spawn_after_on_another_thread(void) {
+  filch_group_init(&dependent_group);
+  on_new_thread(spawn_after_nothing, NULL);
+}
+
+static int spawn_after_in_task(void *unused) { return spawn_after_nothing(unused) != NULL; }
+
+static void spawn_after_in_own_task(void) {
+  filch_group_init(&dependent_group);
+  filch_group_spawn_after(&dependent_group, spawn_after_in_task, NULL, 0, NULL, 0);
+  filch_group_wait(&dependent_group, NULL);
+}
+
+Test(checked, a_dependent_spawn_from_the_wrong_place) {
+  expect_stop(spawn_after_on_another_thread, "did not initialise the group", "&dependent_group");
+  expect_stop(spawn_after_in_own_task, "the group's own tasks", "&dependent_group");
+}
+
 /* ---- Syncs ---- */
 
 static void sync_twice(void) {

@@ -2,6 +2,8 @@ filch_add_test(NAME groups
   SOURCES
     backlog_test.c
     cancel_test.c
+    dependencies_test.c
+    enclosing_test.c
     group_deque_test.c
     inherit_test.c
     memory_test.c

@@ -1,11 +1,15 @@
 #include <stdlib.h>
 
 #include "tests/groups/fixture.h"
+#include "tests/groups/random_dependencies.h"
 
 static atomic_long allocations, frees, refusals;
 static atomic_long allowance = -1; /* Negative means no limit. */
 
-static bool may_allocate(void) {
+static atomic_size_t largest_allocation;
+
+static bool may_allocate(size_t size) {
+  if (size > largest_allocation) largest_allocation = size;
   const bool is_allowed = allowance < 0 || allocations < allowance;
   ++*(is_allowed ? &allocations : &refusals);
   return is_allowed;
@@ -15,9 +19,9 @@ static bool may_allocate(void) {
 void *__real_malloc(size_t size);
 void *__real_aligned_alloc(size_t alignment, size_t size);
 void __real_free(void *memory);
-void *__wrap_malloc(size_t size) { return may_allocate() ? __real_malloc(size) : NULL; }
+void *__wrap_malloc(size_t size) { return may_allocate(size) ? __real_malloc(size) : NULL; }
 void *__wrap_aligned_alloc(size_t alignment, size_t size) {
-  return may_allocate() ? __real_aligned_alloc(alignment, size) : NULL;
+  return may_allocate(size) ? __real_aligned_alloc(alignment, size) : NULL;
 }
 void __wrap_free(void *memory) {
   frees += memory != NULL;
@@ -115,4 +119,47 @@ static void check_without_any(void *unused) {
 Test(memory, with_none_a_chain_still_runs_and_huge_arguments_are_lent) {
   run_on_workers(1, check_without_any, NULL);
   run_on_workers(2, check_without_any, NULL);
+}
+
+/* ---- Dependent tasks ---- */
+
+static void check_dependencies_at_each_failure(void *unused) {
+  (void)unused;
+  filch_group group;
+  filch_group_init(&group);
+  for (long limit = 0; limit < 40; limit++) {
+    start_counting(limit);
+    const bool matches = matches_serial_order(&group, (uint64_t)limit, 400);
+    allowance = -1;
+    cr_assert(matches, "with %ld allocations", limit);
+    cr_assert_eq(frees, allocations);
+    if (limit < 4) cr_assert_gt(refusals, 0);
+  }
+}
+
+Test(memory, dependent_tasks_keep_their_order_whichever_allocation_fails) {
+  run_on_workers(1, check_dependencies_at_each_failure, NULL);
+  run_on_workers(3, check_dependencies_at_each_failure, NULL);
+}
+
+/* Each task names a new address, and all read one more that nobody writes. */
+static void check_long_chain(void *unused) {
+  (void)unused;
+  enum { TASKS = 1000000 };
+  tally counts;
+  tally_init(&counts);
+  start_counting(-1);
+  largest_allocation = 0;
+  for (uintptr_t i = 1; i <= TASKS; i++) {
+    const filch_access uses[] = {{NULL, FILCH_READS}, {(void *)i, FILCH_READS}, {(void *)(i + 1), FILCH_WRITES}};
+    filch_group_spawn_after(&counts.group, count_run, &(node){&counts, 0}, sizeof(node), uses, 3);
+  }
+  cr_assert_lt(allocations - frees, 50L + (long)filch_worker_count() * 4);
+  cr_assert_leq(largest_allocation, 1 << 20);
+  expect_success(&counts, TASKS);
+}
+
+Test(memory, a_chain_through_a_million_addresses_does_not_grow) {
+  run_on_workers(1, check_long_chain, NULL);
+  run_on_workers(2, check_long_chain, NULL);
 }

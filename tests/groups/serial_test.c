@@ -1,6 +1,7 @@
 #define FILCH_SERIAL
 
 #include "tests/groups/fixture.h"
+#include "tests/groups/random_dependencies.h"
 
 static void run_tree_and_chain(void *unused) {
   (void)unused;
@@ -15,3 +16,14 @@ static void run_tree_and_chain(void *unused) {
 }
 
 Test(serial, a_group_stays_on_the_caller) { cr_assert_eq(run_on_workers(4, run_tree_and_chain, NULL).steals, 0); }
+
+static void run_dependent_tasks(void *unused) {
+  (void)unused;
+  filch_group group;
+  filch_group_init(&group);
+  cr_assert(matches_serial_order(&group, 1, 6000));
+}
+
+Test(serial, dependent_tasks_stay_on_the_caller) {
+  cr_assert_eq(run_on_workers(4, run_dependent_tasks, NULL).steals, 0);
+}

@@ -100,7 +100,7 @@ Test(bad_input, structs_may_be_older_or_newer_than_the_library) {
 }
 
 Test(bad_input, every_status_has_its_own_sentence) {
-  for (int status = FILCH_OK; status <= FILCH_BAD_CAPACITY; status++) {
+  for (int status = FILCH_OK; status <= FILCH_BAD_STAGE_KIND; status++) {
     cr_assert_str_neq(filch_status_string((filch_status)status), filch_status_string((filch_status)1000));
   }
 }

@@ -222,6 +222,42 @@ static void narrow_pipeline(void *unused) {
 }
 GRAPH(narrow_pipeline, 12 * 13 + 2, 6 * 13 + 2 + 2, "write_item", "group", 12)
 
+static int work_as_task(void *units) {
+  work_for(*(const int64_t *)units);
+  return 0;
+}
+
+static void spawn_work(filch_group *all, int64_t units, const filch_access *accesses, size_t count) {
+  filch_group_spawn_after(all, work_as_task, &units, sizeof units, accesses, count);
+}
+
+/* It has more tasks than may be unfinished at once, so some find that their predecessors have ended. */
+static void wavefront(void *unused) {
+  (void)unused;
+  static char tiles[61][61];
+  filch_group all;
+  filch_group_init(&all);
+  for (size_t i = 1; i <= 60; i++) {
+    for (size_t j = 1; j <= 60; j++) {
+      const filch_access uses[] = {
+          {&tiles[i - 1][j], FILCH_READS}, {&tiles[i][j - 1], FILCH_READS}, {&tiles[i][j], FILCH_WRITES}};
+      spawn_work(&all, 1, uses, 3);
+    }
+  }
+  cr_assert_eq(filch_group_wait(&all, NULL), FILCH_OK);
+}
+GRAPH(wavefront, 3600, 119, "work_as_task", "group", 3600)
+
+static void readers_between_writers(void *unused) {
+  filch_group all;
+  filch_group_init(&all);
+  spawn_work(&all, 2, &(filch_access){unused, FILCH_WRITES}, 1);
+  for (int64_t units = 5; units > 0; units--) spawn_work(&all, units, &(filch_access){unused, FILCH_READS}, 1);
+  spawn_work(&all, 3, &(filch_access){unused, FILCH_WRITES}, 1);
+  cr_assert_eq(filch_group_wait(&all, NULL), FILCH_OK);
+}
+GRAPH(readers_between_writers, 2 + 15 + 3, 2 + 5 + 3, "work_as_task", "group", 7)
+
 static int job(void *unused) {
   work_for(1);
   filch_parallel_for(0, 8, 2, unit_each, unused);

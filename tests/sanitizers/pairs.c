@@ -109,6 +109,31 @@ static void as_group(filch_function first, filch_function second) {
   CHECK(filch_group_wait(&group, NULL) == FILCH_OK);
 }
 
+static int touch(void *counter) {
+  ++**(int **)counter;
+  return 0;
+}
+
+static int read_and_run_side(void *args) {
+  const int *const *const counter = args;
+  return **counter == 1 ? run_job(&sides[counter[1] != NULL]) : 1;
+}
+
+/* Two readers of one address, between two writers. */
+static void as_readers(filch_function first, filch_function second) {
+  prepare(first, second);
+  int counter = 0;
+  int *args[2] = {&counter, NULL};
+  filch_group group;
+  filch_group_init(&group);
+  filch_group_spawn_after(&group, touch, args, sizeof args, &(filch_access){&counter, FILCH_WRITES}, 1);
+  for (size_t i = 0; i < 2; i++, args[1] = &counter) {
+    filch_group_spawn_after(&group, read_and_run_side, args, sizeof args, &(filch_access){&counter, FILCH_READS}, 1);
+  }
+  filch_group_spawn_after(&group, touch, args, sizeof args, &(filch_access){&counter, FILCH_WRITES}, 1);
+  CHECK(filch_group_wait(&group, NULL) == FILCH_OK && counter == 2);
+}
+
 static filch_pool *create_pool(size_t workers) {
   filch_pool *pool = NULL;
   CHECK(filch_pool_create(&(filch_pool_config){.workers = workers}, &pool) == FILCH_OK);
@@ -257,6 +282,7 @@ const pairing pairings[] = {{"tasks", as_tasks},
                             {"sort", as_sort},
                             {"group", as_group},
                             {"pipeline", as_pipeline},
+                            {"readers", as_readers},
                             {"pool", as_jobs},
                             {"around-spawn", around_a_later_spawn},
                             {"around-group-spawn", around_a_later_group_spawn},

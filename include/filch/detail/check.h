@@ -29,6 +29,8 @@ FILCH_DETAIL_API void filch_detail_check_thread_end(void);
 
 FILCH_DETAIL_API void filch_detail_check_group_init(const char *site, void *group);
 FILCH_DETAIL_API void filch_detail_check_group_wait(const void *group);
+/* Returns the group. */
+FILCH_DETAIL_API void *filch_detail_check_spawn_after(const char *site, void *group);
 
 /* Returns the future. */
 FILCH_DETAIL_API void *filch_detail_check_future_use(const char *site, const void *future);

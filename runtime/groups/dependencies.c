@@ -1,0 +1,342 @@
+#include "runtime/groups/dependencies.h"
+
+#include <stdlib.h>
+
+#include "deque/race_point.h"
+#include "runtime/groups/access_history.h"
+#include "runtime/groups/address_table.h"
+#include "runtime/groups/enclosing.h"
+#include "runtime/groups/task_window.h"
+#include "runtime/observe/check_report.h"
+#include "runtime/platform/clock.h"
+#include "runtime/platform/futex.h"
+#include "runtime/scheduler/sleep.h"
+
+/* More than a task can have predecessors. */
+#define STILL_SPAWNING (SIZE_MAX / 2)
+
+/* How the spawner waits for a task to finish. */
+enum { NOT_WAITING, AS_JOINER, ON_FUTEX };
+
+struct filch_dependencies {
+  /* Every task that ends writes this cache line. */
+  alignas(FILCH_CACHE_LINE) _Atomic(filch_dependent_task *) finished;
+  _Atomic uint32_t spawner_wait; /* Whoever finishes a task resets it. It is also a futex word. */
+
+  /* The spawner's. */
+  alignas(FILCH_CACHE_LINE) filch_address_table addresses;
+  filch_task_window window;
+  bool is_spawner_helping;
+
+  alignas(FILCH_CACHE_LINE) filch_access_history history;
+};
+
+/* Its address stands in place of the successors of a task that has ended. */
+static filch_edge has_ended;
+
+/* ---- Running a task ---- */
+
+typedef struct ready_task {
+  filch_group_state *group;
+  filch_dependent_task *task;
+} ready_task;
+
+static void *args_of(filch_dependent_task *task) { return task->has_args ? task->args : NULL; }
+
+__attribute__((noinline)) static void call_for_tools(filch_group_state *group, filch_dependent_task *task) {
+  filch_access_history *const history = &group->dependencies->history;
+  FILCH_TSAN_ACQUIRE(task);
+  if (FILCH_TSAN_IS_WATCHING) filch_access_history_acquire(history, task);
+  if (task->is_profiled && atomic_load_explicit(&group->outcome, memory_order_relaxed) == 0) {
+    const bool was_working = filch_pause_work();
+    const filch_site_key site = {.kind = FILCH_SITE_GROUP, .function = (uintptr_t)task->call.task};
+    filch_frame frame;
+    filch_frame_begin(&frame, filch_access_history_start_of(history, task));
+    filch_group_call(group, &task->call, args_of(task));
+    const filch_branch branch = filch_frame_end(&frame, site);
+    filch_join_point_add(&group->join_point, branch);
+    filch_access_history_note_end(history, task, branch.end);
+    filch_resume_work(was_working);
+  } else {
+    filch_group_call(group, &task->call, args_of(task));
+  }
+  if (FILCH_TSAN_IS_WATCHING) filch_access_history_release(history, task);
+  FILCH_TSAN_RELEASE(group);
+}
+
+/* Returns the list with the successors that became ready in front, oldest first. */
+static filch_dependent_task *release_successors(filch_dependent_task *task, filch_dependent_task *ready) {
+  /* Pairs with add_edge(): acquires the edges, and releases the task's results to a spawner that comes too late. */
+  const filch_edge *next = atomic_exchange_explicit(&task->successors, &has_ended, memory_order_acq_rel);
+  FILCH_RACE_POINT("dependencies: ended");
+  while (next != NULL) {
+    filch_dependent_task *const successor = next->successor;
+    next = next->next; /* The edge may be reused as soon as the successor can run. */
+    /* Passes each predecessor's results on to whoever counts the last blocker. */
+    if (atomic_fetch_sub_explicit(&successor->blockers, 1, memory_order_acq_rel) > 1) continue;
+    successor->next = ready;
+    ready = successor;
+  }
+  return ready;
+}
+
+/* The last touch of the task. */
+static void hand_back(filch_group_state *group, filch_dependent_task *task) {
+  filch_dependencies *const all = group->dependencies;
+  filch_dependent_task *newest = NULL;
+  /* Pairs with reclaim(), and with await_finished(): the spawner sees the task, or this sees that it waits. */
+  do {
+    task->next = newest;
+  } while (!atomic_compare_exchange_weak_explicit(&all->finished, &newest, task, memory_order_seq_cst,
+                                                  memory_order_relaxed));
+  if (atomic_load_explicit(&all->spawner_wait, memory_order_seq_cst) == 0) return;
+  const uint32_t way = atomic_exchange_explicit(&all->spawner_wait, 0, memory_order_seq_cst);
+  if (way == AS_JOINER) filch_joiner_wake(group->request.home, &group->request);
+  if (way == ON_FUTEX) filch_futex_wake(&all->spawner_wait, 1);
+}
+
+static int run_ready(void *args);
+
+/* A skipped task must release its successors too, so that their clean-ups are called. */
+static void skip_ready(void *args) { (void)run_ready(args); }
+
+/* False if there is no memory. */
+static bool enqueue(filch_group_state *group, filch_participant *own, filch_dependent_task *task) {
+  const ready_task ready = {group, task};
+  return filch_group_deque_push(&own->deque, run_ready, skip_ready, task->call.context, &ready, sizeof ready);
+}
+
+/* Queues the tasks so that this thread pops them in the list's order. Returns those for which there was no memory. */
+static filch_dependent_task *enqueue_all(filch_group_state *group, filch_dependent_task *list) {
+  filch_dependent_task *reversed = NULL;
+  while (list != NULL) {
+    filch_dependent_task *const task = list;
+    list = task->next;
+    task->next = reversed;
+    reversed = task;
+  }
+  filch_participant *const own = filch_group_own_participant(group);
+  while (reversed != NULL) {
+    filch_dependent_task *const next = reversed->next;
+    if (!enqueue(group, own, reversed)) break;
+    reversed = next;
+  }
+  filch_group_announce_tasks(group, own);
+  return reversed;
+}
+
+/* The thread goes on with the oldest successor that became ready, whose data it probably has in its cache. So a chain
+ * is a loop here, which neither nests nor wakes other threads. A spawner that is helping goes back to its spawns. */
+static int run_ready(void *args) {
+  filch_group_state *const group = ((const ready_task *)args)->group;
+  const bool is_spawner = group->creator_thread == filch_group_thread_key() && group->dependencies->is_spawner_helping;
+  filch_dependent_task *ready = ((const ready_task *)args)->task;
+  ready->next = NULL;
+  while (ready != NULL) {
+    filch_dependent_task *const task = ready;
+    if (task->is_profiled || FILCH_TSAN_IS_WATCHING) {
+      call_for_tools(group, task);
+    } else {
+      filch_group_call(group, &task->call, args_of(task));
+    }
+    ready = release_successors(task, task->next);
+    filch_dependent_task **const shared = ready == NULL || is_spawner ? &ready : &ready->next;
+    if (*shared != NULL) *shared = enqueue_all(group, *shared);
+    hand_back(group, task);
+  }
+  return 0;
+}
+
+/* ---- Making room ---- */
+
+/* False if no task has finished since the last call. */
+static bool reclaim(filch_dependencies *all) {
+  /* Pairs with hand_back(). */
+  if (atomic_load_explicit(&all->finished, memory_order_relaxed) == NULL) return false;
+  filch_dependent_task *next = atomic_exchange_explicit(&all->finished, NULL, memory_order_acquire);
+  while (next != NULL) {
+    filch_dependent_task *const task = next;
+    next = task->next;
+    __builtin_prefetch(next, 1);
+    for (size_t i = 0; i < task->access_count; i++) filch_access_unlink(&task->accesses[i]);
+    filch_task_window_give_back(&all->window, task);
+  }
+  return true;
+}
+
+/* A task that was reclaimed already may reset the flag late. That ends the wait too, so that the flag is set again. */
+static bool should_stop_waiting(const void *condition) {
+  const filch_group_state *const group = condition;
+  return atomic_load_explicit(&group->dependencies->finished, memory_order_seq_cst) != NULL ||
+         atomic_load_explicit(&group->dependencies->spawner_wait, memory_order_seq_cst) == NOT_WAITING ||
+         filch_help_request_is_posted(&group->request);
+}
+
+/* Nothing is queued, so other threads are running tasks. As in the group's wait, only the request's home can help them
+ * with their own spawns. */
+static void await_finished(filch_group_state *group) {
+  filch_help_request *const request = &group->request;
+  _Atomic uint32_t *const way = &group->dependencies->spawner_wait;
+  const bool is_home = request->home != NULL && request->home == filch_attached_member();
+  atomic_store_explicit(way, is_home ? AS_JOINER : ON_FUTEX, memory_order_seq_cst); /* Pairs with hand_back(). */
+  FILCH_RACE_POINT("dependencies: spawner waiting");
+  if (is_home) {
+    (void)filch_work_until(request->home, &(filch_wait){.is_over = should_stop_waiting,
+                                                        .condition = group,
+                                                        .subject = request,
+                                                        .subject_depth = filch_scope_depth(request->scope)});
+  } else if (!should_stop_waiting(group)) {
+    (void)filch_futex_wait(way, ON_FUTEX, FILCH_NEVER_NS);
+  }
+  atomic_store_explicit(way, NOT_WAITING, memory_order_relaxed);
+}
+
+/* Returns once it has reclaimed a task. The window must not be empty. */
+static void reclaim_some(filch_group_state *group) {
+  filch_dependencies *const all = group->dependencies;
+  all->is_spawner_helping = true;
+  while (!reclaim(all)) {
+    if (!filch_group_help_once(group)) await_finished(group);
+  }
+  all->is_spawner_helping = false;
+}
+
+/* ---- Spawning ---- */
+
+/* Returns how many edges it added: none if the access's task has ended, or is the successor itself. */
+static size_t add_edge(const filch_task_access *from, filch_edge *edge, filch_dependent_task *successor) {
+  filch_dependent_task *const predecessor = from->from_writer.successor;
+  if (predecessor == successor) return 0;
+  edge->successor = successor;
+  /* These pair with release_successors(). */
+  edge->next = atomic_load_explicit(&predecessor->successors, memory_order_acquire);
+  FILCH_RACE_POINT("dependencies: adding an edge");
+  filch_edge *expected = edge->next;
+  /* No other thread adds edges, so a failure means that the predecessor has ended. */
+  return expected != &has_ended && atomic_compare_exchange_strong_explicit(&predecessor->successors, &expected, edge,
+                                                                           memory_order_acq_rel, memory_order_acquire);
+}
+
+/* Returns how many edges it added. */
+static size_t add_access(filch_address_table *addresses, filch_dependent_task *task, filch_task_access *access) {
+  filch_address_entry *const entry = filch_address_table_find_or_add(addresses, access->address);
+  /* A write that follows readers needs no edge from the last writer, since they have one. */
+  const bool follows_writer = entry->writer != NULL && !(access->writes && entry->readers != NULL);
+  size_t edges = follows_writer ? add_edge(entry->writer, &access->from_writer, task) : 0;
+  if (access->writes) {
+    for (filch_task_access *reader = entry->readers; reader != NULL; reader = reader->next) {
+      edges += add_edge(reader, &reader->to_writer, task);
+      reader->link = NULL;
+    }
+    if (entry->writer != NULL) entry->writer->link = NULL;
+    entry->readers = entry->writer = NULL;
+  }
+  filch_access_link(access->writes ? &entry->writer : &entry->readers, access);
+  return edges;
+}
+
+/* Returns whether the task is ready. If not, its last predecessor to end will run or queue it. */
+static bool add_to_graph(filch_address_table *addresses, filch_dependent_task *task, const filch_access *accesses) {
+  atomic_init(&task->successors, NULL);
+  atomic_init(&task->blockers, STILL_SPAWNING);
+  size_t edges = 0;
+  for (size_t i = 0; i < task->access_count; i++) {
+    filch_task_access *const access = &task->accesses[i];
+    access->from_writer.successor = task;
+    access->address = accesses[i].address;
+    access->writes = accesses[i].mode == FILCH_WRITES;
+    edges += add_access(addresses, task, access);
+  }
+  const size_t excess = STILL_SPAWNING - edges;
+  /* Pairs with release_successors(). */
+  return edges == 0 || atomic_fetch_sub_explicit(&task->blockers, excess, memory_order_acq_rel) == excess;
+}
+
+static filch_dependencies *create(const filch_group_state *group) {
+  filch_dependencies *const all = aligned_alloc(alignof(filch_dependencies), sizeof *all);
+  if (all == NULL) return NULL;
+  *all = (filch_dependencies){0};
+  const filch_member *const home = group->request.home;
+  filch_task_window_init(&all->window, home != NULL ? home->runtime->placement.parallelism : 1);
+  return all;
+}
+
+void filch_dependencies_destroy(filch_dependencies *all) {
+  (void)reclaim(all);
+  filch_task_window_destroy(&all->window);
+  filch_access_history_destroy(&all->history);
+  free(all->addresses.entries);
+  free(all);
+}
+
+/* Null if there is no memory, and then every earlier dependent task has ended. */
+static filch_dependent_task *allocate_task(filch_group_state *group, size_t size, size_t count) {
+  if (group->dependencies == NULL && (group->dependencies = create(group)) == NULL) return NULL;
+  filch_dependencies *const all = group->dependencies;
+  for (;; reclaim_some(group)) {
+    if (filch_task_window_is_full(&all->window)) continue;
+    filch_dependent_task *const task =
+        filch_address_table_reserve(&all->addresses, count) ? filch_task_window_take(&all->window, size, count) : NULL;
+    if (task != NULL || all->window.tasks == 0) return task;
+  }
+}
+
+static filch_status check_input(filch_group_task task, const filch_access *accesses, size_t count) {
+  if (task == NULL || (accesses == NULL && count > 0)) return FILCH_NULL_ARGUMENT;
+  for (size_t i = 0; i < count; i++) {
+    if (accesses[i].mode != FILCH_READS && accesses[i].mode != FILCH_WRITES) return FILCH_BAD_ACCESS;
+  }
+  return FILCH_OK;
+}
+
+static void spawn_after(filch_group_state *group, filch_call call, const void *args, size_t size,
+                        const filch_access *accesses, size_t count, bool is_profiled) {
+  filch_dependent_task *const task = allocate_task(group, size, count);
+  if (task == NULL) {
+    FILCH_TSAN_ACQUIRE(group);
+    filch_group_run_now(group, call.task, call.cleanup, args, size);
+    return;
+  }
+  task->call = call;
+  task->has_args = size > 0;
+  task->is_profiled = is_profiled;
+  if (is_profiled) task->spawned_at = filch_strand_fork();
+  (void)(size <= FILCH_SMALL_ARGS ? filch_copy_small_args(task->args, args, size) : memcpy(task->args, args, size));
+  FILCH_TSAN_RELEASE(task);
+  if (!add_to_graph(&group->dependencies->addresses, task, accesses)) return;
+  if (enqueue(group, &group->creator, task)) {
+    filch_group_announce_tasks(group, &group->creator);
+  } else {
+    (void)run_ready(&(ready_task){group, task});
+  }
+}
+
+void filch_group_spawn_after_with_cleanup(filch_group *group, filch_group_task task, filch_group_cleanup cleanup,
+                                          const void *args, size_t size, const filch_access *accesses, size_t count) {
+  filch_group_state *const state = filch_group_state_of(group);
+  const bool lacks_args = args == NULL && size > 0;
+  const filch_status status = lacks_args ? FILCH_NULL_ARGUMENT : check_input(task, accesses, count);
+  if (status != FILCH_OK) filch_group_set_outcome(state, status, 0);
+  if (lacks_args) return;
+  const bool was_working = filch_pause_work();
+  spawn_after(state, (filch_call){task, cleanup, filch_self.context}, args, size, accesses,
+              status == FILCH_OK ? count : 0, was_working);
+  filch_resume_work(was_working);
+}
+
+void filch_group_spawn_after(filch_group *group, filch_group_task task, const void *args, size_t size,
+                             const filch_access *accesses, size_t count) {
+  filch_group_spawn_after_with_cleanup(group, task, NULL, args, size, accesses, count);
+}
+
+#ifdef FILCH_CHECKED
+void *filch_detail_check_spawn_after(const char *site, void *group) {
+  const filch_group_state *const state = filch_group_state_of(group);
+  for (const filch_group_state *around = filch_enclosing_group(); around != NULL; around = around->outer) {
+    if (around == state) FILCH_STOP("dependent spawn from one of the group's own tasks: %s", site);
+  }
+  if (state->creator_thread != filch_group_thread_key())
+    FILCH_STOP("dependent spawn from a thread that did not initialise the group: %s", site);
+  return group;
+}
+#endif
