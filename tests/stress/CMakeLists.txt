@@ -1,6 +1,6 @@
 add_library(stress_graphs OBJECT
-  blockers.c fibers.c gatherings.c graph.c groups.c jitter.c loops.c main.c node.c pipelines.c pools.c round.c
-  sort.c tasks.c world.c)
+  blockers.c dependencies.c fibers.c gatherings.c graph.c groups.c jitter.c loops.c main.c node.c pipelines.c pools.c
+  round.c sort.c tasks.c world.c)
 filch_compile_options(stress_graphs)
 target_link_libraries(stress_graphs PUBLIC Threads::Threads m)
 

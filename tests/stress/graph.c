@@ -16,12 +16,13 @@ static bool may_be_outermost(const node *self) {
 static construct *choose_construct(const grower *self, const node *parent, bool has_only_leaves) {
   static construct *const plain[] = {run_as_tasks, run_as_tasks, run_as_joins};
   static construct *const mixed[] = {
-      run_as_tasks,      run_as_tasks,    run_as_tasks,   run_as_joins,    run_as_loop,          run_as_tiles,
-      run_as_search,     run_as_scan,     run_as_sort,    run_as_group,    run_as_group,         run_as_reduction,
-      run_as_group,      run_as_jobs,     run_as_jobs,    run_in_contexts, run_in_other_runtime, run_as_fibers,
-      run_over_channels, run_as_pipeline, run_as_pipeline};
-  static construct *const pooled[] = {run_as_tasks,  run_as_group,      run_as_jobs,       run_as_jobs,
-                                      run_as_fibers, run_over_channels, run_over_channels, run_as_pipeline};
+      run_as_tasks,      run_as_tasks,    run_as_tasks,    run_as_joins,        run_as_loop,          run_as_tiles,
+      run_as_search,     run_as_scan,     run_as_sort,     run_as_group,        run_as_group,         run_as_reduction,
+      run_as_group,      run_as_jobs,     run_as_jobs,     run_in_contexts,     run_in_other_runtime, run_as_fibers,
+      run_over_channels, run_as_pipeline, run_as_pipeline, run_as_dependencies, run_as_dependencies};
+  static construct *const pooled[] = {run_as_tasks,      run_as_group,    run_as_jobs,
+                                      run_as_jobs,       run_as_fibers,   run_over_channels,
+                                      run_over_channels, run_as_pipeline, run_as_dependencies};
   static construct *const blocking[] = {run_as_tasks,  run_as_joins,  run_as_loop,  run_as_reduction, run_in_contexts,
                                         block_on_task, block_on_task, gather_tasks, gather_tasks,     block_on_loop};
   static construct *const blocking_groups[] = {run_as_group, block_on_group, block_on_group, gather_group,

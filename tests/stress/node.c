@@ -61,8 +61,8 @@ static void end_once(node *self) {
 }
 
 static bool may_skip_children(construct *used) {
-  return used == run_as_group || used == run_as_search || used == run_as_jobs || used == run_as_fibers ||
-         used == run_over_channels || used == run_as_pipeline;
+  return used == run_as_group || used == run_as_dependencies || used == run_as_search || used == run_as_jobs ||
+         used == run_as_fibers || used == run_over_channels || used == run_as_pipeline;
 }
 
 static void do_work(node *self) {

@@ -53,7 +53,7 @@ bool is_inside_a_node(void);
 
 construct run_as_tasks, run_as_joins, run_in_contexts, run_in_other_runtime;
 construct run_as_loop, run_as_repeated_loop, run_as_tiles, run_as_search, run_as_reduction, run_as_scan, run_as_sort;
-construct run_as_group, run_as_pipeline, run_as_jobs, run_as_fibers, run_over_channels;
+construct run_as_group, run_as_dependencies, run_as_pipeline, run_as_jobs, run_as_fibers, run_over_channels;
 construct block_on_task, block_on_loop, block_on_group, gather_tasks, gather_group;
 
 #endif
