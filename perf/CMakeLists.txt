@@ -16,11 +16,12 @@ set(loop_kernels idle.c skewed.c stencil.c stream.c)
 set(algorithm_kernels group.c sort.c)
 set(numeric_kernels conjugate_gradient.c histogram.c nested_sums.c vectors.c)
 set(pipeline_kernels pipeline.c)
+set(dependency_kernels dependencies.c)
 set(pool_kernels jobs.c)
 set(contender_directories serial filch openmp onetbb pthreadpool filch-pool gthreadpool compressors)
 
 set(kernel_directory ${CMAKE_CURRENT_SOURCE_DIR}/kernels)
-foreach(kind spawn task loop algorithm pipeline numeric pool)
+foreach(kind spawn task loop algorithm dependency pipeline numeric pool)
   list(TRANSFORM ${kind}_kernels PREPEND ${kernel_directory}/)
 endforeach()
 
@@ -44,7 +45,10 @@ add_library(
   support/serial_leaves.c
   support/stack_gauge.c
   support/stencil.c
+  ${filch_SOURCE_DIR}/examples/cholesky_tiles.c
   ${filch_SOURCE_DIR}/examples/uts_tree.c)
+# gcc does not vectorise the tiles' loops at -O2.
+set_source_files_properties(${filch_SOURCE_DIR}/examples/cholesky_tiles.c PROPERTIES COMPILE_OPTIONS -O3)
 contender_options(perf-host)
 target_compile_options(perf-host PRIVATE -fopenmp-simd)
 target_link_libraries(perf-host PUBLIC PkgConfig::NETTLE Threads::Threads m)
@@ -53,6 +57,7 @@ add_executable(
   filch-perf
   cases/algorithms.c
   cases/case.c
+  cases/dependencies.c
   cases/loops.c
   cases/pipelines.c
   cases/pools.c

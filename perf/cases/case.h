@@ -56,6 +56,7 @@ extern const bench_case loop_cases[];
 extern const bench_case typed_loop_cases[];
 extern const bench_case algorithm_cases[];
 extern const bench_case pipeline_cases[];
+extern const bench_case dependency_cases[];
 extern const bench_case pool_cases[];
 extern const bench_case profile_cases[];
 

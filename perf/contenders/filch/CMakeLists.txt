@@ -2,7 +2,7 @@ add_contender(
   filch
   VERSION ${filch_VERSION}
   SOURCES adapter.c counted_loop.c known_graph.c ${task_kernels} ${loop_kernels} ${algorithm_kernels}
-          pipeline.c ${pipeline_kernels}
+          ${dependency_kernels} pipeline.c ${pipeline_kernels}
           ${kernel_directory}/search.c ${kernel_directory}/histogram.c
   LIBRARIES filch::filch)
 add_contender_variant(filch-unpinned filch FILCH_PIN=off)

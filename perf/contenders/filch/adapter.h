@@ -31,6 +31,10 @@ static inline void uneven_loop(size_t count, loop_body body, void *context) {
 
 typedef filch_group task_group;
 #define GROUP_SPAWN(group, task, value) filch_group_spawn(group, task, &(uint64_t){value}, sizeof(uint64_t))
+#define GROUP_SPAWN_AFTER(group, task, value, first_read, second_read, written) \
+  filch_group_spawn_after(                                                      \
+      group, task, &(uint64_t){value}, sizeof(uint64_t),                        \
+      (filch_access[]){{first_read, FILCH_READS}, {second_read, FILCH_READS}, {written, FILCH_WRITES}}, 3)
 
 static inline void group_begin(task_group *group) { filch_group_init(group); }
 static inline void group_wait(task_group *group) { (void)filch_group_wait(group, NULL); }

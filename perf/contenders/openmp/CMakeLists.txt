@@ -12,7 +12,7 @@ function(add_openmp_contender name compiler packages)
   add_contender(
     ${name}
     COMPILER ${compiler}
-    SOURCES adapter.c ${task_kernels} ${loop_kernels}
+    SOURCES adapter.c ${task_kernels} ${loop_kernels} ${dependency_kernels}
     OPTIONS -fopenmp
     ENVIRONMENT OMP_PROC_BIND=spread OMP_PLACES=cores OMP_STACKSIZE=256M)
   add_contender_builds(openmp ${compiler} OPTIONS -fopenmp ENVIRONMENT OMP_PROC_BIND=spread OMP_PLACES=cores)

@@ -48,4 +48,21 @@ static inline void uneven_loop(size_t count, loop_body body, void *context) {
 #define ADD_UP(total, name, begin, end, ...) \
   PRAGMA(omp parallel for reduction(+ : total)) for (int each = (begin); each < (end); each++) (total) += name(each, __VA_ARGS__)
 
+typedef char task_group;
+#define GROUP_SPAWN_AFTER(group, ...) spawn_after(__VA_ARGS__)
+
+static inline void spawn_after(int (*task)(void *args), uint64_t value, const void *first_read, const void *second_read,
+                               const void *written) {
+  __attribute__((unused)) const char *const keys[] = {first_read, second_read, written};
+#pragma omp task depend(in : keys[0][0], keys[1][0]) depend(inout : keys[2][0]) firstprivate(task, value)
+  (void)task(&value);
+}
+
+static inline void group_begin(const task_group *group) { (void)group; }
+
+static inline void group_wait(const task_group *group) {
+  (void)group;
+#pragma omp taskwait
+}
+
 #endif

@@ -38,6 +38,7 @@ static inline void uneven_loop(size_t count, loop_body body, void *context) { bo
 
 typedef char task_group;
 #define GROUP_SPAWN(group, task, value) (void)task(&(uint64_t){value})
+#define GROUP_SPAWN_AFTER(group, task, value, first_read, second_read, written) GROUP_SPAWN(group, task, value)
 
 static inline void group_begin(const task_group *group) { (void)group; }
 static inline void group_wait(const task_group *group) { (void)group; }

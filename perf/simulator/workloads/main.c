@@ -36,8 +36,8 @@ static void set_parameter(const char *assignment) {
 }
 
 static const workload *find_workload(const char *name) {
-  const workload *const lists[] = {task_workloads, group_workloads,     loop_workloads, algorithm_workloads,
-                                   pool_workloads, reference_workloads, typed_workloads};
+  const workload *const lists[] = {task_workloads,      group_workloads, dependency_workloads, loop_workloads,
+                                   algorithm_workloads, pool_workloads,  reference_workloads,  typed_workloads};
   for (size_t i = 0; i < sizeof lists / sizeof(const workload *); i++) {
     for (const workload *each = lists[i]; each->name != NULL; each++) {
       if (strcmp(each->name, name) == 0) return each;

@@ -34,8 +34,8 @@ typedef struct workload {
 } workload;
 
 /* Each list ends with a null name. */
-extern const workload task_workloads[], group_workloads[], loop_workloads[], algorithm_workloads[], pool_workloads[],
-    reference_workloads[], typed_workloads[];
+extern const workload task_workloads[], group_workloads[], dependency_workloads[], loop_workloads[],
+    algorithm_workloads[], pool_workloads[], reference_workloads[], typed_workloads[];
 
 /* Made before a workload that runs beside it. */
 extern filch_pool *workload_pool;
