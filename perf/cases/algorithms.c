@@ -38,7 +38,7 @@ const bench_case algorithm_cases[] = {
         SORT_CASE("sort-sorted", "keys that are in order already; serial is qsort_r"),
         .targets = {{"filch/2", FASTER_TIMES, 1.7, {"filch/1"}}},
     },
-    SEARCH_CASE("search-1ms", "the first match comes after a millisecond, near the start of the range", 7500),
+    SEARCH_CASE("search-1ms", "the first match comes after a millisecond, near the start of the range", 10000),
     SEARCH_CASE("search-early", "the first match lies at 12% of the range", 1200000),
     SEARCH_CASE("search-middle", "the first match lies just before the middle of the range", 4900000),
     SEARCH_CASE("search-late", "the first match lies at 60% of the range", 6000000),

@@ -25,7 +25,10 @@ enum {
   FILCH_SMALL_CHUNK = 4,
   /* Cuts at multiples of this spare vectorised bodies their remainder loops. stream-1e4. */
   FILCH_ALIGNED_INDICES = 16,
-  /* A search's chunks last another FILCH_CHUNK_TICKS for each so many workers. Simulated search, on 256 cores. */
+  /* A search's chunks last this many times FILCH_CHUNK_TICKS, since each starts at a new place in memory. sort-sorted.
+   */
+  FILCH_SEARCH_CHUNK_FACTOR = 4,
+  /* They last another FILCH_CHUNK_TICKS for each so many workers. Simulated search, on 256 cores. */
   FILCH_SEARCH_WORKERS = 32
 };
 

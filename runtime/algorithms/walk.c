@@ -53,7 +53,7 @@ void filch_walker_start_timing(filch_walker *self) {
 
 /* Each chunk of a search writes one cache line that all its threads share, so more workers need longer chunks. */
 static void lengthen_search_chunks(filch_walker *self) {
-  const size_t factor = 1 + filch_self.member->runtime->worker_count / FILCH_SEARCH_WORKERS;
+  const size_t factor = FILCH_SEARCH_CHUNK_FACTOR + filch_self.member->runtime->worker_count / FILCH_SEARCH_WORKERS;
   const size_t largest = self->split->largest;
   self->timer.allowance = self->timer.allowance > largest / factor ? largest : self->timer.allowance * factor;
 }
