@@ -15,7 +15,7 @@ enum { BUCKET_BITS = 5, BUCKETS = 1 << BUCKET_BITS };
 /* It lies after its accumulator, in the same allocation, on a cache line that nobody writes during the loop. */
 typedef struct participant {
   const filch_member *member;
-  void *accumulator;
+  void *accumulator, *allocation;
   struct participant *next; /* In its bucket; once the loop has ended, among all the participants. */
 } participant;
 
@@ -47,13 +47,17 @@ static void *own_accumulator(accumulation *self) {
   return each != NULL ? each->accumulator : NULL;
 }
 
+/* The accumulator is aligned by hand. Asked for a large block at a large alignment, glibc maps fresh pages on every
+ * call, and their faults cost more than the merge. */
 static bool add_thief(accumulation *self) {
   const size_t offset = (self->size + FILCH_CACHE_LINE - 1) / FILCH_CACHE_LINE * FILCH_CACHE_LINE;
-  char *const accumulator = filch_allocate_aligned_for(self->size, offset + sizeof(participant));
-  if (accumulator == NULL) return false;
+  const size_t alignment = filch_accumulator_alignment(self->size);
+  char *const allocation = aligned_alloc(_Alignof(max_align_t), alignment + offset + FILCH_CACHE_LINE);
+  if (allocation == NULL) return false;
+  char *const accumulator = allocation + -(uintptr_t)allocation % alignment;
   filch_fill_with_identity(accumulator, self->size, self->identity, self->period);
   participant *const thief = (participant *)(accumulator + offset);
-  *thief = (participant){.member = filch_self.member, .accumulator = accumulator};
+  *thief = (participant){.member = filch_self.member, .accumulator = accumulator, .allocation = allocation};
   _Atomic(participant *) *const bucket = bucket_of(self, thief->member);
   participant *first = NULL;
   while (!atomic_compare_exchange_weak_explicit(bucket, &first, thief, memory_order_release, memory_order_relaxed)) {
@@ -94,7 +98,7 @@ static void merge_stretch(void *context) {
   }
   const accumulation *const self = job->accumulation;
   FILCH_DETAIL_CHECK_CALL(self->merge(left.first->accumulator, right.first->accumulator, self->context));
-  free(right.first->accumulator);
+  free(right.first->allocation);
 }
 
 static void merge_all(accumulation *self) {

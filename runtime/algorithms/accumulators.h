@@ -22,17 +22,19 @@ static inline size_t filch_affordable_chunks(size_t size, size_t most) {
   return filch_clamp(FILCH_ACCUMULATOR_BYTES / size, FILCH_FEWEST_CHUNKS, most);
 }
 
-/* Bytes on cache lines of their own, aligned for any type of that size up to a page. Null if there is no memory. */
-static inline char *filch_allocate_aligned_for(size_t size, size_t bytes) {
+/* Whole cache lines, and enough for any type of that size, up to a page. */
+static inline size_t filch_accumulator_alignment(size_t size) {
   const size_t page = 4096;
   const size_t lowest_bit = (size | page) & ~((size | page) - 1);
-  const size_t alignment = lowest_bit > FILCH_CACHE_LINE ? lowest_bit : FILCH_CACHE_LINE;
-  return bytes <= PTRDIFF_MAX ? aligned_alloc(alignment, (bytes / alignment + 1) * alignment) : NULL;
+  return lowest_bit > FILCH_CACHE_LINE ? lowest_bit : FILCH_CACHE_LINE;
 }
 
+/* An aligned array on cache lines of its own. Null if there is no memory. */
 static inline char *filch_allocate_accumulators(size_t count, size_t size) {
+  const size_t alignment = filch_accumulator_alignment(size);
   size_t bytes = 0;
-  return __builtin_mul_overflow(count, size, &bytes) ? NULL : filch_allocate_aligned_for(size, bytes);
+  if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX) return NULL;
+  return aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
 }
 
 /* The common sizes are spelt out, since a call of memcpy would be a large part of what a short chunk costs. */
