@@ -25,6 +25,25 @@ Test(flow, finished_items_reach_the_last_stage_while_the_source_is_blocked) {
   expect_outcome(&run, 0, 5);
 }
 
+static int keep_one_worker_busy(scenario *self, size_t number, size_t step) {
+  if (number == 0 && step == 1) latch_wait(&first);
+  if (number == 2 && step == 1) {
+    latch_open(&first);
+    latch_wait(&second);
+  }
+  if (number != 3 || step != SOURCE) return 0;
+  const bool are_both_finished = self->passed[3] == 2;
+  latch_open(&second);
+  return !are_both_finished;
+}
+
+/* The source might block, so the only free worker must first finish items 0 and 1, although it queues one of them. */
+Test(flow, the_source_is_not_called_while_an_item_could_move) {
+  scenario run = {.kinds = "PSS", .count = 5, .capacity = 8, .hook = keep_one_worker_busy};
+  run_on_workers(2, play, &run);
+  expect_outcome(&run, 0, 5);
+}
+
 static int answer_before_the_next_request(scenario *self, size_t number, size_t step) {
   static latch answers[MOST_ITEMS];
   if (step == SOURCE) answers[number] = (latch)LATCH_CLOSED;
