@@ -145,7 +145,8 @@ int main(int argc, char **argv) {
   int error = write_header(&whole);
   if (error == 0) error = compress_blocks(&whole);
   if (error == 0) error = write_trailer(&whole);
-  if (error == CANNOT_READ) fail("cannot read the input: %s", strerror(whole.read_errno));
+  errno = error == CANNOT_READ ? whole.read_errno : whole.write_errno;
+  if (error == CANNOT_READ) fail_errno("cannot read the input");
   if (error == CANNOT_DEFLATE) fail("zlib cannot compress a block, probably for lack of memory");
-  if (error == CANNOT_WRITE) fail("cannot write the output: %s", strerror(whole.write_errno));
+  if (error == CANNOT_WRITE) fail_errno("cannot write the output");
 }

@@ -56,7 +56,7 @@ struct pipeline {
    * item's call in that stage, and elsewhere a stale value only wastes work. */
   _Atomic uint64_t failed_number;
 
-  alignas(FILCH_CACHE_LINE) filch_spinlock lock; /* Guards the rest of this cache line. */
+  alignas(FILCH_CACHE_LINE) filch_spinlock lock; /* Guards this block of fields. */
   bool is_source_busy, is_source_stopped;
   int error;
   size_t invitations, queued_items, free_count;
@@ -285,7 +285,7 @@ static ticket *carry(pipeline *self, ticket *item) {
   return item;
 }
 
-/* Carries the item, if it is not null, and then new items for as long as the source can be called. */
+/* Carries the item, and then new items for as long as the source can be called. Does nothing for null. */
 static void carry_items(pipeline *self, ticket *item) {
   while (item != NULL) {
     ticket *const ended = carry(self, item);
@@ -359,9 +359,9 @@ static ticket *allocate_tables(pipeline *self) {
   return tickets;
 }
 
-static void run(pipeline *self, ticket *tickets, char *buffers, size_t item_size) {
+static void run(pipeline *self, ticket *tickets, void *buffers, size_t item_size) {
   for (size_t i = self->capacity; i-- > 0;) {
-    tickets[i] = (ticket){.pipeline = self, .buffer = buffers + i * item_size, .next_free = self->free_tickets};
+    tickets[i] = (ticket){.pipeline = self, .buffer = (char *)buffers + i * item_size, .next_free = self->free_tickets};
     self->free_tickets = &tickets[i];
   }
   self->free_count = self->capacity;

@@ -23,6 +23,7 @@ void adapter_start(uint32_t workers) {
   char text[TEXT_SIZE];
   worker_count = workers;
   (void)snprintf(text, sizeof text, "-p %" PRIu32, workers);
+  /* NOLINTNEXTLINE(concurrency-mt-unsafe): this process has one thread. */
   if (setenv("PIGZ", text, 1) != 0 || setenv("FILCH_WORKERS", text + 3, 1) != 0) err(EXIT_FAILURE, "setenv");
 }
 
