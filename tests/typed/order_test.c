@@ -5,18 +5,19 @@
 
 #include "tests/support/runtimes.h"
 
-static uint64_t tangle(uint64_t left, uint64_t right) {
-  return (left ^ left >> 31) * 0x9e3779b97f4a7c15U + 3 * right + 1;
-}
+static uint64_t mix(uint64_t left, uint64_t right) { return (left ^ left >> 31) * 0x9e3779b97f4a7c15U + 3 * right + 1; }
 
-static uint64_t item(long i) { return (uint64_t)i * 7919; }
-FILCH_REDUCTION(uint64_t, item, tangle, long);
+/* Whole numbers that a double holds exactly. Integers would have another order under clang. */
+static double tangle(double left, double right) { return (double)(mix((uint64_t)left, (uint64_t)right) >> 12); }
 
-static uint64_t fold(const uint64_t *values, size_t count) {
-  uint64_t total = values[0];
+static double item(long i) { return (double)(i + 3) * 7919; }
+FILCH_REDUCTION(double, item, tangle, long);
+
+static double fold(const double *values, size_t count) {
+  double total = values[0];
   size_t done = 1;
   if (count >= 8) {
-    uint64_t lanes[8];
+    double lanes[8] = {0};
     for (done = 0; done < count / 8 * 8; done++)
       lanes[done % 8] = done < 8 ? values[done] : tangle(lanes[done % 8], values[done]);
     for (size_t half = 4; half > 0; half /= 2) {
@@ -28,8 +29,8 @@ static uint64_t fold(const uint64_t *values, size_t count) {
   return total;
 }
 
-static uint64_t expected(long begin, size_t count) {
-  uint64_t *const values = calloc(count, sizeof *values);
+static double expected(long begin, size_t count) {
+  double *const values = calloc(count, sizeof *values);
   for (size_t i = 0; i < count; i++) values[i] = item(begin + (long)i);
   if (count > 256) {
     const size_t block = (size_t)1 << filch_detail_block_shift(count);
@@ -38,7 +39,7 @@ static uint64_t expected(long begin, size_t count) {
       values[blocks++] = fold(values + i, count - i < block ? count - i : block);
     count = blocks;
   }
-  const uint64_t result = tangle(5, fold(values, count));
+  const double result = tangle(5, fold(values, count));
   free(values);
   return result;
 }
@@ -49,7 +50,7 @@ static void check_lengths(void *unused) {
   static const size_t counts[] = {1,   2,   7,   8,    9,    15,   16,   17,    255,   256,
                                   257, 320, 511, 1000, 4096, 4097, 8191, 65537, 300001};
   for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
-    const uint64_t right = expected(-3, counts[i]);
+    const double right = expected(-3, counts[i]);
     for (int call = 0; call < (counts[i] < 10000 ? 200 : 3); call++) {
       cr_assert_eq(filch_reduce(item, -3, (long)counts[i] - 3, 5), right, "for %zu, on call %d", counts[i], call);
     }
@@ -58,16 +59,16 @@ static void check_lengths(void *unused) {
 
 Test(order, depends_only_on_the_length) { run_on_each_shape(1, check_lengths, NULL); }
 
-static uint64_t is_wrong_inside(int i, const uint64_t *right) {
-  const uint64_t of_constant_length = filch_reduce(item, 0, 19, 5);
-  const uint64_t of_variable_length = filch_reduce(item, 0, 300 + i % 2, 5);
+static int is_wrong_inside(int i, const double *right) {
+  const double of_constant_length = filch_reduce(item, 0, 19, 5);
+  const double of_variable_length = filch_reduce(item, 0, 300 + i % 2, 5);
   return of_constant_length != right[2] || of_variable_length != right[i % 2];
 }
-FILCH_REDUCTION(uint64_t, is_wrong_inside, FILCH_SUM, int, const uint64_t *);
+FILCH_REDUCTION(int, is_wrong_inside, FILCH_SUM, int, const double *);
 
 static void check_nested(void *unused) {
   (void)unused;
-  const uint64_t right[] = {expected(0, 300), expected(0, 301), expected(0, 19)};
+  const double right[] = {expected(0, 300), expected(0, 301), expected(0, 19)};
   cr_assert_eq(filch_reduce(is_wrong_inside, 0, 20000, 0, right), 0);
 }
 
@@ -87,9 +88,9 @@ void *__wrap_aligned_alloc(size_t alignment, size_t size) {
 
 static void check_without_memory(void *unused) {
   (void)unused;
-  const uint64_t right[] = {expected(0, 1000), expected(0, 2000000)};
+  const double right[] = {expected(0, 1000), expected(0, 2000000)};
   is_memory_gone = true;
-  const uint64_t found[] = {filch_reduce(item, 0, 1000, 5), filch_reduce(item, 0, 2000000, 5)};
+  const double found[] = {filch_reduce(item, 0, 1000, 5), filch_reduce(item, 0, 2000000, 5)};
   is_memory_gone = false;
   cr_assert(refusals >= 2 && found[0] == right[0] && found[1] == right[1]);
 }

@@ -11,7 +11,8 @@
 #include <filch/detail/typed_task.h>
 #include <filch/loop.h>
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types, declarators and statements. */
+/* NOLINTBEGIN(bugprone-macro-parentheses, readability-non-const-parameter): these arguments are types, declarators
+ * and statements, and the parameters' types are the user's. */
 
 FILCH_DETAIL_BEGIN_C
 
@@ -192,6 +193,6 @@ FILCH_DETAIL_INLINE void filch_detail_assume_room(uintmax_t index, uintmax_t min
   }                                                                                                                  \
   struct filch_frame_of_##name /* Takes the semicolon. */
 
-/* NOLINTEND(bugprone-macro-parentheses) */
+/* NOLINTEND(bugprone-macro-parentheses, readability-non-const-parameter) */
 
 #endif

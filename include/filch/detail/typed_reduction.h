@@ -20,7 +20,8 @@
 
 #include <filch/detail/typed_loop.h>
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types, declarators and statements. */
+/* NOLINTBEGIN(bugprone-macro-parentheses, readability-non-const-parameter): these arguments are types, declarators
+ * and statements, and the parameters' types are the user's. */
 
 FILCH_DETAIL_BEGIN_C
 
@@ -108,11 +109,21 @@ FILCH_DETAIL_INLINE Type filch_detail_sum(Type left, Type right) {
 #endif
 #define FILCH_DETAIL_FEW 32
 
-/* At -O3, gcc would jam two rows into one turn of their loop, and pass the lanes to the last row through memory. */
+/* clang vectorises a plain loop over integers, which it may reorder, but not their lanes. At -O3, gcc would jam two
+ * rows of lanes into one turn of their loop, and pass the lanes to the last row through memory. */
 #ifdef __clang__
+#define FILCH_DETAIL_HAS_LANES(value) (__builtin_classify_type(value) > 4)
 #define FILCH_DETAIL_KEEP_LOOP
 #else
+#define FILCH_DETAIL_HAS_LANES(value) true
 #define FILCH_DETAIL_KEEP_LOOP __asm__ volatile("");
+#endif
+
+/* The analyser follows only the first few turns of a loop, and would take the later elements for unset. */
+#ifdef __clang_analyzer__
+#define FILCH_DETAIL_WILL_BE_SET(array) __builtin_memset(FILCH_DETAIL_WRITABLE(array), 0, sizeof array);
+#else
+#define FILCH_DETAIL_WILL_BE_SET(array)
 #endif
 
 /* Folds `filch_length` values, and puts `keep` before the result. The expression `item` gives the value that is
@@ -122,9 +133,11 @@ FILCH_DETAIL_INLINE Type filch_detail_sum(Type left, Type right) {
   {                                                                                                                  \
     filch_slot_of_##name filch_lanes[FILCH_DETAIL_LANES];                                                            \
     filch_slot_of_##name filch_total;                                                                                \
-    if (filch_length >= FILCH_DETAIL_LANES) {                                                                        \
+    FILCH_DETAIL_WILL_BE_SET(filch_lanes)                                                                            \
+    if (FILCH_DETAIL_HAS_LANES(filch_total.filch_value) && filch_length >= FILCH_DETAIL_LANES) {                     \
       FILCH_DETAIL_EACH_LANE(name, advance, filch_lanes[filch_lane].filch_value = item)                              \
       size_t filch_rows = filch_length / FILCH_DETAIL_LANES - 1;                                                     \
+      filch_length %= FILCH_DETAIL_LANES;                                                                            \
       if (filch_rows == 0) { /* With a copy of the last step here, gcc keeps the other case's lanes in registers. */ \
         FILCH_DETAIL_JOIN_LANES(name)                                                                                \
       } else {                                                                                                       \
@@ -142,7 +155,7 @@ FILCH_DETAIL_INLINE Type filch_detail_sum(Type left, Type right) {
       advance(name, 1);                                                                                              \
       filch_length--;                                                                                                \
     }                                                                                                                \
-    for (size_t filch_rest = filch_length % FILCH_DETAIL_LANES; filch_rest > 0; filch_rest--) {                      \
+    for (; filch_length > 0; filch_length--) {                                                                       \
       const size_t filch_lane = 0;                                                                                   \
       filch_total.filch_value = filch_combine_of_##name(filch_total.filch_value, item);                              \
       advance(name, 1);                                                                                              \
@@ -229,6 +242,7 @@ FILCH_DETAIL_INLINE Type filch_detail_sum(Type left, Type right) {
   FILCH_DETAIL_INLINE filch_value_of_##name filch_fold_few_of_##name(const struct filch_frame_of_##name *filch_frame, \
                                                                      size_t filch_length) FILCH_DETAIL_NOEXCEPT {     \
     filch_slot_of_##name filch_values[FILCH_DETAIL_FEW];                                                              \
+    FILCH_DETAIL_WILL_BE_SET(filch_values)                                                                            \
     FILCH_DETAIL_INDEPENDENT                                                                                          \
     for (size_t filch_each = 0; filch_each < filch_length; filch_each++) {                                            \
       filch_values[filch_each].filch_value =                                                                          \
@@ -284,6 +298,6 @@ FILCH_DETAIL_INLINE Type filch_detail_sum(Type left, Type right) {
   }                                                                                                                    \
   struct filch_frame_of_##name /* Takes the semicolon. */
 
-/* NOLINTEND(bugprone-macro-parentheses) */
+/* NOLINTEND(bugprone-macro-parentheses, readability-non-const-parameter) */
 
 #endif
