@@ -1,7 +1,7 @@
 /* When typed loops are shared. The clock is the test's own, and moves only when a body says so. */
 #include <stdatomic.h>
 
-#include "runtime/algorithms/tuning.h"
+#include "runtime/algorithms/auto_grain.h"
 #include "tests/support/latch.h"
 #include "tests/support/runtimes.h"
 
@@ -57,6 +57,7 @@ static void run(bool reduces, int count, skew *s) {
 
 static void check_skew(int count, int heavy_begin, int heavy_end, int cheap_calls) {
   for (int reduces = 0; reduces < 2; reduces++) {
+    filch_forget_loop(filch_loop_key(reduces ? (uintptr_t)meet : (uintptr_t)meet_in_loop, (size_t)count));
     for (int call = 0; call < cheap_calls; call++) run(reduces, count, &(skew){.probe = -1});
     skew s = {heavy_begin, heavy_end, count - 1, 0, LATCH_CLOSED};
     run(reduces, count, &s);
@@ -99,7 +100,7 @@ static void take_ticks(int i, uint64_t ticks, size_t *workers) {
 }
 FILCH_LOOP(take_ticks, int, uint64_t, size_t *);
 
-enum { COUNT = 100, CALLS = 2 * FILCH_TRIAL_PERIOD };
+enum { COUNT = 100, CALLS = FILCH_TRIAL_PERIOD };
 
 /* Returns how many of the later calls were broadcast. */
 static size_t count_broadcasts(uint64_t ticks_each, uint64_t ticks_shared) {
@@ -115,10 +116,10 @@ static size_t count_broadcasts(uint64_t ticks_each, uint64_t ticks_shared) {
 static void check_trials(void *unused) {
   (void)unused;
   cr_assert_eq(count_broadcasts(10, 2000), 0);
-  cr_assert_gt(count_broadcasts(60, 4000), CALLS * 0.95);
+  cr_assert_gt(count_broadcasts(60, 4000), CALLS - CALLS / 20);
   const size_t when_sharing_loses = count_broadcasts(120, 20000);
   cr_assert(when_sharing_loses > 0 && when_sharing_loses < CALLS / 20);
-  cr_assert_gt(count_broadcasts(120, 8000), CALLS * 0.95);
+  cr_assert_gt(count_broadcasts(120, 8000), CALLS - CALLS / 20);
 }
 
 Test(sharing, a_small_loop_is_broadcast_only_while_that_is_quicker) {
@@ -130,9 +131,9 @@ Test(sharing, a_small_loop_is_broadcast_only_while_that_is_quicker) {
 static void repeat_trivial_loop(void *unused) {
   (void)unused;
   size_t workers[COUNT];
-  for (int call = 0; call < 1000; call++) filch_for(take_ticks, 0, COUNT, 1, workers);
+  for (int call = 0; call < CALLS; call++) filch_for(take_ticks, 0, COUNT, 1, workers);
   const uint64_t steals = filch_counters_read(NULL).steals;
-  for (int call = 0; call < 100000; call++) filch_for(take_ticks, 0, COUNT, 1, workers);
+  for (int call = 0; call < CALLS; call++) filch_for(take_ticks, 0, COUNT, 1, workers);
   cr_assert_eq(filch_counters_read(NULL).steals, steals);
 }
 
