@@ -125,11 +125,19 @@ static filch_dependent_task *enqueue_all(filch_group_state *group, filch_depende
   return reversed;
 }
 
+/* Only the spawner may call it. */
+static void recycle(filch_dependencies *all, filch_dependent_task *task) {
+  for (size_t i = 0; i < task->access_count; i++) filch_access_unlink(&task->accesses[i]);
+  filch_task_window_give_back(&all->window, task);
+}
+
 /* The thread goes on with the oldest successor that became ready, whose data it probably has in its cache. So a chain
- * is a loop here, which neither nests nor wakes other threads. A spawner that is helping goes back to its spawns. */
+ * is a loop here, which neither nests nor wakes other threads. A spawner that is helping stops after a few tasks. */
 static int run_ready(void *args) {
   filch_group_state *const group = ((const ready_task *)args)->group;
-  const bool is_spawner = group->creator_thread == filch_group_thread_key() && group->dependencies->is_spawner_helping;
+  filch_dependencies *const all = group->dependencies;
+  const bool is_spawner = group->creator_thread == filch_group_thread_key() && all->is_spawner_helping;
+  size_t tasks_left = is_spawner ? filch_task_window_spawners_share(&all->window) : SIZE_MAX;
   filch_dependent_task *ready = ((const ready_task *)args)->task;
   ready->next = NULL;
   while (ready != NULL) {
@@ -140,26 +148,32 @@ static int run_ready(void *args) {
       filch_group_call(group, &task->call, args_of(task));
     }
     ready = release_successors(task, task->next);
-    filch_dependent_task **const shared = ready == NULL || is_spawner ? &ready : &ready->next;
+    filch_dependent_task **const shared = ready == NULL || --tasks_left == 0 ? &ready : &ready->next;
     if (*shared != NULL) *shared = enqueue_all(group, *shared);
-    hand_back(group, task);
+    if (is_spawner) {
+      recycle(all, task);
+    } else {
+      hand_back(group, task);
+    }
   }
   return 0;
 }
 
 /* ---- Making room ---- */
 
-/* False if no task has finished since the last call. */
+/* False if the finished list is empty. */
 static bool reclaim(filch_dependencies *all) {
-  /* Pairs with hand_back(). */
   if (atomic_load_explicit(&all->finished, memory_order_relaxed) == NULL) return false;
+  /* Pairs with hand_back(). */
   filch_dependent_task *next = atomic_exchange_explicit(&all->finished, NULL, memory_order_acquire);
   while (next != NULL) {
     filch_dependent_task *const task = next;
     next = task->next;
-    __builtin_prefetch(next, 1);
-    for (size_t i = 0; i < task->access_count; i++) filch_access_unlink(&task->accesses[i]);
-    filch_task_window_give_back(&all->window, task);
+    /* Another core has these cache lines. Writing them here overlaps the misses, which the next spawn's locked
+     * instructions would otherwise wait for one by one. */
+    for (size_t i = 0; i < task->access_count; i++) task->accesses[i].writes = false;
+    if (task->has_args && !task->is_allocated) task->args[0] = 0;
+    recycle(all, task);
   }
   return true;
 }
@@ -194,11 +208,13 @@ static void await_finished(filch_group_state *group) {
 /* Returns once it has reclaimed a task. The window must not be empty. */
 static void reclaim_some(filch_group_state *group) {
   filch_dependencies *const all = group->dependencies;
-  all->is_spawner_helping = true;
-  while (!reclaim(all)) {
-    if (!filch_group_help_once(group)) await_finished(group);
+  const size_t tasks = all->window.tasks;
+  while (all->window.tasks == tasks && !reclaim(all)) {
+    all->is_spawner_helping = true;
+    const bool has_helped = filch_group_help_once(group);
+    all->is_spawner_helping = false;
+    if (!has_helped) await_finished(group);
   }
-  all->is_spawner_helping = false;
 }
 
 /* ---- Spawning ---- */

@@ -24,6 +24,11 @@ static inline bool filch_task_window_is_full(const filch_task_window *window) {
   return window->bytes >= window->most_bytes && window->tasks >= window->fewest_tasks;
 }
 
+/* How many tasks a helping spawner may run in a row. Meanwhile the other threads run only a part of the window. */
+static inline size_t filch_task_window_spawners_share(const filch_task_window *window) {
+  return window->tasks / window->fewest_tasks + 1;
+}
+
 /* Sets only the fields that describe the task's memory. Null if there is no memory. */
 filch_dependent_task *filch_task_window_take(filch_task_window *window, size_t args_size, size_t access_count);
 void filch_task_window_give_back(filch_task_window *window, filch_dependent_task *task);
