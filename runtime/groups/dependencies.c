@@ -106,8 +106,9 @@ static bool enqueue(filch_group_state *group, filch_participant *own, filch_depe
   return filch_group_deque_push(&own->deque, run_ready, skip_ready, task->call.context, &ready, sizeof ready);
 }
 
-/* Queues the tasks so that this thread pops them in the list's order. Returns those for which there was no memory. */
-static filch_dependent_task *enqueue_all(filch_group_state *group, filch_dependent_task *list) {
+/* Queues the tasks so that the owner pops them in the list's order. Returns those for which there was no memory. */
+static filch_dependent_task *enqueue_all(filch_group_state *group, filch_participant *owner,
+                                         filch_dependent_task *list) {
   filch_dependent_task *reversed = NULL;
   while (list != NULL) {
     filch_dependent_task *const task = list;
@@ -115,13 +116,12 @@ static filch_dependent_task *enqueue_all(filch_group_state *group, filch_depende
     task->next = reversed;
     reversed = task;
   }
-  filch_participant *const own = filch_group_own_participant(group);
   while (reversed != NULL) {
     filch_dependent_task *const next = reversed->next;
-    if (!enqueue(group, own, reversed)) break;
+    if (!enqueue(group, owner, reversed)) break;
     reversed = next;
   }
-  filch_group_announce_tasks(group, own);
+  filch_group_announce_tasks(group, owner);
   return reversed;
 }
 
@@ -131,16 +131,13 @@ static void recycle(filch_dependencies *all, filch_dependent_task *task) {
   filch_task_window_give_back(&all->window, task);
 }
 
-/* The thread goes on with the oldest successor that became ready, whose data it probably has in its cache. So a chain
- * is a loop here, which neither nests nor wakes other threads. A spawner that is helping stops after a few tasks. */
-static int run_ready(void *args) {
-  filch_group_state *const group = ((const ready_task *)args)->group;
-  filch_dependencies *const all = group->dependencies;
-  const bool is_spawner = group->creator_thread == filch_group_thread_key() && all->is_spawner_helping;
-  size_t tasks_left = is_spawner ? filch_task_window_spawners_share(&all->window) : SIZE_MAX;
-  filch_dependent_task *ready = ((const ready_task *)args)->task;
-  ready->next = NULL;
-  while (ready != NULL) {
+/* Runs the list's first task, and then goes on with the oldest successor that became ready, whose data is probably in
+ * this thread's cache. So a chain is a loop here, which neither nests nor wakes other threads. The other successors are
+ * queued. Stops after `most` tasks, leaves in the list those that are still ready, and returns how many it ran. */
+static size_t follow_chain(filch_group_state *group, filch_dependent_task **list, size_t most, bool is_spawner) {
+  filch_dependent_task *ready = *list;
+  size_t count = 0;
+  for (; ready != NULL && count < most; count++) {
     filch_dependent_task *const task = ready;
     if (task->is_profiled || FILCH_TSAN_IS_WATCHING) {
       call_for_tools(group, task);
@@ -148,14 +145,48 @@ static int run_ready(void *args) {
       filch_group_call(group, &task->call, args_of(task));
     }
     ready = release_successors(task, task->next);
-    filch_dependent_task **const shared = ready == NULL || --tasks_left == 0 ? &ready : &ready->next;
-    if (*shared != NULL) *shared = enqueue_all(group, *shared);
+    if (ready != NULL && ready->next != NULL)
+      ready->next = enqueue_all(group, filch_group_own_participant(group), ready->next);
     if (is_spawner) {
-      recycle(all, task);
+      recycle(group->dependencies, task);
     } else {
       hand_back(group, task);
     }
   }
+  *list = ready;
+  return count;
+}
+
+/* Tiny tasks cost their spawner more in cache misses than it would take to run them. So a thief that finds them tiny
+ * returns the chain to the spawner's deque, and backs off. */
+static void follow_as_thief(filch_group_state *group, filch_dependent_task *ready) {
+  for (int64_t start_ns = filch_clock_ns(); ready != NULL;) {
+    const size_t count = follow_chain(group, &ready, FILCH_DEPENDENT_TASKS_PER_LOOK, false);
+    const int64_t now_ns = filch_clock_ns();
+    const int64_t loss_ns = (int64_t)count * FILCH_WORTHWHILE_DEPENDENT_NS - (now_ns - start_ns);
+    start_ns = now_ns;
+    if (loss_ns <= 0) continue;
+    filch_group_back_off(&group->creator, loss_ns, now_ns);
+    ready = enqueue_all(group, &group->creator, ready);
+  }
+}
+
+/* A spawner that is helping runs only its share, and then goes back to its spawns. */
+static void follow_as_creator(filch_group_state *group, filch_dependent_task *ready) {
+  filch_dependencies *const all = group->dependencies;
+  const bool is_spawner = all->is_spawner_helping;
+  const size_t most = is_spawner ? filch_task_window_spawners_share(&all->window) : SIZE_MAX;
+  while (ready != NULL) {
+    (void)follow_chain(group, &ready, most, is_spawner);
+    if (ready != NULL) ready = enqueue_all(group, &group->creator, ready);
+  }
+}
+
+static int run_ready(void *args) {
+  const ready_task *const self = args;
+  self->task->next = NULL;
+  (self->group->creator_thread == filch_group_thread_key() ? follow_as_creator : follow_as_thief)(self->group,
+                                                                                                  self->task);
   return 0;
 }
 

@@ -7,7 +7,8 @@
  * running, and the group's wait needs to know nothing of them.
  *
  * A task that has ended goes on the finished list. When the window is full (task_window.h), the spawner takes that
- * list, removes its tasks from the table and reuses their memory. While the list is empty, the spawner helps. */
+ * list, removes its tasks from the table and reuses their memory. While the list is empty, the spawner helps, and
+ * reuses at once the tasks that it runs. */
 #ifndef FILCH_GROUPS_DEPENDENCIES_H
 #define FILCH_GROUPS_DEPENDENCIES_H
 

@@ -77,6 +77,13 @@ static void pass_request_on(helper *self) {
   self->holds_request = false;
 }
 
+void filch_group_back_off(filch_participant *victim, int64_t loss_ns, int64_t now_ns) {
+  const int64_t left_ns = next_steal_ns(victim) - now_ns; /* Other thieves' losses add up. */
+  int64_t delay_ns = (left_ns > 0 ? left_ns : 0) + FILCH_GROUP_BACKOFF_FACTOR * loss_ns;
+  if (delay_ns > FILCH_GROUP_LONGEST_BACKOFF_NS) delay_ns = FILCH_GROUP_LONGEST_BACKOFF_NS;
+  atomic_store_explicit(&victim->next_steal_ns, now_ns + delay_ns, memory_order_relaxed);
+}
+
 /* A steal costs the victim the queueing of tasks that it could have run inline, with their cache misses. If the tasks
  * ran for less time than that, the next turn is put off by a multiple of the loss, which keeps losses a small share.
  * The thief has run `ran` tasks since `start_ns`: fewer than it stole, if other thieves took the rest. */
@@ -84,12 +91,7 @@ static void back_off_if_tiny(filch_participant *victim, size_t stolen, size_t ra
   const int64_t now_ns = filch_clock_ns();
   const int64_t cost_ns = (int64_t)stolen * FILCH_GROUP_STOLEN_TASK_COST_NS;
   const int64_t work_ns = ran < stolen ? (now_ns - start_ns) / (int64_t)ran * (int64_t)stolen : now_ns - start_ns;
-  const int64_t loss_ns = cost_ns - work_ns;
-  if (loss_ns <= 0) return;
-  const int64_t left_ns = next_steal_ns(victim) - now_ns; /* Other thieves' losses add up. */
-  int64_t delay_ns = (left_ns > 0 ? left_ns : 0) + FILCH_GROUP_BACKOFF_FACTOR * loss_ns;
-  if (delay_ns > FILCH_GROUP_LONGEST_BACKOFF_NS) delay_ns = FILCH_GROUP_LONGEST_BACKOFF_NS;
-  atomic_store_explicit(&victim->next_steal_ns, now_ns + delay_ns, memory_order_relaxed);
+  if (work_ns < cost_ns) filch_group_back_off(victim, cost_ns - work_ns, now_ns);
 }
 
 /* Returns whether it got any tasks. */

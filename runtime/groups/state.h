@@ -87,6 +87,9 @@ size_t filch_group_drain(filch_group_state *group, filch_group_deque *deque, siz
 /* The help request's callback: steals and runs tasks while there are some to be had. */
 void filch_group_help(filch_help_request *request);
 
+/* Puts off the next steal from the victim, after stolen tasks have cost that much more than they saved. */
+void filch_group_back_off(filch_participant *victim, int64_t loss_ns, int64_t now_ns);
+
 /* For the creator: runs one queued task. False if there is none, and then the request is down, or was posted since. */
 bool filch_group_help_once(filch_group_state *group);
 

@@ -54,6 +54,10 @@ enum {
    * real cores, takes 1.13 times as long without them. */
   FILCH_GROUP_STOLEN_TASK_COST_NS = 80,
   FILCH_GROUP_BACKOFF_FACTOR = 8,
+  /* A thief leaves dependent tasks to their spawner if they take less than this, with its cache misses. It judges them
+   * after the next constant's number in a row. dependencies-sweep, on two real cores. */
+  FILCH_WORTHWHILE_DEPENDENT_NS = 600,
+  FILCH_DEPENDENT_TASKS_PER_LOOK = 16,
   /* A limit, and no tuning: the longest that a blocked spawner's tasks wait for a thief's turn. */
   FILCH_GROUP_LONGEST_BACKOFF_NS = 500000
 };
