@@ -13,6 +13,21 @@ static inline const filch_group_state *filch_enclosing_group(void) {
   return (const filch_group_state *)filch_self.request;
 }
 
+/* The thread's scope, or null if it has none or may not change it. Older spawns must keep what they inherit, so the
+ * scope may change only if there are none. */
+static inline filch_scope *filch_changeable_scope(void) {
+  const filch_member *const self = filch_attached_member();
+  /* The acquire pairs with the CAS of the last spawn's thief, which has read the scope by then. */
+  const bool may_change = self != NULL && atomic_load_explicit(&filch_detail_cursor_v1.bottom, memory_order_relaxed) ==
+                                              atomic_load_explicit(&self->deque.top, memory_order_acquire);
+  return may_change ? filch_own_scope(self) : NULL;
+}
+
+static inline void filch_set_enclosing(filch_scope *changeable, const filch_help_request *request) {
+  filch_self.request = request;
+  atomic_store_explicit(&changeable->request, request, memory_order_relaxed);
+}
+
 /* What filch_group_enter() changed. */
 typedef struct filch_enclosure {
   const filch_help_request *outer;
@@ -26,29 +41,23 @@ static inline filch_enclosure filch_group_enter(const filch_group_state *group) 
   filch_enclosure enclosure = {.outer = filch_self.request};
   filch_member *const self = filch_attached_member();
   if (enclosure.outer == &group->request || self == NULL) return enclosure;
-  filch_scope *const scope = filch_own_scope(self);
-  /* Older spawns must keep what they inherit, so the scope may change only if there are none. The acquire pairs with
-   * the CAS of the last one's thief, which has read the scope by then. */
-  if (FILCH_DETAIL_LIKELY(atomic_load_explicit(&filch_detail_cursor_v1.bottom, memory_order_relaxed) ==
-                          atomic_load_explicit(&self->deque.top, memory_order_acquire))) {
-    atomic_store_explicit(&scope->request, &group->request, memory_order_relaxed);
-    enclosure.changed_scope = scope;
-  } else {
-    if (!filch_scope_reserve(self)) return enclosure;
-    filch_origin origin = filch_origin_under(scope, NULL, NULL);
-    origin.inherited.request = &group->request;
+  enclosure.changed_scope = filch_changeable_scope();
+  if (enclosure.changed_scope != NULL) {
+    filch_set_enclosing(enclosure.changed_scope, &group->request);
+  } else if (filch_scope_reserve(self)) {
+    filch_origin origin = filch_origin_under(filch_own_scope(self), NULL, NULL);
+    filch_self.request = origin.inherited.request = &group->request;
     filch_scope_enter(self, &origin);
     enclosure.has_new_scope = self;
   }
-  filch_self.request = &group->request;
   return enclosure;
 }
 
 static inline void filch_group_leave(filch_enclosure enclosure) {
-  filch_self.request = enclosure.outer;
   if (enclosure.changed_scope != NULL) {
-    atomic_store_explicit(&enclosure.changed_scope->request, enclosure.outer, memory_order_relaxed);
+    filch_set_enclosing(enclosure.changed_scope, enclosure.outer);
   } else if (enclosure.has_new_scope != NULL) {
+    filch_self.request = enclosure.outer;
     filch_scope_leave(enclosure.has_new_scope);
   }
 }

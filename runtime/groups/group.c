@@ -121,27 +121,41 @@ size_t filch_group_drain(filch_group_state *group, filch_group_deque *deque, siz
 
 /* ---- Running a task inline ---- */
 
+/* Keeps a path out of its caller, so that a spawn pays only for the registers and stack of the path that it takes. */
+#define SEPARATE __attribute__((noinline)) static
+
+SEPARATE void enter_and_run(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup, void *copy) {
+  const filch_enclosure enclosure = filch_group_enter(group);
+  run_call(group, &(filch_call){task, cleanup, filch_self.context}, copy, is_set_up_for(group));
+  filch_group_leave(enclosure);
+}
+
+SEPARATE void enter_and_drain(filch_group_state *group, filch_participant *own, size_t kept) {
+  const filch_enclosure enclosure = filch_group_enter(group);
+  filch_group_drain(group, &own->deque, kept);
+  filch_group_leave(enclosure);
+}
+
 /* Runs a new task within its spawn. The outermost such call also runs the tasks that deeper ones had to queue, since a
  * loop that spawns long chains would otherwise leave the end of every chain in memory. */
 __attribute__((always_inline)) static inline void run_inline(filch_group_state *group, filch_participant *own,
                                                              filch_group_task task, filch_group_cleanup cleanup,
                                                              void *copy) {
   const size_t queued = filch_group_deque_count(&own->deque);
-  const filch_enclosure enclosure = filch_group_enter(group);
   filch_self.group.nesting++;
-  if (FILCH_DETAIL_LIKELY(is_set_up_for(group))) {
+  filch_scope *const scope = is_in_mode_of(group) ? filch_changeable_scope() : NULL;
+  if (FILCH_DETAIL_LIKELY(scope != NULL)) {
+    const filch_help_request *const outer = filch_self.request;
+    filch_set_enclosing(scope, &group->request);
     call_or_clean_up(group, task, cleanup, copy);
+    filch_set_enclosing(scope, outer);
   } else {
-    run_in_own_scope(group, task, cleanup, filch_self.context, copy);
+    enter_and_run(group, task, cleanup, copy);
   }
   if (filch_group_deque_count(&own->deque) > queued && filch_self.group.nesting == 1)
-    filch_group_drain(group, &own->deque, queued);
+    enter_and_drain(group, own, queued);
   filch_self.group.nesting--;
-  filch_group_leave(enclosure);
 }
-
-/* Keeps a path out of its caller, so that a spawn pays only for the registers and stack of the path that it takes. */
-#define SEPARATE __attribute__((noinline)) static
 
 SEPARATE void run_on_small_copy(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
                                 const void *args, size_t size, filch_participant *own) {
