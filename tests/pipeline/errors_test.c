@@ -59,3 +59,35 @@ Test(errors, an_item_that_the_source_was_making_is_cleaned_up) {
   cr_assert_eq(run.passed[SOURCE], 2);
   cr_assert_eq(run.cleanups[1], 1);
 }
+
+static filch_group outer;
+
+/* Items 0 and 1 are on different threads when the group is cancelled. */
+static int ask_after_cancelling(scenario *self, size_t number, size_t step) {
+  (void)self;
+  if (step != 1) return 0;
+  if (number == 0) latch_wait(&first);
+  if (number == 1) {
+    CHECK(!filch_cancellation_requested());
+    filch_group_cancel(&outer);
+    latch_open(&first);
+  }
+  return !filch_cancellation_requested();
+}
+
+static int play_as_task(void *run) {
+  play(*(scenario **)run);
+  return 0;
+}
+
+static void play_in_a_group(void *run) {
+  filch_group_init(&outer);
+  filch_group_spawn(&outer, play_as_task, &run, sizeof run);
+  cr_assert_eq(filch_group_wait(&outer, NULL), FILCH_CANCELLED);
+}
+
+Test(errors, stages_see_the_cancellation_of_an_outer_group_and_run_on) {
+  scenario run = {.kinds = "PS", .count = 20, .capacity = 4, .hook = ask_after_cancelling};
+  run_on_workers(2, play_in_a_group, &run);
+  expect_outcome(&run, 0, 20);
+}

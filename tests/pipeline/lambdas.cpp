@@ -25,7 +25,7 @@ int main() {
   };
   const filch_stage stages[] = {{punctuate, FILCH_STAGE_PARALLEL}, {append, FILCH_STAGE_SERIAL}};
   std::array<std::string, 4> items;
-  const filch_status status =
-      filch_parallel_pipeline(items.data(), items.size(), sizeof items[0], source, stages, 2, nullptr, &all, nullptr);
+  const filch_status status = filch_parallel_pipeline(items.data(), items.size(), sizeof(std::string), source, stages,
+                                                      2, nullptr, &all, nullptr);
   return status == FILCH_OK && all.text == "0,1,2,3,4,5,6,7,8,9,10,11," ? 0 : 1;
 }
