@@ -76,18 +76,17 @@ static bool can_switch_directly(void) {
 #elif defined(__aarch64__) && defined(__LP64__) && !defined(__ARM_FEATURE_GCS_DEFAULT)
 #define HAS_DIRECT_SWITCH
 
-#define STORE(first, second, offset)                                                     \
-  "stp " #first ", " #second ", [sp, " #offset "]\n.cfi_rel_offset " #first ", " #offset \
-  "\n"                                                                                   \
+/* clang-format off */
+#define STORE(first, second, offset)                   \
+  "stp " #first ", " #second ", [sp, " #offset "]\n"   \
+  ".cfi_rel_offset " #first ", " #offset "\n"          \
   ".cfi_rel_offset " #second ", " #offset " + 8\n"
 #define LOAD(first, second, offset) \
   "ldp " #first ", " #second ", [sp, " #offset "]\n.cfi_restore " #first "\n.cfi_restore " #second "\n"
 #define EACH_PAIR(DO)                                                                                 \
-  DO(x19, x20, 0)                                                                                     \
-  DO(x21, x22, 16) DO(x23, x24, 32) DO(x25, x26, 48) DO(x27, x28, 64) DO(x29, x30, 80) DO(d8, d9, 96) \
-      DO(d10, d11, 112) DO(d12, d13, 128) DO(d14, d15, 144)
+  DO(x19, x20, 0) DO(x21, x22, 16) DO(x23, x24, 32) DO(x25, x26, 48) DO(x27, x28, 64) DO(x29, x30, 80) \
+  DO(d8, d9, 96) DO(d10, d11, 112) DO(d12, d13, 128) DO(d14, d15, 144)
 
-/* clang-format off */
 __asm__(FUNCTION(filch_switch_stack,
                  "hint 34\n" /* A branch target, in case the linker puts a veneer before the call. */
                  "sub sp, sp, 176\n.cfi_adjust_cfa_offset 176\n"

@@ -15,7 +15,7 @@ static bool is_listed(const filch_help_request *request) {
 static void append(filch_request_list *list, filch_help_request *request) {
   request->previous = list->last;
   request->next = NULL;
-  request->free_places = request->places;
+  request->helpers_left = request->max_helpers;
   *(list->last != NULL ? &list->last->next : &list->first) = request;
   list->last = request;
   /* These pair with the last look of a sleeper: the request's own waiter, and any other. */
@@ -54,7 +54,7 @@ filch_help_request *filch_request_list_take(filch_request_list *list, const filc
    * the next thread to post. The last look before sleeping does wait for the lock, so no request is missed. */
   if (filch_lock_seems_taken(&list->lock) || !filch_lock_try_to_acquire(&list->lock)) return NULL;
   filch_help_request *const request = oldest_admitted(list, wait);
-  if (request != NULL && --request->free_places == 0) {
+  if (request != NULL && --request->helpers_left == 0) {
     take_down(list, request, FILCH_REQUEST_HELPER);
   } else if (request != NULL) {
     atomic_fetch_add_explicit(&request->claims, FILCH_REQUEST_HELPER, memory_order_seq_cst); /* As in taking down. */
@@ -75,9 +75,9 @@ bool filch_help_request_leave(filch_help_request *request) {
 /* ---- Clients ---- */
 
 void filch_help_request_open(filch_help_request *request, filch_member *home, void (*help)(filch_help_request *request),
-                             uint16_t places) {
-  FILCH_ASSERT(places > 0);
-  *request = (filch_help_request){.places = places,
+                             uint16_t max_helpers) {
+  FILCH_ASSERT(max_helpers > 0);
+  *request = (filch_help_request){.max_helpers = max_helpers,
                                   .help = help,
                                   .home = home,
                                   .scope = home != NULL ? filch_own_scope(home) : NULL,

@@ -17,8 +17,8 @@ enum {
 
 typedef struct filch_help_request {
   _Atomic uint32_t claims;
-  uint16_t places;      /* How many helpers each posting admits. */
-  uint16_t free_places; /* Under the list's lock. */
+  uint16_t max_helpers;  /* How many helpers each posting admits. */
+  uint16_t helpers_left; /* Under the list's lock. */
   void (*help)(struct filch_help_request *request);
   filch_member *home;                         /* Who opened it, and will wait for it. Null if nobody else may help. */
   filch_scope *scope;                         /* Where it was opened. */
@@ -31,7 +31,7 @@ typedef struct filch_help_request {
 /* `home` is the calling thread's member, or null if nobody else may help. The work belongs to its current scope, which
  * should last until the request is joined. */
 void filch_help_request_open(filch_help_request *request, filch_member *home, void (*help)(filch_help_request *request),
-                             uint16_t places);
+                             uint16_t max_helpers);
 
 void filch_help_request_post_slowly(filch_help_request *request);
 

@@ -10,7 +10,7 @@
 typedef enum filch_activity { FILCH_BUSY, FILCH_SEARCHING, FILCH_ASLEEP } filch_activity;
 
 typedef struct filch_theft {
-  const char *name;     /* What the task's runner returned. */
+  const char *name;     /* What the record's `run` function returned. */
   uint32_t victim;      /* Its worker index, which is 0 for a caller. */
   int64_t sought_at_ns; /* When the steal round that found the work began. */
   int64_t started_at_ns;
@@ -22,8 +22,8 @@ typedef struct filch_observer_hooks {
   void (*resume)(void);
   void (*spawn)(filch_detail_record *record); /* May mark a record that no thief can have yet. */
   void (*sync)(filch_detail_record *record);  /* Unmarks a record whose task has ended. */
-  void (*name_task)(uintptr_t function);      /* For a runner that returns no name, as its last act. */
-  void (*demand)(void);                       /* The program suits its tasks to the workers that it has. */
+  void (*name_task)(uintptr_t function);      /* The last act of a `run` function that returns no name. */
+  void (*demand)(void);                       /* The program asked whether more tasks are wanted. */
   void (*activity)(filch_activity activity);
   void (*wakeup)(int64_t woken_at_ns);     /* Ends FILCH_ASLEEP. The time is 0 if the waker noted none. */
   void (*theft)(const filch_theft *theft); /* When the stolen work has ended. */
