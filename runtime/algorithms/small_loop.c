@@ -11,6 +11,8 @@
  */
 static _Thread_local uint16_t trial_clock __attribute__((tls_model("initial-exec")));
 
+_Static_assert(FILCH_PIECE_TICKS *FILCH_SMALL_PIECES <= UINT16_MAX, "a history holds a small loop's ticks");
+
 bool filch_has_queued_tasks(void) {
   return filch_self.member != NULL && filch_deque_size(&filch_self.member->deque) > 0;
 }
@@ -29,7 +31,9 @@ filch_sharing filch_choose_sharing(uint16_t key) {
   if (history->alone_ticks < FILCH_TRIVIAL_TICKS) return FILCH_SHARE_NOTHING;
   trial_clock = (uint16_t)((trial_clock + 1) % FILCH_TRIAL_PERIOD);
   const bool is_trial = trial_clock < FILCH_TRIAL_CALLS_ALONE + FILCH_TRIAL_CALLS_SHARED;
-  const bool shares = is_trial ? trial_clock >= FILCH_TRIAL_CALLS_ALONE : history->shared_ticks < history->alone_ticks;
+  /* A near tie goes to the caller, which leaves the data in one cache for the next loop. */
+  const bool has_paid = history->shared_ticks + history->shared_ticks / 8 < history->alone_ticks;
+  const bool shares = is_trial ? trial_clock >= FILCH_TRIAL_CALLS_ALONE : has_paid;
   return shares ? FILCH_SHARE_BY_BROADCAST : FILCH_SHARE_NOTHING;
 }
 

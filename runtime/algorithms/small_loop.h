@@ -1,4 +1,4 @@
-/* Typed loops that take a few microseconds at most, call after call.
+/* Typed loops that take some 25 microseconds at most, call after call.
  *
  * An outermost spawn costs more than a hundred vectorised iterations, and a late steal more than thousands. So such a
  * loop spawns nothing: it runs whole on its caller, or is broadcast in shares that are not cut further. Which of the

@@ -35,7 +35,7 @@ enum {
 /* ---- Small typed loops ---- */
 enum {
   /* Up to this many pieces, cutting a loop for thieves costs more than it can gain. typed-solver-64. */
-  FILCH_SMALL_PIECES = 8,
+  FILCH_SMALL_PIECES = 15,
   /* A loop counts as small after this many such calls in a row. Until then, a heavy call is shared from its start. */
   FILCH_SMALL_STREAK = 32,
   /* A loop has turned heavy if its probe takes this long, which a few cache misses do not. typed-dot-4096. */
