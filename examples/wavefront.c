@@ -11,7 +11,7 @@ typedef struct alignment {
   char *down, *across;
   uint32_t *lowest_row;   /* The lowest value so far in each column. */
   uint32_t *right_column; /* The rightmost in each row. */
-  uint32_t *corners;      /* For each row of tiles, the value above and to the left of its next tile. */
+  uint32_t *corners;      /* At a tile's first row: the value above and to the left of that row's next tile. */
 } alignment;
 
 typedef struct tile {
@@ -30,7 +30,7 @@ static int fill_tile(void *args) {
   const alignment job = *self->job;
   const size_t row_end = end_of(&job, self->row);
   const size_t column_end = end_of(&job, self->column);
-  uint32_t *const corner = &job.corners[self->row / job.tile_size];
+  uint32_t *const corner = &job.corners[self->row];
   uint32_t next_diagonal = *corner;
   *corner = job.lowest_row[column_end - 1];
   for (size_t i = self->row; i < row_end; i++) {
@@ -48,7 +48,7 @@ static int fill_tile(void *args) {
 
 static void fill_borders(const alignment *job) {
   for (size_t i = 0; i < job->length; i++) job->lowest_row[i] = job->right_column[i] = (uint32_t)i + 1;
-  for (size_t i = 0; i < job->length; i += job->tile_size) job->corners[i / job->tile_size] = (uint32_t)i;
+  for (size_t i = 0; i < job->length; i += job->tile_size) job->corners[i] = (uint32_t)i;
 }
 
 /* The whole table is one tile. */

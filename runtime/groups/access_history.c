@@ -41,7 +41,7 @@ static bool grow(filch_access_history *history) {
   if (sets == NULL) return false;
   history->sets = sets;
   history->set_count = count;
-  for (size_t i = 0; i < old_count * WAYS; i++) {
+  for (size_t i = 0; old_sets != NULL && i < old_count * WAYS; i++) {
     const record *const old = &old_sets[i / WAYS].ways[i % WAYS];
     if (old->used.ns != 0) *look_up(history, old->address) = *old;
   }

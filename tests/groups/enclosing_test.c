@@ -85,7 +85,7 @@ static void check_thief(void *context) {
   decoy busy;
   send_decoy(self->busy = &busy);
   filch_task(ask) older;
-  if (self->has_older_spawn) filch_spawn(ask, &older, NULL);
+  filch_spawn_if(self->has_older_spawn, ask, &older, NULL);
   filch_group_init(&outer);
   for (int i = 0; i < FULL_QUEUE && self->runner == ON_THE_SPOT; i++) filch_group_spawn(&outer, do_nothing, NULL, 0);
   filch_group_spawn(&outer, cancel_and_be_robbed, &context, sizeof context);
@@ -95,10 +95,10 @@ static void check_thief(void *context) {
     run_on_thief(ask, NULL);
   }
   cr_assert_eq(filch_group_wait(&outer, NULL), FILCH_CANCELLED);
-  if (self->has_older_spawn) filch_sync(ask, &older);
+  filch_sync(ask, &older);
   recall_decoy(&busy);
   cr_assert_eq(yeses, 1);
-  cr_assert_eq(noes, self->has_older_spawn + (self->runner != BY_WAITER));
+  cr_assert_eq(noes, self->runner == BY_WAITER ? 1 : 2);
 }
 
 Test(enclosing, it_reaches_the_thieves_of_a_task_and_of_no_other_spawn) {
