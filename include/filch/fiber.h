@@ -2,8 +2,9 @@
  * Fibers: jobs with stacks of their own, thousands of which can wait on a few workers. Link `filch::fiber`.
  *
  * The waits here, those of a channel, waits for a future and waits for room in another pool suspend a fiber, and free
- * its worker. They may also yield when they need not wait, unless their deadline is 0. Any other blocking call holds
- * the worker. On an ordinary thread they all simply block. A fiber that has started stays on its thread, but its
+ * its worker. Except for starts and submits, they may also yield when they need not wait, unless their deadline is 0.
+ * In a group's task they hold the worker, as any other blocking call does, unless they wait for a fiber of the same
+ * pool. On an ordinary thread they all simply block. A fiber that has started stays on its thread, but its
  * filch_worker_index() and filch_slot() may change whenever it suspends.
  *
  * After filch_future_cancel() or filch_pool_shutdown_now(), the waits on a fiber's own stack return FILCH_INTERRUPTED.

@@ -1,6 +1,7 @@
 /* A fiber stays on one carrier, so that the addresses of its thread-locals stay valid. Carriers run no plain jobs and
- * steal no tasks, so nothing but a fiber can hold a thread that fibers need. To run its ready fibers, a carrier borrows
- * any of the pool's places. While it has one, it also starts the fibers that reach the head of the queue. */
+ * steal no tasks, except in a fiber's own sync, so only a fiber can hold a thread that fibers need. To run its ready
+ * fibers, a carrier borrows any of the pool's places. While it has one, it also starts the fibers that reach the head
+ * of the queue. */
 #include "runtime/fiber/carrier.h"
 
 #include <stdlib.h>
@@ -16,8 +17,8 @@
 
 /* ---- The inbox ---- */
 
-/* Marks for an empty inbox. Whoever replaces IDLE must get the carrier a place. A carrier that is running has no mark.
- */
+/* Marks for an empty inbox. IDLE: the carrier has no place, and whoever replaces the mark must request one. POLLING:
+ * the carrier has a place and spins on its inbox, so the next fiber will run at once. A busy carrier has no mark. */
 static filch_fiber marks[2];
 #define IDLE (&marks[0])
 #define POLLING (&marks[1])
@@ -51,13 +52,15 @@ void filch_carrier_post(filch_fiber *fiber) { (void)post(fiber); }
 bool filch_carrier_is_idle(const filch_carrier *carrier) { return is_mark(inbox_of(carrier)); }
 
 /* Moves the inbox to the ready list, and removes any mark. New fibers go first, since their turn in the queue has come.
- */
+ * But the fiber that ends the carrier's idleness stays ahead of them, since its waker was told that it would run. */
 static void collect(filch_carrier *self) {
   if (inbox_of(self) == NULL) return;
   filch_fiber *fiber = atomic_exchange_explicit(&self->inbox, NULL, memory_order_acquire); /* Pairs with posting. */
   filch_link *last = self->ready.last;
+  const bool was_idle = last == NULL;
   for (; fiber != NULL && !is_mark(fiber); fiber = fiber->next) {
-    filch_list_insert_after(&self->ready, fiber->has_begun ? last : NULL, &fiber->link);
+    const bool goes_first = !fiber->has_begun || (was_idle && fiber->next == NULL);
+    filch_list_insert_after(&self->ready, goes_first ? NULL : last, &fiber->link);
     if (!fiber->has_begun && last == NULL) last = &fiber->link;
   }
 }
@@ -160,11 +163,13 @@ static bool take_turn(filch_carrier *self) {
     if (queued != NULL && !run(self, queued)) return false;
     collect(self);
     if (queued != NULL) idle_end_ns = 0;
-    if (queued == NULL && first_ready(self) == NULL && (ready != NULL || idle_end_ns == 0)) {
-      idle_end_ns = begin_idling(self);
-    }
+    const bool was_idle = queued == NULL && first_ready(self) == NULL;
+    if (was_idle && (ready != NULL || idle_end_ns == 0)) idle_end_ns = begin_idling(self);
+    /* Whoever posted a fiber to a polling carrier has notified no other waiter, so that fiber must run in this turn. */
+    const bool is_promised = was_idle && first_ready(self) != NULL;
     const bool has_work = queued != NULL || first_ready(self) != NULL;
-    if (must_give_way(self, has_work) || (!has_work && !poll_for_work(self, idle_end_ns, true))) return true;
+    if (!is_promised && must_give_way(self, has_work)) return true;
+    if (!has_work && !poll_for_work(self, idle_end_ns, true)) return true;
   }
 }
 

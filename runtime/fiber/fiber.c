@@ -10,8 +10,13 @@
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
 
-/* Only its carrier resumes a fiber, so a fiber may be made ready before it has left its stack. */
-enum { AWAKE, NOTIFIED, SUSPENDED };
+/* A fiber's `state`. Only its carrier resumes a fiber, so a fiber may be made ready before it has left its stack. */
+enum {
+  AWAKE,     /* Not parked. */
+  NOTIFIED,  /* Unparked. If the fiber was not parked, its next park returns at once. */
+  SUSPENDED, /* Parked, and the unparker must make it ready. */
+  BLOCKED    /* Parked without leaving its thread, which sleeps on `state` as a futex. */
+};
 
 /* ---- Switching ---- */
 
@@ -36,6 +41,8 @@ static void suspend(filch_fiber *self) {
   const int saved_errno = errno;
   filch_locals locals = FILCH_CARRIER_LOCALS;
   filch_exception_state exceptions = {0};
+  /* Inside filch_call_with_host_masks(), the thread has the application's CPU and signal masks. Other fibers must not
+   * run with those. */
   const bool has_host_masks = filch_thread_drop_host_masks();
   filch_exception_state_swap(&exceptions);
   leave(self, self->runner.entry.job, &locals);
@@ -86,11 +93,16 @@ void filch_fiber_resume(filch_fiber *fiber) {
 /* ---- Parking ---- */
 
 void filch_fiber_park(filch_fiber *self, filch_deadline deadline) {
+  const uint32_t parked = filch_is_in_group_task() ? BLOCKED : SUSPENDED;
   uint32_t state = AWAKE;
   /* Pairs with unparking, which then reads the carrier. */
-  if (atomic_compare_exchange_strong_explicit(&self->state, &state, SUSPENDED, memory_order_release,
-                                              memory_order_relaxed)) {
+  const bool is_parked =
+      atomic_compare_exchange_strong_explicit(&self->state, &state, parked, memory_order_release, memory_order_relaxed);
+  if (is_parked && parked == BLOCKED) {
+    (void)filch_futex_wait(&self->state, BLOCKED, deadline);
+  } else if (is_parked) {
     FILCH_RACE_POINT("fiber: about to suspend");
+    self->has_suspended_under_job = false;
     if (deadline != FILCH_NO_DEADLINE) filch_reactor_set(&self->set->reactor, &self->timer, deadline);
     suspend(self);
     if (deadline != FILCH_NO_DEADLINE) filch_reactor_clear(&self->set->reactor, &self->timer);
@@ -101,8 +113,9 @@ void filch_fiber_park(filch_fiber *self, filch_deadline deadline) {
 
 bool filch_fiber_unpark(filch_fiber *fiber) {
   /* Pairs with both ends of parking. */
-  return atomic_exchange_explicit(&fiber->state, NOTIFIED, memory_order_acq_rel) == SUSPENDED &&
-         filch_carrier_make_ready(fiber);
+  const uint32_t state = atomic_exchange_explicit(&fiber->state, NOTIFIED, memory_order_acq_rel);
+  if (state == BLOCKED) filch_futex_wake(&fiber->state, 1);
+  return state == BLOCKED || (state == SUSPENDED && filch_carrier_make_ready(fiber));
 }
 
 void filch_fiber_interrupt(filch_fiber *fiber) {
@@ -126,14 +139,14 @@ static void yield(filch_fiber *self) {
 
 filch_status filch_fiber_yield(void) {
   filch_fiber *const self = filch_current_fiber();
-  if (self != NULL) {
+  if (filch_suspendable_fiber() != NULL) {
     yield(self);
-    return filch_fiber_is_interrupted(self) ? FILCH_INTERRUPTED : FILCH_OK;
+  } else {
+    const bool was_working = filch_pause_work();
+    filch_cpu_yield();
+    filch_resume_work(was_working);
   }
-  const bool was_working = filch_pause_work();
-  filch_cpu_yield();
-  filch_resume_work(was_working);
-  return FILCH_OK;
+  return self != NULL && filch_fiber_is_interrupted(self) ? FILCH_INTERRUPTED : FILCH_OK;
 }
 
 void filch_fiber_yield_if_due(filch_fiber *self) {

@@ -7,7 +7,8 @@
 /* On its carrier's own stack: runs the fiber until it suspends or ends. */
 void filch_fiber_resume(filch_fiber *fiber);
 
-/* Suspends the running fiber. Returns after an unpark, at the deadline, or for no reason. */
+/* Suspends the running fiber, or blocks its thread in a group's task. Returns after an unpark, at the deadline, or for
+ * no reason. */
 void filch_fiber_park(filch_fiber *self, filch_deadline deadline);
 
 /* From any thread, which must keep the fiber's pool alive meanwhile. Returns whether the fiber will run at once. */

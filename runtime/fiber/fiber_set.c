@@ -59,6 +59,7 @@ static const filch_fiber_hooks hooks = {.park = filch_fiber_park,
                                         .interrupt = filch_fiber_interrupt,
                                         .await = filch_fiber_await,
                                         .help = filch_fiber_help,
+                                        .await_running_job = filch_fiber_await_running_job,
                                         .shut_down = shut_down,
                                         .stop_threads = stop_threads};
 
@@ -153,8 +154,6 @@ filch_status filch_fiber_start_sized(filch_pool *pool, filch_job job, void *argu
   if (status != FILCH_OK) return status;
   filch_pool_retain(pool);
   status = start(pool, job, argument, &own, future);
-  const bool may_wait = policy_of(pool, &own) == FILCH_FULL_BLOCK;
   filch_pool_release(pool);
-  if (may_wait) filch_be_fair();
   return status;
 }

@@ -54,26 +54,42 @@ void filch_fiber_end(filch_fiber *fiber, filch_future *future) {
 
 /* ---- Helping ---- */
 
-/* The pool's fiber on whose stack this plain job is running, or null. */
+/* The pool's fiber on whose stack this plain job or task is running, or null. */
 static filch_fiber *fiber_beneath(const filch_pool *pool) {
   filch_runner *outermost = filch_self.stands_for != NULL ? filch_self.runner : NULL;
   while (outermost != NULL && outermost->outer != NULL) outermost = outermost->outer;
   return outermost != NULL && outermost->pool == pool ? (filch_fiber *)outermost : NULL;
 }
 
-/* Such a job holds a carrier, which the awaited fiber may need. So it suspends the fiber that it is running on. */
+/* Such code holds a carrier, which the awaited work may need. So it suspends the fiber that it is running on, although
+ * its other waits block. A fiber's first such wait can be interrupted, and filch_future_wait() then reports that. */
 static void await_on_fiber(filch_fiber *fiber, filch_future *future) {
+  const bool is_interruptible = filch_current_fiber() != NULL && !fiber->was_interrupted_at_future;
+  const filch_locals own = filch_self;
   filch_self.fiber = fiber;
-  (void)sleep_in_chain(fiber, future, false);
-  filch_self.fiber = NULL;
+  filch_self.is_stolen = false;
+  filch_self.group = (filch_group_locals){0};
+  (void)sleep_in_chain(fiber, future, is_interruptible);
+  filch_self.fiber = own.fiber;
+  filch_self.is_stolen = own.is_stolen;
+  filch_self.group = own.group;
+  fiber->has_suspended_under_job = true;
+}
+
+void filch_fiber_await_running_job(filch_future *future) {
+  filch_fiber *const beneath = fiber_beneath(future->pool);
+  if (beneath != NULL && beneath->has_suspended_under_job) await_on_fiber(beneath, future);
 }
 
 void filch_fiber_help(filch_future *future) {
   filch_pool *const pool = future->pool;
   filch_fiber *const beneath = fiber_beneath(pool);
-  const bool was_working = filch_pause_work();
-  if (beneath != NULL) await_on_fiber(beneath, future);
+  if (beneath != NULL) {
+    await_on_fiber(beneath, future);
+    return;
+  }
 
+  const bool was_working = filch_pause_work();
   filch_fiber_set *const set = filch_fiber_set_of(pool);
   filch_pool_worker *const worker = filch_own_worker(pool); /* Null if a submitter is running this job. */
   if (worker != NULL) filch_place_lend(worker);

@@ -12,8 +12,14 @@
 /* For a fiber. FILCH_OK once the future is ready, or else FILCH_TIMED_OUT or FILCH_INTERRUPTED. */
 filch_status filch_fiber_await(filch_fiber *self, filch_future *future, filch_deadline deadline);
 
-/* For a plain job of the future's pool. Returns once the future's fiber has ended. */
+/* For a plain job or a task of the future's pool. Returns once the future's fiber has ended, or the caller's fiber has
+ * been interrupted. */
 void filch_fiber_help(filch_future *future);
+
+/* For the same code, when it awaits a plain job that has started. No new fiber goes to a carrier that is held, so this
+ * usually returns at once, and the caller blocks. But if the caller has already suspended the fiber beneath it, the
+ * job's fibers may have come to this carrier meanwhile, so it suspends again until the future is ready. */
+void filch_fiber_await_running_job(filch_future *future);
 
 /* The pool's `end` hook. See fiber_hooks.h. */
 void filch_fiber_end(filch_fiber *fiber, filch_future *future);

@@ -8,9 +8,9 @@
 
 /* ---- The heap, under the lock ---- */
 
-static void put(filch_reactor *reactor, size_t place, filch_timer *timer) {
-  reactor->heap[place] = timer;
-  timer->place = place;
+static void put(filch_reactor *reactor, size_t heap_index, filch_timer *timer) {
+  reactor->heap[heap_index] = timer;
+  timer->heap_index = heap_index;
 }
 
 /* Fills a hole with the timer, which moves up or down to where it belongs. */
@@ -27,8 +27,8 @@ static void sift(filch_reactor *reactor, size_t hole, filch_timer *timer) {
 
 static void take_out(filch_reactor *reactor, filch_timer *timer) {
   filch_timer *const last = reactor->heap[reactor->count--];
-  if (last != timer) sift(reactor, timer->place, last);
-  timer->place = 0;
+  if (last != timer) sift(reactor, timer->heap_index, last);
+  timer->heap_index = 0;
 }
 
 static void set_alarm(filch_reactor *reactor, int64_t due_ns) {
@@ -55,7 +55,7 @@ bool filch_reactor_reserve(filch_reactor *reactor, size_t timers) {
 
 void filch_reactor_set(filch_reactor *reactor, filch_timer *timer, int64_t due_ns) {
   filch_lock_acquire(&reactor->lock);
-  FILCH_ASSERT(timer->place == 0 && reactor->count + 1 < reactor->capacity);
+  FILCH_ASSERT(timer->heap_index == 0 && reactor->count + 1 < reactor->capacity);
   timer->due_ns = due_ns;
   sift(reactor, ++reactor->count, timer);
   if (due_ns < reactor->alarm_ns) set_alarm(reactor, due_ns);
@@ -64,7 +64,7 @@ void filch_reactor_set(filch_reactor *reactor, filch_timer *timer, int64_t due_n
 
 void filch_reactor_clear(filch_reactor *reactor, filch_timer *timer) {
   filch_lock_acquire(&reactor->lock);
-  if (timer->place != 0) take_out(reactor, timer);
+  if (timer->heap_index != 0) take_out(reactor, timer);
   filch_lock_release(&reactor->lock);
 }
 

@@ -8,8 +8,8 @@
 typedef struct filch_timer {
   void (*callback)(void *argument);
   void *argument;
-  int64_t due_ns; /* Under the reactor's lock, like the next. */
-  size_t place;   /* In the heap, or 0. */
+  int64_t due_ns;    /* Under the reactor's lock, like the next. */
+  size_t heap_index; /* 0 unless the timer is set. */
 } filch_timer;
 
 typedef struct filch_reactor {

@@ -67,7 +67,8 @@ struct filch_fiber {
 
   /* Only its carrier's thread uses these. */
   bool has_begun, has_returned, has_ended, was_interrupted_at_future;
-  uint32_t yielded_in_turn; /* The carrier's turn number at its last yield. */
+  bool has_suspended_under_job; /* Its last park was for a plain job or a task on its stack. See future_waits.h. */
+  uint32_t yielded_in_turn;     /* The carrier's turn number at its last yield. */
   filch_cpu_context cpu_context;
 };
 

@@ -16,7 +16,7 @@ filch_status filch_fiber_sleep(int64_t nanoseconds) {
 
 static filch_status suspend_until_ready(filch_fiber *self, int descriptor, short events, filch_deadline deadline) {
   filch_reactor *const reactor = &self->set->reactor;
-  if (deadline != 0) filch_fiber_yield_if_due(self); /* First, so that the answer is fresh. */
+  if (deadline != 0) filch_be_fair(); /* First, so that the answer is fresh. */
   for (;;) {
     if (filch_fiber_is_interrupted(self)) return FILCH_INTERRUPTED;
     filch_status status = filch_poll_descriptor(descriptor, events, 0);

@@ -176,8 +176,5 @@ filch_status filch_pool_submit_sized(filch_pool *pool, filch_job job, void *argu
   if (status != FILCH_OK) return status;
   filch_full_policy policy = pool->config.when_full;
   if (own.never_wait && (policy == FILCH_FULL_BLOCK || policy == FILCH_FULL_CALLER_RUNS)) policy = FILCH_FULL_REJECT;
-  const bool may_suspend = filch_current_fiber() != NULL && policy == FILCH_FULL_BLOCK && !filch_works_for(pool);
-  status = filch_pool_admit(pool, job, argument, &own, policy, NULL, future);
-  if (may_suspend) filch_be_fair();
-  return status;
+  return filch_pool_admit(pool, job, argument, &own, policy, NULL, future);
 }

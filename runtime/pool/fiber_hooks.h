@@ -21,7 +21,8 @@ typedef struct filch_fiber_hooks {
 
   /* ---- A fiber's job ---- */
 
-  /* Takes over the job that the worker has just taken. Returns the thread that needs the worker's place for it. */
+  /* Takes over the job that the worker has just taken. Returns the thread that needs the worker's place for it,
+   * or null if the fiber has gone to a thread that has a place already. */
   struct filch_borrower *(*begin)(filch_fiber *fiber, struct filch_pool_worker *worker);
   /* The job has been run or dropped, and its future is about to be ready. */
   void (*end)(filch_fiber *fiber, filch_future *future);
@@ -31,6 +32,7 @@ typedef struct filch_fiber_hooks {
   /* ---- Waits for futures. See fiber/future_waits.h. ---- */
   filch_status (*await)(filch_fiber *self, filch_future *future, filch_deadline deadline);
   void (*help)(filch_future *future);
+  void (*await_running_job)(filch_future *future);
 
   /* ---- The pool's life ---- */
   void (*shut_down)(filch_pool *pool);
@@ -44,12 +46,25 @@ static inline const filch_fiber_hooks *filch_fibers(void) {
   return atomic_load_explicit(&filch_installed_fiber_hooks, memory_order_relaxed);
 }
 
-/* The fiber that a wait would suspend, or null. Null too in the child of a fork, where nothing could resume it. */
-static inline filch_fiber *filch_current_fiber(void) { return filch_self.stands_for != NULL ? filch_self.fiber : NULL; }
+/* The fiber that the running code is part of. Null in a task that the fiber has stolen during a sync, and in the child
+ * of a fork, where nothing could resume the fiber. */
+static inline filch_fiber *filch_current_fiber(void) {
+  return filch_self.stands_for != NULL && !filch_self.is_stolen ? filch_self.fiber : NULL;
+}
+
+static inline bool filch_is_in_group_task(void) {
+  return filch_self.group.group != NULL || filch_self.group.nesting != 0;
+}
+
+/* The fiber that a wait would suspend, or null. In a group's task a fiber blocks its thread instead, so that locks and
+ * scratch memory survive the group's wait. It can still be interrupted there. */
+static inline filch_fiber *filch_suspendable_fiber(void) {
+  return filch_is_in_group_task() ? NULL : filch_current_fiber();
+}
 
 /* Ends each call that might have suspended a fiber, so that a fiber whose waits are always ready lets others run. */
 static inline void filch_be_fair(void) {
-  if (filch_current_fiber() != NULL) filch_fibers()->yield_if_due(filch_self.fiber);
+  if (filch_suspendable_fiber() != NULL) filch_fibers()->yield_if_due(filch_self.fiber);
 }
 
 #endif

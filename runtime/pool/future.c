@@ -119,7 +119,7 @@ filch_status filch_future_wait_until(filch_future *future, filch_deadline deadli
   return status;
 }
 
-/* For a plain job of the future's own pool, which may hold the very place that the awaited job needs. */
+/* For code of the future's own pool that cannot suspend, and so may hold the very place that the awaited job needs. */
 static void help(filch_future *future) {
   filch_lock_acquire(&future->lock);
   const bool is_fiber = future->fiber != NULL;
@@ -129,11 +129,13 @@ static void help(filch_future *future) {
     filch_fibers()->help(future);
   } else if (filch_future_take_job(future, FILCH_OK, &runner)) {
     filch_runner_run_inline(&runner);
+  } else if (filch_self.stands_for != NULL) {
+    filch_fibers()->await_running_job(future);
   }
 }
 
 filch_status filch_future_wait(filch_future *future, int *error) {
-  if (filch_future_poll(future, error) == FILCH_PENDING && filch_current_fiber() == NULL &&
+  if (filch_future_poll(future, error) == FILCH_PENDING && filch_suspendable_fiber() == NULL &&
       filch_works_for(future->pool) && !filch_is_ending(future)) {
     help(future);
   }

@@ -49,12 +49,16 @@ static filch_status check_may_wait(const filch_pool *pool) {
   return status == FILCH_OK && filch_is_inside(pool) ? FILCH_WOULD_DEADLOCK : status;
 }
 
+/* A fiber waits as a thread does, so that its locks survive. */
 static bool block_until_idle(filch_pool *pool, filch_deadline deadline) {
+  filch_fiber *const fiber = filch_self.fiber;
+  filch_self.fiber = NULL;
   filch_lock *const lock = &pool->queue.head_lock;
   filch_lock_acquire(lock);
   const bool is_idle =
       filch_pool_is_idle(pool) || filch_wait_queue_wait(&pool->idle_waiters, lock, deadline, false) == FILCH_OK;
   filch_lock_release(lock);
+  filch_self.fiber = fiber;
   return is_idle;
 }
 
@@ -73,7 +77,6 @@ filch_status filch_pool_wait_until(filch_pool *pool, filch_deadline deadline) {
   const bool is_idle = await_idleness(pool, deadline);
   if (is_idle) FILCH_TSAN_ACQUIRE(pool);
   filch_pool_release(pool);
-  if (deadline != 0) filch_be_fair();
   return is_idle ? FILCH_OK : FILCH_TIMED_OUT;
 }
 

@@ -39,7 +39,8 @@ static bool is_free(const filch_pool_worker *worker) {
   return state_of(worker) != FILCH_WORKING && !worker->is_borrowed;
 }
 
-/* Resting workers go last, which spreads fibers over the places. Threadless ones go first, which keeps indices low. */
+/* Each state has its own list. A resting worker joins the back of its list, which spreads fibers over the places. A
+ * threadless worker joins the front, which keeps indices low. */
 static void list_free(filch_pool_worker *worker) {
   FILCH_ASSERT(is_free(worker));
   filch_list *const list = &worker->pool->places.free[state_of(worker)];
@@ -51,12 +52,16 @@ static void unlist_free(filch_pool_worker *worker) {
   filch_list_remove(&worker->pool->places.free[state_of(worker)], &worker->link);
 }
 
+static bool can_use_lent_place(const filch_places *places) {
+  return !filch_list_is_empty(&places->borrowers) && !filch_list_is_empty(&places->free[FILCH_LENDING]);
+}
+
 static void update_flags(filch_pool *pool) {
   filch_places *const places = &pool->places;
-  FILCH_ASSERT(filch_list_is_empty(&places->borrowers) || first_free(places, FILCH_LENDING) == NULL);
+  FILCH_ASSERT(filch_list_is_empty(&places->borrowers) || first_free(places, FILCH_THREADLESS) == NULL);
   set_flag(&places->has_borrowers, !filch_list_is_empty(&places->borrowers));
   set_flag(&pool->runtime->may_add_worker,
-           first_free(places, FILCH_THREADLESS) != NULL ||
+           first_free(places, FILCH_THREADLESS) != NULL || can_use_lent_place(places) ||
                (places->borrowed_count > 0 && !filch_is_set(&places->is_worker_wanted)));
 }
 
@@ -92,7 +97,7 @@ static filch_wakeup grant(filch_pool_worker *place, filch_borrower *borrower) {
 /* For a place that has just become free. */
 static filch_wakeup grant_or_list(filch_pool_worker *place) {
   filch_link *const first = place->pool->places.borrowers.first;
-  if (first != NULL) return grant(place, FILCH_ELEMENT_OF(first, filch_borrower));
+  if (first != NULL && state_of(place) != FILCH_LENDING) return grant(place, FILCH_ELEMENT_OF(first, filch_borrower));
   list_free(place);
   return (filch_wakeup){0};
 }
@@ -140,6 +145,16 @@ static bool count_out_if_spare(filch_pool *pool) {
 
 /* ---- Finding a worker for new work ---- */
 
+/* Under the lock, when no worker is idle. A lent place is the last resort: its job cannot go on until the borrower has
+ * left, and the borrower's fibers use the job's worker index. */
+static void grant_lent_places(filch_places *places) {
+  while (can_use_lent_place(places)) {
+    filch_pool_worker *const place = FILCH_ELEMENT_OF(places->free[FILCH_LENDING].first, filch_pool_worker);
+    unlist_free(place);
+    filch_wake(grant(place, FILCH_ELEMENT_OF(places->borrowers.first, filch_borrower)));
+  }
+}
+
 /* The scheduler's `on_nobody_to_wake`. */
 static void add_worker(void *context) {
   filch_pool *const pool = context;
@@ -155,6 +170,7 @@ static void add_worker(void *context) {
     if (!is_answered) list_free(worker);
     if (!is_answered) filch_searcher_cancel(worker->member);
   }
+  grant_lent_places(places);
   if (!is_answered && places->borrowed_count > 0) set_flag(&places->is_worker_wanted, true);
   unlock(pool, wakeup);
 }
@@ -255,6 +271,7 @@ void filch_place_lend(filch_pool_worker *self) {
   filch_lock_acquire(&self->pool->places.lock);
   set_state(self, FILCH_LENDING);
   unlock(self->pool, grant_or_list(self));
+  filch_places_pass_on(self->pool);
 }
 
 void filch_place_reclaim(filch_pool_worker *self) {
@@ -275,10 +292,11 @@ void filch_place_reclaim(filch_pool_worker *self) {
 
 /* ---- Borrowers ---- */
 
-/* Under the lock. Grants the borrower a free place, or else has it wait for one. */
+/* Under the lock. Grants the borrower a free place that is not lent, or else has it wait for one. */
 static filch_wakeup find_place(filch_places *places, filch_borrower *borrower) {
+  filch_pool_worker *const preferred = borrower->preferred;
   filch_pool_worker *const place =
-      is_free(borrower->preferred) ? borrower->preferred : first_free(places, FILCH_LENDING);
+      is_free(preferred) && state_of(preferred) != FILCH_LENDING ? preferred : first_free(places, FILCH_THREADLESS);
   if (place != NULL) {
     unlist_free(place);
     return grant(place, borrower);

@@ -1,5 +1,6 @@
-/* A pool has a fixed number of places, each with a worker index and a slot. User code runs only on a thread that holds
- * one, which bounds how much runs at once and keeps indices unique.
+/* A pool has a fixed number of places, each with a worker index and a slot. Workers and fibers run user code only while
+ * they hold a place, which bounds how much runs at once and keeps indices unique. Submitters run jobs and clean-ups
+ * without one.
  *
  * A place is usually held by its worker's thread, even while that thread sleeps in the scheduler. It is free before
  * that thread starts and after it retires. Other threads, the carriers of fibers, borrow places: a worker hands its
@@ -55,7 +56,7 @@ typedef struct filch_borrower {
   filch_wait_queue granted;
 } filch_borrower;
 
-/* No place is free while a borrower waits. */
+/* Only lent places are free while a borrower waits. Those are granted when a notification finds no idle worker. */
 typedef struct filch_places {
   /* Seldom written, and polled by every idle thread. */
   alignas(FILCH_CACHE_LINE) filch_pool_worker *workers; /* By worker index. Constant. */
@@ -100,7 +101,7 @@ typedef enum filch_hand_over { FILCH_PLACE_KEPT, FILCH_PLACE_REGAINED, FILCH_THR
  * such borrower needs one. */
 filch_hand_over filch_place_hand_over(filch_pool_worker *self, filch_borrower *borrower);
 
-/* Between these two, borrowers may use the place. The second waits until the place is back. */
+/* Between these two, borrowers may use the place if no worker is idle. The second waits until the place is back. */
 void filch_place_lend(filch_pool_worker *self);
 void filch_place_reclaim(filch_pool_worker *self);
 

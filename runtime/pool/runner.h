@@ -55,7 +55,7 @@ void filch_runner_run_to_end(filch_runner *runner);
 /* The same for a plain job, from inside other user code. If that code is a fiber, the job's waits still block. */
 void filch_runner_run_inline(filch_runner *runner);
 
-/* ---- The running code. None of these follows its argument. ---- */
+/* ---- The running code. These never dereference their argument. ---- */
 
 /* It is on one of the pool's workers, or inside one of its jobs: so the pool's progress may depend on it. */
 bool filch_works_for(const filch_pool *pool);

@@ -12,7 +12,7 @@
 
 /* Whether the queue needs another worker. Idle workers come to it one at a time, so that they form no convoy. */
 typedef enum filch_demand {
-  FILCH_NO_DEMAND, /* The queue is empty; or else whoever has just pushed a job, or set this, is about to see to it. */
+  FILCH_NO_DEMAND, /* The queue was empty. A submitter that finds this value sets the demand. */
   FILCH_DEMAND,    /* It may hold a job. This ends an idle worker's wait. */
   FILCH_ANSWERED   /* A thread is on its way to the queue, and will set one of the others when it has looked. */
 } filch_demand;

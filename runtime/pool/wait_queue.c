@@ -9,7 +9,7 @@ _Atomic(const filch_fiber_hooks *) filch_installed_fiber_hooks;
 
 /* Null if the fiber's thread has no waiter yet. */
 static filch_waiter *listed_peer(const filch_wait_queue *queue, const filch_waiter *waiter) {
-  for (filch_link *link = waiter->fiber != NULL ? queue->listed.first : NULL; link != NULL; link = link->next) {
+  for (filch_link *link = waiter->fiber_thread != NULL ? queue->listed.first : NULL; link != NULL; link = link->next) {
     filch_waiter *const other = FILCH_ELEMENT_OF(link, filch_waiter);
     if (other->fiber_thread == waiter->fiber_thread) return other;
   }
@@ -23,7 +23,7 @@ static void list(filch_wait_queue *queue, filch_waiter *waiter) {
 
 void filch_wait_queue_enter(filch_wait_queue *queue, filch_waiter *waiter) {
   *waiter = (filch_waiter){.fiber = filch_current_fiber(), .previous_peer = waiter, .next_peer = waiter};
-  if (waiter->fiber != NULL) waiter->fiber_thread = filch_fibers()->thread_of(waiter->fiber);
+  if (filch_suspendable_fiber() != NULL) waiter->fiber_thread = filch_fibers()->thread_of(waiter->fiber);
   filch_waiter *const oldest = listed_peer(queue, waiter);
   if (oldest == NULL) {
     list(queue, waiter);

@@ -21,8 +21,9 @@ typedef struct filch_waiter {
   filch_link link;
   bool is_listed;
   _Atomic uint32_t is_notified; /* A futex, for a thread. */
-  filch_fiber *fiber;           /* Null for a thread, like the next. */
-  const void *fiber_thread;
+  filch_fiber *fiber;           /* Null for a thread. */
+  const void
+      *fiber_thread; /* Null if the waiter blocks its thread, and so must not stand behind that thread's fibers. */
   struct filch_waiter *previous_peer, *next_peer; /* A ring of the thread's waiters, in the order of their arrival. */
 } filch_waiter;
 

@@ -99,7 +99,8 @@ static look_result take_next(filch_pool_worker *self) {
   return has_job ? GOT_JOB : FOUND_NONE;
 }
 
-static look_result settle(filch_pool_worker *self, look_result result) {
+/* Decides whether a job that was taken will run, and tells submitters whether the place is busy. */
+static look_result note_look_result(filch_pool_worker *self, look_result result) {
   if (result == GOT_JOB) filch_runner_set_fate(&self->runner, FILCH_OK);
   atomic_store_explicit(&self->runs_job, result == GOT_JOB,
                         memory_order_release); /* Pairs with filch_places_has_idle(). */
@@ -110,19 +111,19 @@ static look_result settle(filch_pool_worker *self, look_result result) {
 static bool take_first_job(filch_pool_worker *self) {
   const bool has_job = take_from_queue(self);
   filch_pool_end_look(self->pool);
-  return settle(self, has_job ? GOT_JOB : FOUND_NONE) == GOT_JOB;
+  return note_look_result(self, has_job ? GOT_JOB : FOUND_NONE) == GOT_JOB;
 }
 
 /* A worker that is quicker than its submitter would leave after every few jobs, and need a notification. So it polls.
  */
 static bool take_next_job(filch_pool_worker *self, uint64_t streak) {
-  look_result result = settle(self, take_next(self));
+  look_result result = note_look_result(self, take_next(self));
   for (uint32_t poll = 0; result == FOUND_NONE && poll < FILCH_MOST_POLLS && streak >= FILCH_STREAK_TO_POLL; poll++) {
     if (filch_is_set(&self->pool->places.has_borrowers)) break;
     const int64_t end_ns = filch_clock_ns() + FILCH_POLL_INTERVAL_NS;
     if (streak >= FILCH_STREAK_TO_YIELD) filch_cpu_yield(); /* The worker may have the submitter's CPU. */
     (void)filch_spin_until(end_ns);
-    result = settle(self, take_next(self));
+    result = note_look_result(self, take_next(self));
   }
   return result == GOT_JOB;
 }
@@ -204,7 +205,7 @@ static filch_borrower *run_jobs(filch_pool_worker *self) {
     count_against_turn(self);
     are_tasks_due = sees_tasks(self);
     const bool stays = !are_tasks_due && !must_hand_over(self);
-    if (!stays) (void)settle(self, leave_queue(self));
+    if (!stays) (void)note_look_result(self, leave_queue(self));
     has_job = stays && take_next_job(self, streak);
   }
   (void)filch_inherited_swap(own);
@@ -229,7 +230,9 @@ filch_deadline filch_pool_idle_deadline(const filch_pool *pool) {
   return idle_time(pool) != 0 ? filch_deadline_after(idle_time(pool)) : FILCH_NO_DEADLINE;
 }
 
-/* Does what has ended the worker's wait. */
+/* Serves whatever ended the worker's wait. A worker whose turn is over hands its place to a waiting borrower. Otherwise
+ * it tries one steal if tasks might be starved, and then runs queued jobs. If it stops at a fiber, it hands its place
+ * to that fiber's carrier. A worker that finds nothing to do while borrowers wait ends its turn early. */
 static filch_hand_over answer(filch_pool_worker *self, bool is_new_turn) {
   filch_pool *const pool = self->pool;
   if (is_new_turn) {

@@ -36,6 +36,8 @@ typedef struct filch_locals {
   const struct filch_help_request
       *request; /* The innermost whose work the code is part of, or null. Copied likewise. */
 
+  bool is_stolen; /* The code is stolen work, and so no part of whatever is beneath it on the stack. */
+
   filch_member *stands_for; /* The worker in whose place this code runs, on another thread. See stand_in.h. */
   filch_member *stand_in;   /* The code's own member there, once it has needed one. */
 

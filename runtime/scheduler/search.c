@@ -206,7 +206,10 @@ static int64_t run_stolen_work(filch_member *self, filch_backoff *backoff, filch
   filch_scope_enter(self, &work->origin);
 
   const bool was_working = filch_pause_work();
+  const bool was_stolen = filch_self.is_stolen;
+  filch_self.is_stolen = was_stolen || is_theft;
   filch_call_user(run_work, work);
+  filch_self.is_stolen = was_stolen;
   if (is_theft && filch_is_observed()) note_theft(work, start_ns);
   filch_resume_work(was_working);
 

@@ -63,7 +63,7 @@ CASE(a_queued_job_waits_for_only_a_few_of_the_ready_fibers) {
 /* ---- Waits that are always ready ---- */
 
 typedef struct scene {
-  filch_pool *pool, *other_pool;
+  filch_pool *pool;
   filch_channel *channel;
   filch_future *ready;
   int pipe_ends[2];
@@ -71,7 +71,7 @@ typedef struct scene {
   bool is_rival_a_job, has_rival_run;
 } scene;
 
-enum { READY_WAIT_KINDS = 6 };
+enum { READY_WAIT_KINDS = 5 };
 
 static void wait_for_what_is_ready(const scene *own) {
   if (own->kind == 0) CHECK(put_one(own->channel) == 0 && filch_channel_get(own->channel, &(int){0}, 0) == FILCH_OK);
@@ -79,7 +79,6 @@ static void wait_for_what_is_ready(const scene *own) {
   if (own->kind == 2) OK(filch_fiber_wait_fd(own->pipe_ends[1], POLLOUT, FOREVER));
   if (own->kind == 3) OK(filch_future_wait(own->ready, NULL));
   if (own->kind == 4) OK(filch_fiber_sleep(0));
-  if (own->kind == 5) OK(filch_pool_execute(own->other_pool, do_nothing, NULL));
 }
 
 static int note_run(void *argument) { return !(((scene *)argument)->has_rival_run = true); }
@@ -113,7 +112,6 @@ static int never_wait(void *argument) {
 
 CASE(a_wait_that_is_always_ready_lets_others_run_but_a_deadline_of_zero_does_not) {
   scene own = {.pool = pool_of(1), .channel = channel_of(1)};
-  OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = FILCH_UNBOUNDED}, &own.other_pool));
   own.ready = submit(own.pool, do_nothing, NULL);
   CHECK(pipe(own.pipe_ends) == 0);
   for (int is_job = 0; is_job <= 1; is_job++) {
@@ -126,7 +124,6 @@ CASE(a_wait_that_is_always_ready_lets_others_run_but_a_deadline_of_zero_does_not
   }
   CHECK(finish(own.ready) == 0 && close(own.pipe_ends[0]) == 0 && close(own.pipe_ends[1]) == 0);
   OK(filch_pool_destroy(own.pool));
-  OK(filch_pool_destroy(own.other_pool));
   OK(filch_channel_destroy(own.channel));
 }
 

@@ -112,8 +112,6 @@ static int ignore_item(void *item) { return item == NULL; }
 
 static int map_some(void *pool) { return (int)filch_pool_map(pool, ignore_item, (char[8]){0}, 8, 1, NULL, NULL); }
 
-static int await_pool(void *pool) { return (int)filch_pool_wait(pool); }
-
 static size_t count_blocked(filch_pool *pool) {
   filch_pool_stats stats;
   OK(filch_pool_snapshot(pool, &stats));
@@ -134,14 +132,13 @@ CASE(a_fiber_suspends_while_another_pool_is_full) {
   filch_channel *const gate = channel_of(1);
   filch_pool *const full = full_pool(gate);
   filch_future *const cancelled[] = {start(pool, submit_one, full), start(pool, map_some, full)};
-  filch_future *const waits[] = {start(pool, submit_one, full), start(pool, map_some, full),
-                                 start(pool, await_pool, full)};
+  filch_future *const waits[] = {start(pool, submit_one, full), start(pool, map_some, full)};
   let_all_suspend(pool);
   CHECK(count_blocked(full) == 4);
   CHECK(filch_future_cancel(cancelled[0]) == FILCH_PENDING && finish(cancelled[0]) == FILCH_INTERRUPTED);
   CHECK(filch_future_cancel(cancelled[1]) == FILCH_PENDING && finish(cancelled[1]) == FILCH_CANCELLED);
   CHECK(finish(start(pool, put_one, gate)) == 0);
-  for (size_t i = 0; i < 3; i++) CHECK(finish(waits[i]) == 0);
+  for (size_t i = 0; i < 2; i++) CHECK(finish(waits[i]) == 0);
   OK(filch_pool_destroy(pool));
   OK(filch_pool_destroy(full));
   OK(filch_channel_destroy(gate));
@@ -161,9 +158,8 @@ CASE(a_fiber_may_destroy_a_pool_in_which_others_of_its_thread_are_blocked) {
   filch_channel *const gate = channel_of(1);
   filch_pool *const full = full_pool(gate);
   filch_future *const submitter = start(pool, submit_one, full);
-  filch_future *const waiter = start(pool, await_pool, full);
   CHECK(finish(start(pool, open_gate_and_destroy, (void *[]){full, gate})) == 0);
-  CHECK(finish(submitter) == FILCH_SHUT_DOWN && finish(waiter) == 0);
+  CHECK(finish(submitter) == FILCH_SHUT_DOWN);
   OK(filch_pool_destroy(pool));
   OK(filch_channel_destroy(gate));
 }

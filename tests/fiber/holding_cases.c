@@ -1,0 +1,246 @@
+/* Calls that must hold a fiber's thread, and waits that must not lose a job's place. */
+#include <poll.h>
+
+#include "tests/fiber/fixture.h"
+#include "tests/support/stealing.h"
+#include "tests/support/threads.h"
+
+/* ---- Calls during which no other fiber of the thread runs ---- */
+
+typedef struct scene {
+  filch_pool *pool, *other_pool;
+  filch_channel *channel;
+  filch_job held_call;
+  _Atomic bool has_rival_run;
+  latch has_begun, may_end;
+} scene;
+
+static int note_run(void *argument) { return !(((scene *)argument)->has_rival_run = true); }
+
+static int outlast_a_slice(void *unused) {
+  nap_us(1000);
+  return do_nothing(unused);
+}
+
+static int submit_and_start_with_room(void *argument) {
+  const scene *const own = argument;
+  for (int i = 0; i < 3; i++, nap_us(1000)) {
+    OK(filch_pool_execute(own->other_pool, do_nothing, NULL));
+    OK(filch_fiber_start(own->pool, do_nothing, NULL, NULL));
+  }
+  return 0;
+}
+
+static int await_and_destroy_pool(void *unused) {
+  filch_pool *const pool = pool_of(1);
+  OK(filch_pool_execute(pool, outlast_a_slice, unused));
+  OK(filch_pool_wait(pool));
+  OK(filch_pool_execute(pool, outlast_a_slice, unused));
+  return (int)filch_pool_destroy(pool);
+}
+
+static int wait_in_every_way(void *args) {
+  const scene *const own = *(void **)args;
+  OK(filch_fiber_sleep(1000000));
+  OK(filch_fiber_yield());
+  CHECK(filch_channel_get(own->channel, &(int){0}, filch_deadline_after(1000000)) == FILCH_TIMED_OUT);
+  CHECK(filch_fiber_wait_fd(-1, POLLIN, FOREVER) == FILCH_BAD_DESCRIPTOR);
+  return finish(submit(own->other_pool, outlast_a_slice, NULL)) + finish(submit(own->pool, do_nothing, NULL));
+}
+
+static int run_in_group(filch_group_task task, void *argument) {
+  filch_group group;
+  filch_group_init(&group);
+  filch_group_spawn(&group, task, (void *)&argument, sizeof argument);
+  int error = 0;
+  (void)filch_group_wait(&group, &error);
+  return error;
+}
+
+static int await_group(void *argument) { return run_in_group(wait_in_every_way, argument); }
+
+static int call_beside_rival(void *argument) {
+  scene *const own = argument;
+  OK(filch_fiber_start(own->pool, note_run, own, NULL));
+  return own->held_call(own) + own->has_rival_run;
+}
+
+CASE(a_submit_with_room_a_pools_wait_and_a_groups_wait_hold_the_thread) {
+  const filch_job calls[] = {submit_and_start_with_room, await_and_destroy_pool, await_group};
+  for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+    scene own = {.pool = pool_of(1), .other_pool = pool_of(1), .channel = channel_of(1), .held_call = calls[i]};
+    CHECK(finish(start(own.pool, call_beside_rival, &own)) == 0);
+    OK(filch_pool_destroy(own.pool));
+    OK(filch_pool_destroy(own.other_pool));
+    OK(filch_channel_destroy(own.channel));
+  }
+}
+
+static int announce_and_get(void *args) {
+  scene *const own = *(void **)args;
+  latch_open(&own->has_begun);
+  return get_one(own->channel);
+}
+
+static int get_in_group(void *argument) { return run_in_group(announce_and_get, argument); }
+
+CASE(a_groups_task_can_be_interrupted_and_overtakes_its_threads_suspended_fibers) {
+  for (int is_cancelled = 0; is_cancelled <= 1; is_cancelled++) {
+    scene own = {.pool = pool_of(1), .channel = channel_of(1), .has_begun = LATCH_CLOSED};
+    filch_future *const older = start(own.pool, get_one, own.channel);
+    filch_future *const holder = start(own.pool, get_in_group, &own);
+    latch_wait(&own.has_begun);
+    AWAIT(workers_rest());
+    CHECK(is_cancelled ? filch_future_cancel(holder) == FILCH_PENDING : put_one(own.channel) == 0);
+    CHECK(finish(holder) == (is_cancelled ? FILCH_INTERRUPTED : 0));
+    CHECK(put_one(own.channel) == 0 && finish(older) == 0);
+    OK(filch_pool_destroy(own.pool));
+    OK(filch_channel_destroy(own.channel));
+  }
+}
+
+/* Both workers are taken up by the sync, so the rival runs only if the fiber suspends. */
+static void yield_beside_rival(void *argument) {
+  scene *const own = argument;
+  OK(filch_pool_execute(own->pool, note_run, own));
+  OK(filch_fiber_yield());
+  OK(filch_fiber_sleep(1000000));
+  CHECK(!own->has_rival_run);
+  latch_open(&own->may_end);
+}
+
+static void await_end(void *argument) { latch_wait(&((scene *)argument)->may_end); }
+
+static void give_task_to_joiner(void *argument) { filch_join(await_end, argument, yield_beside_rival, argument); }
+
+static int steal_during_sync(void *argument) {
+  run_on_thief(give_task_to_joiner, argument);
+  return 0;
+}
+
+CASE(a_task_that_a_fiber_steals_during_a_sync_does_not_suspend_it) {
+  scene own = {.pool = pool_of(2), .may_end = LATCH_CLOSED};
+  CHECK(finish(start(own.pool, steal_during_sync, &own)) == 0);
+  OK(filch_pool_destroy(own.pool));
+}
+
+/* ---- A job that a fiber runs as its caller ---- */
+
+typedef struct nesting {
+  filch_pool *pool;
+  filch_channel *gate;
+  latch is_worker_busy, is_inline, has_sibling_begun, is_suspended, has_child_begun, is_resumed;
+} nesting;
+
+static int occupy_worker(void *argument) {
+  nesting *const own = argument;
+  latch_open(&own->is_worker_busy);
+  latch_wait(&own->is_inline);
+  return 0;
+}
+
+static int announce_and_pass_gate(void *argument) {
+  nesting *const own = argument;
+  latch_open(&own->has_child_begun);
+  return get_one(own->gate);
+}
+
+static int await_child(void *argument) {
+  nesting *const own = argument;
+  latch_open(&own->has_sibling_begun);
+  latch_wait(&own->is_suspended);
+  return finish(start(own->pool, announce_and_pass_gate, own));
+}
+
+/* Keeps the inline job's carrier in a place, and lets that carrier start the child. */
+static int yield_until_child_has_begun(void *argument) {
+  nesting *const own = argument;
+  latch_open(&own->is_suspended);
+  for (filch_pool_stats stats = {0}; stats.active < 5;) {
+    OK(filch_pool_snapshot(own->pool, &stats));
+    OK(filch_fiber_yield());
+  }
+  return 0;
+}
+
+static size_t count_queued(filch_pool *pool) {
+  filch_pool_stats stats;
+  OK(filch_pool_snapshot(pool, &stats));
+  return stats.queued;
+}
+
+static int await_fiber_then_job(void *argument) {
+  nesting *const own = argument;
+  latch_open(&own->is_inline);
+  AWAIT(count_queued(own->pool) == 0);
+  filch_future *const sibling = submit(own->pool, await_child, own);
+  latch_wait(&own->has_sibling_begun);
+  CHECK(finish(start(own->pool, yield_until_child_has_begun, own)) == 0);
+  latch_open(&own->is_resumed);
+  return finish(sibling);
+}
+
+static int run_job_as_caller(void *argument) {
+  nesting *const own = argument;
+  OK(filch_pool_execute(own->pool, occupy_worker, own));
+  latch_wait(&own->is_worker_busy);
+  OK(filch_pool_execute(own->pool, do_nothing, NULL));
+  return finish(submit(own->pool, await_fiber_then_job, own));
+}
+
+CASE(a_job_on_a_fibers_stack_may_wait_for_a_job_whose_fiber_shares_the_thread) {
+  for (int round = 0; round < 5; round++) {
+    nesting own = {NULL,         channel_of(1), LATCH_CLOSED, LATCH_CLOSED,
+                   LATCH_CLOSED, LATCH_CLOSED,  LATCH_CLOSED, LATCH_CLOSED};
+    OK(filch_pool_create(&(filch_pool_config){.workers = 2, .queue_capacity = 1, .when_full = FILCH_FULL_CALLER_RUNS},
+                         &own.pool));
+    filch_future *const top = start(own.pool, run_job_as_caller, &own);
+    latch_wait(&own.is_resumed);
+    latch_wait(&own.has_child_begun);
+    CHECK(put_one(own.gate) == 0 && finish(top) == 0);
+    OK(filch_pool_destroy(own.pool));
+    OK(filch_channel_destroy(own.gate));
+  }
+}
+
+/* ---- A lent place ---- */
+
+typedef struct loan {
+  filch_future *awaited;
+  size_t lent_index;
+  pthread_barrier_t all_are_working;
+  latch is_waiting;
+} loan;
+
+static int meet(void *argument) {
+  (void)pthread_barrier_wait(&((loan *)argument)->all_are_working);
+  return 0;
+}
+
+static int await_fiber(void *argument) {
+  loan *const own = argument;
+  own->lent_index = filch_worker_index();
+  latch_open(&own->is_waiting);
+  return finish(own->awaited);
+}
+
+static int get_and_tell_index(void *channel) { return get_one(channel) + (int)filch_worker_index(); }
+
+CASE(no_fiber_runs_in_a_waiting_jobs_place_while_a_worker_is_idle) {
+  enum { WORKERS = 3 };
+  filch_pool *const pool = pool_of(WORKERS);
+  filch_channel *const gates[] = {channel_of(1), channel_of(1)};
+  loan own = {.awaited = start(pool, get_one, gates[0]), .is_waiting = LATCH_CLOSED};
+  filch_future *const bystander = start(pool, get_and_tell_index, gates[1]);
+  CHECK(pthread_barrier_init(&own.all_are_working, NULL, WORKERS + 1) == 0);
+  for (int i = 0; i < WORKERS; i++) OK(filch_pool_execute(pool, meet, &own)); /* Takes every place back. */
+  (void)meet(&own);
+  filch_future *const lender = submit(pool, await_fiber, &own);
+  latch_wait(&own.is_waiting);
+  AWAIT(workers_rest());
+  CHECK(put_one(gates[1]) == 0 && finish(bystander) != (int)own.lent_index);
+  CHECK(put_one(gates[0]) == 0 && finish(lender) == 0);
+  OK(filch_pool_destroy(pool));
+  CHECK(pthread_barrier_destroy(&own.all_are_working) == 0);
+  for (size_t i = 0; i < 2; i++) OK(filch_channel_destroy(gates[i]));
+}
