@@ -29,15 +29,37 @@ static filch_fiber *inbox_of(const filch_carrier *carrier) {
   return atomic_load_explicit(&carrier->inbox, memory_order_relaxed);
 }
 
+static filch_pool_worker *lender_of(const filch_fiber *fiber) {
+  return atomic_load_explicit(&fiber->lender, memory_order_seq_cst); /* Pairs with filch_carrier_offer_place(). */
+}
+
+static void note_ready(filch_fiber *fiber) {
+  atomic_store_explicit(&fiber->ready_on, fiber->carrier, memory_order_seq_cst); /* Pairs with the same. */
+}
+
+/* Once the fiber is in the inbox or the ready list. */
+static void claim_lent_place(filch_carrier *carrier, const filch_fiber *fiber) {
+  filch_pool_worker *const place = lender_of(fiber);
+  if (place != NULL) filch_place_set_claim(place, &carrier->borrower, true);
+}
+
+void filch_carrier_offer_place(filch_fiber *fiber, filch_pool_worker *place) {
+  if (atomic_exchange_explicit(&fiber->lender, place, memory_order_seq_cst) == place || place == NULL) return;
+  filch_carrier *const carrier = atomic_load_explicit(&fiber->ready_on, memory_order_seq_cst);
+  if (carrier != NULL) filch_place_set_claim(place, &carrier->borrower, true);
+}
+
 /* Returns what the inbox held before. */
 static const filch_fiber *post(filch_fiber *fiber) {
   filch_carrier *const carrier = fiber->carrier;
+  note_ready(fiber);
   filch_fiber *before = inbox_of(carrier);
   do { /* Pairs with collecting. */
     fiber->next = is_mark(before) ? NULL : before;
   } while (!atomic_compare_exchange_weak_explicit(&carrier->inbox, &before, fiber, memory_order_release,
                                                   memory_order_relaxed));
   FILCH_RACE_POINT("carrier: fiber posted");
+  claim_lent_place(carrier, fiber);
   return before;
 }
 
@@ -76,6 +98,8 @@ void filch_carrier_requeue(filch_fiber *self) {
   collect(carrier);
   self->yielded_in_turn = carrier->turn_number;
   filch_list_append(&carrier->ready, &self->link);
+  note_ready(self);
+  claim_lent_place(carrier, self);
 }
 
 static bool is_called_for(const filch_carrier *carrier) {
@@ -92,6 +116,7 @@ bool filch_carrier_has_other_work(const filch_carrier *carrier) {
 /* False in the child, if the fiber forked. */
 static bool run(filch_carrier *self, filch_fiber *fiber) {
   FILCH_ASSERT(fiber->carrier == self);
+  atomic_store_explicit(&fiber->ready_on, NULL, memory_order_relaxed);
   self->slice_end_ns = 0;
   self->turn_length -= self->turn_length > 0;
   atomic_store_explicit(&self->place->runs_fiber, true, memory_order_release); /* Pairs with filch_places_has_idle(). */
@@ -168,9 +193,31 @@ static bool take_turn(filch_carrier *self) {
     /* Whoever posted a fiber to a polling carrier has notified no other waiter, so that fiber must run in this turn. */
     const bool is_promised = was_idle && first_ready(self) != NULL;
     const bool has_work = queued != NULL || first_ready(self) != NULL;
-    if (!is_promised && must_give_way(self, has_work)) return true;
+    if (!is_promised && (!filch_place_is_open(self->place) || must_give_way(self, has_work))) return true;
     if (!has_work && !poll_for_work(self, idle_end_ns, true)) return true;
   }
+}
+
+/* The first ready fiber on which the lender of the carrier's place depends, or null. */
+static filch_fiber *first_awaited(filch_carrier *self) {
+  collect(self);
+  for (filch_link *link = self->ready.first; link != NULL; link = link->next) {
+    filch_fiber *const fiber = FILCH_ELEMENT_OF(link, filch_fiber);
+    if (lender_of(fiber) == self->place) return fiber;
+  }
+  return NULL;
+}
+
+/* A turn in a place that is not open runs one fiber, so that the carrier's others can have a place that is. The claim
+ * is withdrawn before the look, so that no later claim is lost. False in the child, if the fiber forked. */
+static bool serve_lender(filch_carrier *self) {
+  filch_place_set_claim(self->place, &self->borrower, false);
+  filch_fiber *const fiber = first_awaited(self);
+  if (fiber == NULL) return true;
+  filch_list_remove(&self->ready, &fiber->link);
+  if (!run(self, fiber)) return false;
+  if (first_awaited(self) != NULL) filch_place_set_claim(self->place, &self->borrower, true);
+  return true;
 }
 
 static void begin_turn(filch_carrier *self, filch_pool_worker *place) {
@@ -217,7 +264,7 @@ static void carrier_main(void *carrier) {
     deadline = FILCH_NO_DEADLINE;
     if (place == NULL) continue;
     begin_turn(self, place);
-    if (!take_turn(self)) break;
+    if (!(filch_place_is_open(place) ? take_turn(self) : serve_lender(self))) break;
     end_turn(self);
     deadline = filch_pool_idle_deadline(pool);
   }
@@ -248,10 +295,14 @@ filch_status filch_carrier_ensure_thread(filch_carrier *carrier) {
 
 filch_status filch_carriers_start(filch_fiber_set *set) {
   const uint32_t count = set->pool->runtime->worker_places;
+  const size_t words = filch_claim_words(count);
+  set->claims = calloc(count * words, sizeof *set->claims);
+  if (set->claims == NULL) return FILCH_NO_MEMORY;
   set->carriers = aligned_alloc(alignof(filch_carrier), count * sizeof *set->carriers);
   if (set->carriers == NULL) return FILCH_NO_MEMORY;
   for (uint32_t i = 0; i < count; i++) {
     set->carriers[i] = (filch_carrier){.inbox = IDLE, .borrower.preferred = &set->pool->places.workers[i], .set = set};
+    set->carriers[i].borrower.claims = &set->claims[i * words];
   }
   filch_lock_acquire(&set->lock);
   const filch_status status = filch_carrier_ensure_thread(&set->carriers[0]);

@@ -29,6 +29,9 @@ bool filch_carrier_make_ready(filch_fiber *fiber);
 /* The same, but the caller must see that the carrier has a place. */
 void filch_carrier_post(filch_fiber *fiber);
 
+/* Under the set's lock. Lets the fiber run in this lent place, instead of any other. Null withdraws the offer. */
+void filch_carrier_offer_place(filch_fiber *fiber, filch_pool_worker *place);
+
 /* ---- On the running fiber's stack ---- */
 
 /* Puts the fiber behind all that are ready. It must suspend next. */

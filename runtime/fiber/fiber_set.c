@@ -24,6 +24,7 @@ static void free_set(filch_fiber_set *set) {
   filch_reactor_destroy(&set->reactor);
   filch_fiber_cache_destroy(set);
   free(set->carriers);
+  free(set->claims);
   free(set);
 }
 

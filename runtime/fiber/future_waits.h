@@ -1,9 +1,9 @@
 /* Waits for futures in which fibers take part.
  *
  * A plain job that waits for a fiber of its own pool holds a place and a worker's thread, and the pool may have no
- * other. So the job helps. It lends its place to the carriers, and it follows the chain of fibers that wait for each
- * other. If that chain ends at a job that is still queued, the helper takes the job out of turn: it starts a fiber, and
- * runs a plain job itself. It takes nothing that it does not depend on. */
+ * other. So the job helps. It follows the chain of fibers that wait for each other, and lends its place to those
+ * fibers. If that chain ends at a job that is still queued, the helper takes the job out of turn: it starts a fiber,
+ * and runs a plain job itself. It takes nothing that it does not depend on. */
 #ifndef FILCH_FIBER_FUTURE_WAITS_H
 #define FILCH_FIBER_FUTURE_WAITS_H
 

@@ -33,9 +33,10 @@ typedef struct filch_carrier {
 
 /* A pool's fibers. */
 typedef struct filch_fiber_set {
-  filch_pool *pool; /* Constant, like the next three. */
+  filch_pool *pool; /* Constant, like the next four. */
   size_t max_fibers, stack_size;
   filch_carrier *carriers;
+  uint64_t *claims; /* The memory for every carrier's claims on places. */
   filch_reactor reactor;
 
   filch_lock lock; /* "The fibers' lock". Guards the rest. */
@@ -59,6 +60,10 @@ struct filch_fiber {
   _Atomic uint32_t state; /* See fiber.c. */
   _Atomic bool is_cancelled;
   filch_timer timer;
+
+  /* Whoever sets one of these then reads the other, and claims the place for the carrier if both are set. */
+  _Atomic(filch_carrier *) ready_on;   /* Its carrier, while the fiber is in that carrier's inbox or ready list. */
+  _Atomic(filch_pool_worker *) lender; /* The place of a job that depends on the fiber. Written under the set's lock. */
 
   /* Under the set's lock. See future_waits.h. */
   filch_future *awaited;

@@ -22,9 +22,20 @@ static filch_worker_state state_of(const filch_pool_worker *worker) {
   return atomic_load_explicit(&worker->state, memory_order_relaxed);
 }
 
+static bool are_all_lent(const filch_pool *pool) {
+  return atomic_load_explicit(&pool->places.lent_count, memory_order_relaxed) == pool->runtime->worker_places;
+}
+
+bool filch_place_is_open(const filch_pool_worker *place) {
+  return state_of(place) != FILCH_LENDING || (!place->is_reserved && are_all_lent(place->pool));
+}
+
 /* ---- Under the lock ---- */
 
 static void set_state(filch_pool_worker *worker, filch_worker_state state) {
+  _Atomic uint32_t *const lent_count = &worker->pool->places.lent_count;
+  if (state_of(worker) == FILCH_LENDING) atomic_fetch_sub_explicit(lent_count, 1, memory_order_relaxed);
+  if (state == FILCH_LENDING) atomic_fetch_add_explicit(lent_count, 1, memory_order_relaxed);
   atomic_store_explicit(&worker->state, state, memory_order_relaxed);
 }
 
@@ -52,8 +63,39 @@ static void unlist_free(filch_pool_worker *worker) {
   filch_list_remove(&worker->pool->places.free[state_of(worker)], &worker->link);
 }
 
-static bool can_use_lent_place(const filch_places *places) {
-  return !filch_list_is_empty(&places->borrowers) && !filch_list_is_empty(&places->free[FILCH_LENDING]);
+static filch_pool_worker *first_claimed(const filch_pool *pool, const filch_borrower *borrower) {
+  for (size_t word = 0; word < filch_claim_words(pool->runtime->worker_places); word++) {
+    for (uint64_t bits = borrower->claims[word]; bits != 0; bits &= bits - 1) {
+      filch_pool_worker *const place = &pool->places.workers[64 * word + (size_t)__builtin_ctzll(bits)];
+      if (state_of(place) == FILCH_LENDING && is_free(place)) return place;
+    }
+  }
+  return NULL;
+}
+
+static filch_pool_worker *first_open(const filch_pool *pool) {
+  for (filch_link *link = pool->places.free[FILCH_LENDING].first; link != NULL; link = link->next) {
+    filch_pool_worker *const place = FILCH_ELEMENT_OF(link, filch_pool_worker);
+    if (filch_place_is_open(place)) return place;
+  }
+  return NULL;
+}
+
+/* A free lent place, and a waiting borrower that may use it. Both are null if there is no such pair. */
+typedef struct loan {
+  filch_pool_worker *place;
+  filch_borrower *borrower;
+} loan;
+
+static loan find_loan(const filch_pool *pool) {
+  if (filch_list_is_empty(&pool->places.free[FILCH_LENDING])) return (loan){0};
+  filch_pool_worker *const open = are_all_lent(pool) ? first_open(pool) : NULL;
+  for (filch_link *link = pool->places.borrowers.first; link != NULL; link = link->next) {
+    filch_borrower *const borrower = FILCH_ELEMENT_OF(link, filch_borrower);
+    filch_pool_worker *const place = open != NULL ? open : first_claimed(pool, borrower);
+    if (place != NULL) return (loan){place, borrower};
+  }
+  return (loan){0};
 }
 
 static void update_flags(filch_pool *pool) {
@@ -61,7 +103,7 @@ static void update_flags(filch_pool *pool) {
   FILCH_ASSERT(filch_list_is_empty(&places->borrowers) || first_free(places, FILCH_THREADLESS) == NULL);
   set_flag(&places->has_borrowers, !filch_list_is_empty(&places->borrowers));
   set_flag(&pool->runtime->may_add_worker,
-           first_free(places, FILCH_THREADLESS) != NULL || can_use_lent_place(places) ||
+           first_free(places, FILCH_THREADLESS) != NULL || find_loan(pool).place != NULL ||
                (places->borrowed_count > 0 && !filch_is_set(&places->is_worker_wanted)));
 }
 
@@ -145,13 +187,11 @@ static bool count_out_if_spare(filch_pool *pool) {
 
 /* ---- Finding a worker for new work ---- */
 
-/* Under the lock, when no worker is idle. A lent place is the last resort: its job cannot go on until the borrower has
- * left, and the borrower's fibers use the job's worker index. */
-static void grant_lent_places(filch_places *places) {
-  while (can_use_lent_place(places)) {
-    filch_pool_worker *const place = FILCH_ELEMENT_OF(places->free[FILCH_LENDING].first, filch_pool_worker);
-    unlist_free(place);
-    filch_wake(grant(place, FILCH_ELEMENT_OF(places->borrowers.first, filch_borrower)));
+/* Under the lock, when no worker is idle. */
+static void grant_lent_places(filch_pool *pool) {
+  for (loan next = find_loan(pool); next.place != NULL; next = find_loan(pool)) {
+    unlist_free(next.place);
+    filch_wake(grant(next.place, next.borrower));
   }
 }
 
@@ -170,7 +210,7 @@ static void add_worker(void *context) {
     if (!is_answered) list_free(worker);
     if (!is_answered) filch_searcher_cancel(worker->member);
   }
-  grant_lent_places(places);
+  grant_lent_places(pool);
   if (!is_answered && places->borrowed_count > 0) set_flag(&places->is_worker_wanted, true);
   unlock(pool, wakeup);
 }
@@ -266,9 +306,10 @@ filch_hand_over filch_place_hand_over(filch_pool_worker *self, filch_borrower *b
   return rest(self) ? FILCH_PLACE_REGAINED : FILCH_THREAD_MUST_END;
 }
 
-void filch_place_lend(filch_pool_worker *self) {
+void filch_place_lend(filch_pool_worker *self, bool is_reserved) {
   FILCH_TSAN_RELEASE(self);
   filch_lock_acquire(&self->pool->places.lock);
+  self->is_reserved = is_reserved;
   set_state(self, FILCH_LENDING);
   unlock(self->pool, grant_or_list(self));
   filch_places_pass_on(self->pool);
@@ -314,6 +355,18 @@ bool filch_place_request(filch_pool *pool, filch_borrower *borrower) {
   unlock(pool, wakeup);
   if (is_new && must_wait) filch_notify(pool->runtime, NULL);
   return is_new && !must_wait;
+}
+
+void filch_place_set_claim(filch_pool_worker *place, filch_borrower *borrower, bool has_claim) {
+  filch_pool *const pool = place->pool;
+  const uint32_t index = place->member->worker_index;
+  const uint64_t bit = UINT64_C(1) << index % 64;
+  filch_lock_acquire(&pool->places.lock);
+  uint64_t *const word = &borrower->claims[index / 64];
+  *word = has_claim ? *word | bit : *word & ~bit;
+  const bool is_waiting = borrower->is_waiting;
+  unlock(pool, (filch_wakeup){0});
+  if (is_waiting) filch_notify(pool->runtime, NULL);
 }
 
 filch_pool_worker *filch_place_await(filch_pool *pool, filch_borrower *self, filch_deadline deadline) {

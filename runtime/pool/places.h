@@ -4,7 +4,11 @@
  *
  * A place is usually held by its worker's thread, even while that thread sleeps in the scheduler. It is free before
  * that thread starts and after it retires. Other threads, the carriers of fibers, borrow places: a worker hands its
- * place to a waiting borrower between two jobs, and rests until there is work for it that no other worker can take. */
+ * place to a waiting borrower between two jobs, and rests until there is work for it that no other worker can take.
+ *
+ * A job that waits for a fiber lends its place. The job cannot go on until the borrower has left, so a lent place goes
+ * only to a borrower that claims it for a fiber on which the job depends, and only when no worker is idle. But once
+ * every place is lent, nothing else could run. Lent places are then open to all fibers, unless they are reserved. */
 #ifndef FILCH_POOL_PLACES_H
 #define FILCH_POOL_PLACES_H
 
@@ -26,6 +30,7 @@ typedef struct filch_pool_worker {
   filch_member *member;
   _Atomic bool is_recalled; /* The lender waits for the place. Written under the places' lock, like the next. */
   _Atomic filch_worker_state state;
+  bool is_reserved;          /* The lender's scratch memory must survive. Constant while the place is lent. */
   bool is_borrowed;          /* Under that lock, like the next four. */
   filch_link link;           /* In the list for its state, while it is neither working nor borrowed. */
   filch_wait_queue returned; /* Where the worker's thread waits for the place. */
@@ -53,6 +58,7 @@ typedef struct filch_borrower {
   filch_pool_worker *preferred;       /* Constant. */
   filch_link link;                    /* In the list of borrowers, while it is waiting. */
   bool is_waiting, is_dismissed;
+  uint64_t *claims; /* A bit for each place, by worker index. A stale bit costs one needless grant. */
   filch_wait_queue granted;
 } filch_borrower;
 
@@ -69,7 +75,7 @@ typedef struct filch_places {
   filch_list free[FILCH_WORKING];            /* By state. */
   filch_list borrowers;
   uint32_t borrowed_count;
-  _Atomic uint32_t thread_count;
+  _Atomic uint32_t lent_count, thread_count;
 } filch_places;
 
 /* Makes the pool's runtime and queue, and starts the first threads. On failure nothing is left. */
@@ -101,14 +107,22 @@ typedef enum filch_hand_over { FILCH_PLACE_KEPT, FILCH_PLACE_REGAINED, FILCH_THR
  * such borrower needs one. */
 filch_hand_over filch_place_hand_over(filch_pool_worker *self, filch_borrower *borrower);
 
-/* Between these two, borrowers may use the place if no worker is idle. The second waits until the place is back. */
-void filch_place_lend(filch_pool_worker *self);
+/* Between these two, borrowers may use the place. The second waits until the place is back. */
+void filch_place_lend(filch_pool_worker *self, bool is_reserved);
 void filch_place_reclaim(filch_pool_worker *self);
 
 /* ---- For borrowers ---- */
 
 /* From any thread. Gets the borrower a place, now or later, unless it has one. Returns whether it got one now. */
 bool filch_place_request(filch_pool *pool, filch_borrower *borrower);
+
+static inline size_t filch_claim_words(uint32_t place_count) { return (place_count + 63) / 64; }
+
+/* From any thread. Says whether the borrower has a ready fiber on which the place's lender depends. */
+void filch_place_set_claim(filch_pool_worker *place, filch_borrower *borrower, bool has_claim);
+
+/* For a free or borrowed place: whether any fiber may run there. */
+bool filch_place_is_open(const filch_pool_worker *place);
 
 /* Null at the deadline, and once the borrower is dismissed. */
 filch_pool_worker *filch_place_await(filch_pool *pool, filch_borrower *self, filch_deadline deadline);

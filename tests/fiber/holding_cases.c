@@ -2,6 +2,7 @@
 #include <poll.h>
 
 #include "tests/fiber/fixture.h"
+#include "tests/support/fib.h"
 #include "tests/support/stealing.h"
 #include "tests/support/threads.h"
 
@@ -243,4 +244,92 @@ CASE(no_fiber_runs_in_a_waiting_jobs_place_while_a_worker_is_idle) {
   OK(filch_pool_destroy(pool));
   CHECK(pthread_barrier_destroy(&own.all_are_working) == 0);
   for (size_t i = 0; i < 2; i++) OK(filch_channel_destroy(gates[i]));
+}
+
+typedef struct crowded {
+  filch_pool *pool;
+  filch_channel *gates[2];
+  filch_future *awaited;
+  _Atomic bool has_bystander_run;
+  latch is_waiting;
+} crowded;
+
+static int get_and_note_run(void *argument) {
+  crowded *const own = argument;
+  const int status = get_one(own->gates[1]);
+  own->has_bystander_run = true;
+  return status;
+}
+
+static int await_beside_bystander(void *args) {
+  crowded *const own = *(void **)args;
+  latch_open(&own->is_waiting);
+  CHECK(filch_future_wait(own->awaited, NULL) != FILCH_PENDING);
+  return own->has_bystander_run;
+}
+
+static int await_plainly(void *argument) { return await_beside_bystander((void *)&argument); }
+
+static int await_in_group(void *argument) { return run_in_group(await_beside_bystander, argument); }
+
+static int await_with_spawn(void *argument) {
+  filch_task(fib) queued;
+  filch_spawn(fib, &queued, 10);
+  const int has_bystander_run = await_plainly(argument);
+  CHECK(filch_sync(fib, &queued) == 55);
+  return has_bystander_run;
+}
+
+static int await_receiver(void *argument) {
+  const crowded *const own = argument;
+  filch_future *const receiver = start(own->pool, get_one, own->gates[0]);
+  const filch_status status = filch_future_wait(receiver, NULL);
+  filch_future_release(receiver);
+  return (int)status;
+}
+
+static int block_worker(void *argument) {
+  scene *const own = argument;
+  latch_open(&own->has_begun);
+  latch_wait(&own->may_end);
+  return 0;
+}
+
+/* Every other worker is blocked, so the awaited fibers need the job's place. Returns whether another fiber used it. */
+static bool shares_lent_place(filch_job waiter, size_t workers, bool cancels) {
+  crowded own = {.pool = pool_of(workers), .gates = {channel_of(1), channel_of(1)}, .is_waiting = LATCH_CLOSED};
+  scene blocker = {.has_begun = LATCH_CLOSED, .may_end = LATCH_CLOSED};
+  own.awaited = start(own.pool, await_receiver, &own);
+  filch_future *const bystander = start(own.pool, get_and_note_run, &own);
+  AWAIT(workers_rest());
+  if (workers == 2) {
+    OK(filch_pool_execute(own.pool, block_worker, &blocker));
+    latch_wait(&blocker.has_begun);
+  }
+  filch_future *const lender = submit(own.pool, waiter, &own);
+  latch_wait(&own.is_waiting);
+  CHECK(put_one(own.gates[1]) == 0);
+  AWAIT(workers_rest());
+  CHECK(cancels ? filch_future_cancel(own.awaited) == FILCH_PENDING : put_one(own.gates[0]) == 0);
+  const bool is_shared = finish(lender);
+  latch_open(&blocker.may_end);
+  CHECK(finish(own.awaited) == (cancels ? FILCH_INTERRUPTED : 0) && finish(bystander) == 0);
+  OK(filch_channel_close(own.gates[0]));
+  OK(filch_pool_destroy(own.pool));
+  for (size_t i = 0; i < 2; i++) OK(filch_channel_destroy(own.gates[i]));
+  return is_shared;
+}
+
+CASE(a_lent_place_is_for_the_awaited_fibers_unless_every_place_is_lent) {
+  for (int cancels = 0; cancels <= 1; cancels++) {
+    CHECK(!shares_lent_place(await_plainly, 2, cancels));
+    CHECK(shares_lent_place(await_plainly, 1, cancels));
+  }
+}
+
+CASE(a_job_amid_spawns_or_in_a_group_lends_only_to_the_awaited_fibers) {
+  for (int cancels = 0; cancels <= 1; cancels++) {
+    CHECK(!shares_lent_place(await_in_group, 1, cancels));
+    CHECK(!shares_lent_place(await_with_spawn, 1, cancels));
+  }
 }
