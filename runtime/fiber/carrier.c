@@ -157,6 +157,7 @@ static bool must_give_way(filch_carrier *self, bool has_work) {
 static bool poll_for_work(filch_carrier *self, int64_t end_ns, bool is_attentive) {
   bool has_time = true;
   if (set_mark(self, NULL, POLLING)) {
+    FILCH_RACE_POINT("carrier: polling");
     do {
       filch_cpu_relax();
       has_time = filch_clock_ns() < end_ns;

@@ -150,7 +150,9 @@ static int await_child(void *argument) {
   nesting *const own = argument;
   latch_open(&own->has_sibling_begun);
   latch_wait(&own->is_suspended);
-  return finish(start(own->pool, announce_and_pass_gate, own));
+  filch_future *const child = start(own->pool, announce_and_pass_gate, own);
+  latch_wait(&own->has_child_begun); /* Only the inline job's carrier can start the child. */
+  return finish(child);
 }
 
 /* Keeps the inline job's carrier in a place, and lets that carrier start the child. */
@@ -190,18 +192,16 @@ static int run_job_as_caller(void *argument) {
 }
 
 CASE(a_job_on_a_fibers_stack_may_wait_for_a_job_whose_fiber_shares_the_thread) {
-  for (int round = 0; round < 5; round++) {
-    nesting own = {NULL,         channel_of(1), LATCH_CLOSED, LATCH_CLOSED,
-                   LATCH_CLOSED, LATCH_CLOSED,  LATCH_CLOSED, LATCH_CLOSED};
-    OK(filch_pool_create(&(filch_pool_config){.workers = 2, .queue_capacity = 1, .when_full = FILCH_FULL_CALLER_RUNS},
-                         &own.pool));
-    filch_future *const top = start(own.pool, run_job_as_caller, &own);
-    latch_wait(&own.is_resumed);
-    latch_wait(&own.has_child_begun);
-    CHECK(put_one(own.gate) == 0 && finish(top) == 0);
-    OK(filch_pool_destroy(own.pool));
-    OK(filch_channel_destroy(own.gate));
-  }
+  nesting own = {NULL,         channel_of(1), LATCH_CLOSED, LATCH_CLOSED,
+                 LATCH_CLOSED, LATCH_CLOSED,  LATCH_CLOSED, LATCH_CLOSED};
+  OK(filch_pool_create(&(filch_pool_config){.workers = 2, .queue_capacity = 1, .when_full = FILCH_FULL_CALLER_RUNS},
+                       &own.pool));
+  filch_future *const top = start(own.pool, run_job_as_caller, &own);
+  latch_wait(&own.is_resumed);
+  AWAIT(workers_rest());
+  CHECK(put_one(own.gate) == 0 && finish(top) == 0);
+  OK(filch_pool_destroy(own.pool));
+  OK(filch_channel_destroy(own.gate));
 }
 
 /* ---- A lent place ---- */
