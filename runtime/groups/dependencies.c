@@ -1,6 +1,7 @@
 #include "runtime/groups/dependencies.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "deque/race_point.h"
 #include "runtime/groups/access_history.h"
@@ -291,7 +292,7 @@ static bool add_to_graph(filch_address_table *addresses, filch_dependent_task *t
     filch_task_access *const access = &task->accesses[i];
     access->from_writer.successor = task;
     access->address = accesses[i].address;
-    access->writes = accesses[i].mode == FILCH_WRITES;
+    access->writes = accesses[i].mode != FILCH_READS; /* An unknown mode too, so that its clean-up waits. */
     edges += add_access(addresses, task, access);
   }
   const size_t excess = STILL_SPAWNING - edges;
@@ -302,7 +303,7 @@ static bool add_to_graph(filch_address_table *addresses, filch_dependent_task *t
 static filch_dependencies *create(const filch_group_state *group) {
   filch_dependencies *const all = aligned_alloc(alignof(filch_dependencies), sizeof *all);
   if (all == NULL) return NULL;
-  *all = (filch_dependencies){0};
+  memset(all, 0, sizeof *all);
   const filch_member *const home = group->request.home;
   filch_task_window_init(&all->window, home != NULL ? home->runtime->placement.parallelism : 1);
   return all;
@@ -367,7 +368,7 @@ void filch_group_spawn_after_with_cleanup(filch_group *group, filch_group_task t
   if (lacks_args) return;
   const bool was_working = filch_pause_work();
   spawn_after(state, (filch_call){task, cleanup, filch_self.context}, args, size, accesses,
-              status == FILCH_OK ? count : 0, was_working);
+              accesses != NULL ? count : 0, was_working);
   filch_resume_work(was_working);
 }
 

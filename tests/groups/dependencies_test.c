@@ -198,6 +198,35 @@ Test(dependencies, bad_input_cancels_the_group_and_the_clean_up_is_called) {
   cr_assert_eq(filch_group_wait(&group, NULL), FILCH_NULL_ARGUMENT);
 }
 
+static latch writer_began = LATCH_CLOSED, writer_may_end = LATCH_CLOSED;
+static bool has_writer_ended, was_cleaned_up_in_turn;
+
+static int write_slowly(void *unused) {
+  (void)unused;
+  latch_open(&writer_began);
+  latch_wait(&writer_may_end);
+  has_writer_ended = true;
+  return 0;
+}
+
+static void note_turn(void *unused) {
+  (void)unused;
+  was_cleaned_up_in_turn = has_writer_ended;
+}
+
+static void refuse_behind_a_writer(void *unused) {
+  filch_group group;
+  filch_group_init(&group);
+  filch_group_spawn_after(&group, write_slowly, unused, 0, &(filch_access){&group, FILCH_WRITES}, 1);
+  latch_wait(&writer_began);
+  filch_group_spawn_after_with_cleanup(&group, write_slowly, note_turn, NULL, 0, &(filch_access){.address = &group}, 1);
+  latch_open(&writer_may_end);
+  cr_assert_eq(filch_group_wait(&group, NULL), FILCH_BAD_ACCESS);
+  cr_assert(was_cleaned_up_in_turn);
+}
+
+Test(dependencies, the_clean_up_of_a_refused_task_waits_its_turn) { run_on_workers(2, refuse_behind_a_writer, NULL); }
+
 /* ---- Contexts ---- */
 
 typedef struct context_chain {
