@@ -7,6 +7,9 @@
 
 _Atomic(const filch_fiber_hooks *) filch_installed_fiber_hooks;
 
+/* The futex on which this thread blocks. A wake-up may come after its waiter has left, so it is not on the stack. */
+static _Thread_local _Atomic uint32_t own_wake_count __attribute__((tls_model("initial-exec")));
+
 /* Null if the fiber's thread has no waiter yet. */
 static filch_waiter *listed_peer(const filch_wait_queue *queue, const filch_waiter *waiter) {
   for (filch_link *link = waiter->fiber_thread != NULL ? queue->listed.first : NULL; link != NULL; link = link->next) {
@@ -22,7 +25,8 @@ static void list(filch_wait_queue *queue, filch_waiter *waiter) {
 }
 
 void filch_wait_queue_enter(filch_wait_queue *queue, filch_waiter *waiter) {
-  *waiter = (filch_waiter){.fiber = filch_current_fiber(), .previous_peer = waiter, .next_peer = waiter};
+  *waiter = (filch_waiter){
+      .fiber = filch_current_fiber(), .wake_count = &own_wake_count, .previous_peer = waiter, .next_peer = waiter};
   if (filch_suspendable_fiber() != NULL) waiter->fiber_thread = filch_fibers()->thread_of(waiter->fiber);
   filch_waiter *const oldest = listed_peer(queue, waiter);
   if (oldest == NULL) {
@@ -45,22 +49,24 @@ void filch_wait_queue_leave(filch_wait_queue *queue, filch_waiter *waiter) {
 
 /* The flag is written under the lock, which orders everything else. */
 static bool is_notified(const filch_waiter *waiter) {
-  return atomic_load_explicit(&waiter->is_notified, memory_order_relaxed) != 0;
+  return atomic_load_explicit(&waiter->is_notified, memory_order_relaxed);
 }
 
 static filch_status block(filch_waiter *self, filch_deadline deadline, bool is_interruptible) {
   filch_fiber *const fiber = self->fiber;
-  while (!is_notified(self)) {
+  for (;;) {
+    /* Pairs with notify: the flag is seen below, or the futex sees a new count. */
+    const uint32_t wake_count = atomic_load_explicit(self->wake_count, memory_order_acquire);
+    if (is_notified(self)) return FILCH_OK;
     if (fiber != NULL && is_interruptible && filch_fibers()->is_interrupted(fiber)) return FILCH_INTERRUPTED;
     if (deadline != FILCH_NO_DEADLINE && filch_clock_ns() >= deadline) return FILCH_TIMED_OUT;
     FILCH_RACE_POINT("wait queue: about to block");
     if (fiber != NULL) {
       filch_fibers()->park(fiber, deadline);
     } else {
-      (void)filch_futex_wait(&self->is_notified, 0, deadline);
+      (void)filch_futex_wait(self->wake_count, wake_count, deadline);
     }
   }
-  return FILCH_OK;
 }
 
 filch_status filch_waiter_sleep(filch_waiter *waiter, filch_lock *lock, filch_deadline deadline,
@@ -72,7 +78,7 @@ filch_status filch_waiter_sleep(filch_waiter *waiter, filch_lock *lock, filch_de
   filch_resume_work(was_working);
   filch_lock_acquire(lock);
   if (!is_notified(waiter)) return status;
-  atomic_store_explicit(&waiter->is_notified, 0, memory_order_relaxed);
+  atomic_store_explicit(&waiter->is_notified, false, memory_order_relaxed);
   return FILCH_OK;
 }
 
@@ -89,10 +95,11 @@ filch_status filch_wait_queue_wait(filch_wait_queue *queue, filch_lock *lock, fi
  * keeps a fiber's pool alive. */
 static bool notify(filch_waiter *waiter, filch_wakeup *wakeup) {
   if (is_notified(waiter)) return false;
-  atomic_store_explicit(&waiter->is_notified, 1, memory_order_relaxed);
+  atomic_store_explicit(&waiter->is_notified, true, memory_order_relaxed);
   if (waiter->fiber != NULL) return filch_fibers()->unpark(waiter->fiber);
   filch_wake(*wakeup);
-  wakeup->futex = &waiter->is_notified;
+  atomic_fetch_add_explicit(waiter->wake_count, 1, memory_order_release); /* Pairs with block. */
+  wakeup->futex = waiter->wake_count;
   return true;
 }
 

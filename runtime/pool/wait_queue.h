@@ -20,10 +20,10 @@ typedef struct filch_wait_queue {
 typedef struct filch_waiter {
   filch_link link;
   bool is_listed;
-  _Atomic uint32_t is_notified; /* A futex, for a thread. */
+  _Atomic bool is_notified;
+  _Atomic uint32_t *wake_count; /* Its thread's futex, which a fiber does not use. */
   filch_fiber *fiber;           /* Null for a thread. */
-  const void
-      *fiber_thread; /* Null if the waiter blocks its thread, and so must not stand behind that thread's fibers. */
+  const void *fiber_thread;     /* Null if the waiter blocks its thread, and so must stand behind none of its fibers. */
   struct filch_waiter *previous_peer, *next_peer; /* A ring of the thread's waiters, in the order of their arrival. */
 } filch_waiter;
 
