@@ -1,5 +1,7 @@
 #include "runtime/algorithms/small_loop.h"
 
+#include <filch/typed_loop.h>
+
 #include "runtime/algorithms/auto_grain.h"
 #include "runtime/algorithms/split.h"
 #include "runtime/platform/clock.h"
@@ -17,6 +19,14 @@ bool filch_has_queued_tasks(void) {
   return filch_self.member != NULL && filch_deque_size(&filch_self.member->deque) > 0;
 }
 
+/* It skips the clock only while thieves have not asked for more, and never for long, in case it has turned heavy. */
+static filch_sharing sharing_of_brief_inner_loop(filch_loop_history *history) {
+  if (++history->small_calls == FILCH_SMALL_STREAK + FILCH_DETAIL_UNTIMED_CALLS)
+    history->small_calls = FILCH_SMALL_STREAK;
+  const bool is_due = history->small_calls == FILCH_SMALL_STREAK;
+  return is_due || !filch_detail_is_unwatched() ? FILCH_SHARE_NOTHING : FILCH_SHARE_NOTHING_UNTIMED;
+}
+
 filch_sharing filch_choose_sharing(uint16_t key) {
   filch_loop_history *const history = filch_history_of(key);
   if (filch_history_pieces(history) > FILCH_SMALL_PIECES || filch_is_profiling()) history->small_calls = 0;
@@ -27,7 +37,8 @@ filch_sharing filch_choose_sharing(uint16_t key) {
     history->shared_ticks = FILCH_PIECE_TICKS;
     return FILCH_SHARE_BY_STEALING;
   }
-  if (filch_has_queued_tasks()) return history->pieces == 1 ? FILCH_SHARE_NOTHING_UNTIMED : FILCH_SHARE_BY_STEALING;
+  if (filch_has_queued_tasks())
+    return history->pieces == 1 ? sharing_of_brief_inner_loop(history) : FILCH_SHARE_BY_STEALING;
   if (history->alone_ticks < FILCH_TRIVIAL_TICKS) return FILCH_SHARE_NOTHING;
   trial_clock = (uint16_t)((trial_clock + 1) % FILCH_TRIAL_PERIOD);
   const bool is_trial = trial_clock < FILCH_TRIAL_CALLS_ALONE + FILCH_TRIAL_CALLS_SHARED;

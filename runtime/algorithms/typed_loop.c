@@ -120,9 +120,9 @@ bool filch_detail_reduce(const filch_detail_reduction *steps, const void *frame,
     *trivial_count = count <= FILCH_DETAIL_SHORT_RANGE ? count : 0;
     return false;
   }
-  const filch_sharing sharing = filch_choose_sharing(filch_loop_key(function, count));
+  filch_sharing sharing = filch_choose_sharing(filch_loop_key(function, count));
   *trivial_count = sharing == FILCH_SHARE_NOTHING_UNTIMED ? count : 0;
-  if (sharing == FILCH_SHARE_NOTHING_UNTIMED) return false;
+  if (sharing == FILCH_SHARE_NOTHING_UNTIMED) sharing = FILCH_SHARE_NOTHING; /* The header makes the untimed calls. */
 
   saving_loop loop = {.steps = steps, .frame = frame, .function = function, .count = count, .sharing = sharing};
   if (count > FILCH_DETAIL_SHORT_RANGE) {

@@ -1,6 +1,6 @@
 set(layers filch_deque filch_platform filch_scheduler filch_lifecycle filch_observe filch_algorithms)
 
-filch_add_test(NAME typed SOURCES order_test.c sharing_test.c LIBRARIES ${layers})
+filch_add_test(NAME typed SOURCES order_test.c sharing_test.c LIBRARIES ${layers} m)
 target_link_options(typed_test PRIVATE -Wl,--wrap=aligned_alloc,--wrap=filch_clock_ticks,--wrap=filch_broadcast_run)
 
 function(add_typed_program name source)

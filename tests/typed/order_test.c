@@ -1,5 +1,6 @@
 /* A reduction's order of arithmetic is the documented one, on every path. The combining function here is neither
  * associative nor commutative, so any other order gives another result. */
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -96,3 +97,18 @@ static void check_without_memory(void *unused) {
 }
 
 Test(order, is_the_same_without_memory) { run_on_workers(2, check_without_memory, NULL); }
+
+/* Compilers round these differently from the code that they generate, when they know the index. */
+static double foldable(int i) { return cbrt(i + 27.0) + (i * 0.1 - 0.3); }
+FILCH_REDUCTION(double, foldable, FILCH_SUM, int);
+
+static void reduce_constant_ranges(void *unused) {
+  (void)unused;
+  static volatile int one = 1, seven = 7;
+  for (int call = 0; call < 100; call++) {
+    cr_assert_eq(filch_reduce(foldable, 0, 1, 0.0), filch_reduce(foldable, 0, one, 0.0));
+    cr_assert_eq(filch_reduce(foldable, 0, 7, 0.0), filch_reduce(foldable, 0, seven, 0.0));
+  }
+}
+
+Test(order, a_constant_range_gives_the_same_bits) { run_on_each_shape(1, reduce_constant_ranges, NULL); }

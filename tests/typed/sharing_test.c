@@ -4,6 +4,7 @@
 #include "runtime/algorithms/auto_grain.h"
 #include "tests/support/latch.h"
 #include "tests/support/runtimes.h"
+#include "tests/support/stealing.h"
 
 static _Thread_local uint64_t own_ticks;
 static bool has_own_clock;
@@ -90,6 +91,46 @@ static void turn_heavy(void *unused) {
 Test(sharing, a_loop_that_turns_heavy_is_shared_in_that_call) {
   has_own_clock = true;
   run_on_workers(2, turn_heavy, NULL);
+}
+
+static void do_nothing(void) {}
+FILCH_VOID_TASK(do_nothing);
+
+static int take_ticks_each(int i, uint64_t ticks) {
+  own_ticks += ticks;
+  return i;
+}
+FILCH_REDUCTION(int, take_ticks_each, FILCH_SUM, int, uint64_t);
+
+static void take_ticks_in_loop(int i, uint64_t ticks) { (void)take_ticks_each(i, ticks); }
+FILCH_LOOP(take_ticks_in_loop, int, uint64_t);
+
+static void run_inner_loops(int calls, uint64_t ticks) {
+  for (int call = 0; call < calls; call++) {
+    (void)filch_reduce(take_ticks_each, 0, 32, 0, ticks);
+    filch_for(take_ticks_in_loop, 0, 32, ticks);
+  }
+}
+
+/* With the other worker held, the tasks stay queued and nobody asks for them. */
+static void turn_heavy_inside(void *unused) {
+  (void)unused;
+  enum { TASKS = 8 };
+  decoy busy;
+  send_decoy(&busy);
+  filch_task(do_nothing) tasks[TASKS];
+  for (int i = 0; i < TASKS; i++) filch_spawn(do_nothing, &tasks[i]);
+  run_inner_loops(1000, 0);
+  run_inner_loops(2 * FILCH_DETAIL_UNTIMED_CALLS, 1000000);
+  cr_assert_gt(filch_history_pieces(filch_history_of(filch_loop_key((uintptr_t)take_ticks_each, 32))), 1);
+  cr_assert_gt(filch_history_pieces(filch_history_of(filch_loop_key((uintptr_t)take_ticks_in_loop, 32))), 1);
+  for (int i = TASKS; i-- > 0;) filch_sync(do_nothing, &tasks[i]);
+  recall_decoy(&busy);
+}
+
+Test(sharing, an_inner_loop_that_turns_heavy_is_noticed) {
+  has_own_clock = true;
+  run_on_workers(2, turn_heavy_inside, NULL);
 }
 
 /* ---- Small loops ---- */

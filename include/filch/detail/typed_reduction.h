@@ -6,12 +6,14 @@
  * Where and when a value is computed does not affect that order. So the library runs an ordinary automatic loop that
  * saves the values of blocks, or of single indices, in an array, and then folds the array.
  *
+ * The body is never inlined at a call of filch_reduce. With constant indices the compiler would evaluate it, and might
+ * round differently from the code that runs on other calls.
+ *
  * For a body named f, the macro defines a frame as FILCH_LOOP does, the three steps of filch_detail_reduction, and:
  *
  *   filch_fold_block_of_f  Folds one block, with f inlined.
  *   filch_block_at_of_f    The same, for a block that the range's end may cut short.
  *   filch_fold_alone_of_f  Folds a range of several blocks on the caller, with no array.
- *   filch_fold_few_of_f    Folds a few indices inline.
  *   filch_fold_range_of_f  Offers a range to the library, unless it is a trivial inner one, and otherwise folds it.
  *   filch_reduce_of_f      Fills a frame, and adds the starting value.
  */
@@ -52,6 +54,9 @@ FILCH_DETAIL_INLINE bool filch_detail_is_unwatched(void) {
 #define filch_detail_reduce(steps, frame, count, result, function, trivial_count) ((void)(steps), false)
 #define filch_detail_is_unwatched() true
 #endif
+
+/* A brief inner loop is timed once in so many calls. */
+#define FILCH_DETAIL_UNTIMED_CALLS 64
 
 #define FILCH_DETAIL_LANES 8
 
@@ -101,13 +106,9 @@ FILCH_DETAIL_INLINE Type filch_detail_sum(Type left, Type right) {
  * clang fuses only within one expression, and so alike everywhere. */
 #if !defined(__clang__) && (defined(__FP_FAST_FMA) || defined(__FP_FAST_FMAF))
 #define FILCH_DETAIL_EXACT_KERNEL FILCH_DETAIL_KERNEL __attribute__((optimize("fp-contract=off")))
-#define FILCH_DETAIL_IS_FEW(count) false
 #else
 #define FILCH_DETAIL_EXACT_KERNEL FILCH_DETAIL_KERNEL
-/* So few indices cost less than a call does, if the compiler knows their number. They are folded inline. */
-#define FILCH_DETAIL_IS_FEW(count) (__builtin_constant_p(count) && (count) <= FILCH_DETAIL_FEW)
 #endif
-#define FILCH_DETAIL_FEW 32
 
 /* clang vectorises a plain loop over integers, which it may reorder, but not their lanes. At -O3, gcc would jam two
  * rows of lanes into one turn of their loop, and pass the lanes to the last row through memory. */
@@ -237,21 +238,6 @@ FILCH_DETAIL_INLINE Type filch_detail_sum(Type left, Type right) {
                       FILCH_DETAIL_BY_POSITION)                                                                       \
   }
 
-/* Saves the values first, so that nested reductions have one copy of the body for each level, and not four. */
-#define FILCH_DETAIL_DEFINE_FOLD_FEW(name)                                                                            \
-  FILCH_DETAIL_INLINE filch_value_of_##name filch_fold_few_of_##name(const struct filch_frame_of_##name *filch_frame, \
-                                                                     size_t filch_length) FILCH_DETAIL_NOEXCEPT {     \
-    filch_slot_of_##name filch_values[FILCH_DETAIL_FEW];                                                              \
-    FILCH_DETAIL_WILL_BE_SET(filch_values)                                                                            \
-    FILCH_DETAIL_INDEPENDENT                                                                                          \
-    for (size_t filch_each = 0; filch_each < filch_length; filch_each++) {                                            \
-      filch_values[filch_each].filch_value =                                                                          \
-          filch_call_of_##name(FILCH_DETAIL_STEP(name, filch_frame->filch_first, filch_each), filch_frame);           \
-    }                                                                                                                 \
-    size_t filch_position = 0;                                                                                        \
-    FILCH_DETAIL_FOLD(name, return, filch_values[filch_position + filch_lane].filch_value, FILCH_DETAIL_BY_POSITION)  \
-  }
-
 /* The checked build watches what the header calls, as it does what the library calls. */
 #if defined(FILCH_CHECKED) && !defined(FILCH_SERIAL)
 #define FILCH_DETAIL_CHECK_THIS_CALL FILCH_DETAIL_OPEN_CALL(filch_detail_check_call())
@@ -259,43 +245,43 @@ FILCH_DETAIL_INLINE Type filch_detail_sum(Type left, Type right) {
 #define FILCH_DETAIL_CHECK_THIS_CALL
 #endif
 
-#define FILCH_DETAIL_DEFINE_REDUCTION(type, name, combine, index, fields, types, parameters, names, in_frame)          \
-  typedef FILCH_DETAIL_VALUE(type) filch_value_of_##name;                                                              \
-  FILCH_DETAIL_DEFINE_FRAME(filch_value_of_##name, return, name, index, fields, types, in_frame)                       \
-  typedef FILCH_DETAIL_SLOT(filch_value_of_##name) filch_slot_of_##name;                                               \
-  FILCH_DETAIL_WRAPPER filch_value_of_##name filch_combine_of_##name(                                                  \
-      filch_value_of_##name filch_left, filch_value_of_##name filch_right) FILCH_DETAIL_NOEXCEPT {                     \
-    return combine(filch_left, filch_right);                                                                           \
-  }                                                                                                                    \
-  FILCH_DETAIL_DEFINE_STEPS(name)                                                                                      \
-  FILCH_DETAIL_DEFINE_FOLD_ALONE(name)                                                                                 \
-  FILCH_DETAIL_DEFINE_FOLD_FEW(name)                                                                                   \
-  FILCH_DETAIL_INLINE filch_value_of_##name filch_fold_range_of_##name(                                                \
-      const struct filch_frame_of_##name *filch_frame, size_t filch_count) {                                           \
-    static const filch_detail_reduction filch_steps = {sizeof(filch_value_of_##name), filch_save_items_of_##name,      \
-                                                       filch_save_blocks_of_##name, filch_fold_saved_of_##name};       \
-    static __thread size_t filch_trivial_count;                                                                        \
-    const bool filch_is_alone = FILCH_DETAIL_LIKELY((!FILCH_DETAIL_PARALLEL || filch_count <= filch_trivial_count) &&  \
-                                                    filch_detail_is_unwatched());                                      \
-    FILCH_DETAIL_CHECK_THIS_CALL                                                                                       \
-    if (filch_is_alone && FILCH_DETAIL_IS_FEW(filch_count)) return filch_fold_few_of_##name(filch_frame, filch_count); \
-    const struct filch_frame_of_##name filch_copy = *filch_frame; /* The original can stay in registers. */            \
-    filch_slot_of_##name filch_result;                                                                                 \
-    if (!filch_is_alone && filch_detail_reduce(&filch_steps, &filch_copy, filch_count, &filch_result.filch_value,      \
-                                               FILCH_DETAIL_CAST(uintptr_t, &name), &filch_trivial_count)) {           \
-      return filch_result.filch_value;                                                                                 \
-    }                                                                                                                  \
-    return filch_count > FILCH_DETAIL_SHORT_RANGE ? filch_fold_alone_of_##name(&filch_copy, filch_count)               \
-                                                  : filch_fold_block_of_##name(&filch_copy, 0, filch_count);           \
-  }                                                                                                                    \
-  FILCH_DETAIL_INLINE filch_value_of_##name filch_reduce_of_##name(                                                    \
-      filch_index_of_##name filch_begin, filch_index_of_##name filch_end,                                              \
-      filch_value_of_##name filch_start FILCH_DETAIL_SPREAD parameters) {                                              \
-    FILCH_DETAIL_FOR_RANGE(                                                                                            \
-        name, const struct filch_frame_of_##name filch_frame = {filch_begin FILCH_DETAIL_SPREAD names};                \
-        filch_start = filch_combine_of_##name(filch_start, filch_fold_range_of_##name(&filch_frame, filch_count));)    \
-    return filch_start;                                                                                                \
-  }                                                                                                                    \
+#define FILCH_DETAIL_DEFINE_REDUCTION(type, name, combine, index, fields, types, parameters, names, in_frame)        \
+  typedef FILCH_DETAIL_VALUE(type) filch_value_of_##name;                                                            \
+  FILCH_DETAIL_DEFINE_FRAME(filch_value_of_##name, return, name, index, fields, types, in_frame)                     \
+  typedef FILCH_DETAIL_SLOT(filch_value_of_##name) filch_slot_of_##name;                                             \
+  FILCH_DETAIL_WRAPPER filch_value_of_##name filch_combine_of_##name(                                                \
+      filch_value_of_##name filch_left, filch_value_of_##name filch_right) FILCH_DETAIL_NOEXCEPT {                   \
+    return combine(filch_left, filch_right);                                                                         \
+  }                                                                                                                  \
+  FILCH_DETAIL_DEFINE_STEPS(name)                                                                                    \
+  FILCH_DETAIL_DEFINE_FOLD_ALONE(name)                                                                               \
+  FILCH_DETAIL_INLINE filch_value_of_##name filch_fold_range_of_##name(                                              \
+      const struct filch_frame_of_##name *filch_frame, size_t filch_count) {                                         \
+    static const filch_detail_reduction filch_steps = {sizeof(filch_value_of_##name), filch_save_items_of_##name,    \
+                                                       filch_save_blocks_of_##name, filch_fold_saved_of_##name};     \
+    static __thread size_t filch_trivial_count;                                                                      \
+    static __thread uint32_t filch_calls;                                                                            \
+    const bool filch_is_alone = FILCH_DETAIL_LIKELY(                                                                 \
+        !FILCH_DETAIL_PARALLEL || (filch_count <= filch_trivial_count &&                                             \
+                                   ++filch_calls % FILCH_DETAIL_UNTIMED_CALLS != 0 && filch_detail_is_unwatched())); \
+    FILCH_DETAIL_CHECK_THIS_CALL                                                                                     \
+    const struct filch_frame_of_##name filch_copy = *filch_frame; /* The original can stay in registers. */          \
+    filch_slot_of_##name filch_result;                                                                               \
+    if (!filch_is_alone && filch_detail_reduce(&filch_steps, &filch_copy, filch_count, &filch_result.filch_value,    \
+                                               FILCH_DETAIL_CAST(uintptr_t, &name), &filch_trivial_count)) {         \
+      return filch_result.filch_value;                                                                               \
+    }                                                                                                                \
+    return filch_count > FILCH_DETAIL_SHORT_RANGE ? filch_fold_alone_of_##name(&filch_copy, filch_count)             \
+                                                  : filch_fold_block_of_##name(&filch_copy, 0, filch_count);         \
+  }                                                                                                                  \
+  FILCH_DETAIL_INLINE filch_value_of_##name filch_reduce_of_##name(                                                  \
+      filch_index_of_##name filch_begin, filch_index_of_##name filch_end,                                            \
+      filch_value_of_##name filch_start FILCH_DETAIL_SPREAD parameters) {                                            \
+    FILCH_DETAIL_FOR_RANGE(                                                                                          \
+        name, const struct filch_frame_of_##name filch_frame = {filch_begin FILCH_DETAIL_SPREAD names};              \
+        filch_start = filch_combine_of_##name(filch_start, filch_fold_range_of_##name(&filch_frame, filch_count));)  \
+    return filch_start;                                                                                              \
+  }                                                                                                                  \
   struct filch_frame_of_##name /* Takes the semicolon. */
 
 /* NOLINTEND(bugprone-macro-parentheses, readability-non-const-parameter) */
