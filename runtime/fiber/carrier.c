@@ -33,8 +33,10 @@ static filch_pool_worker *lender_of(const filch_fiber *fiber) {
   return atomic_load_explicit(&fiber->lender, memory_order_seq_cst); /* Pairs with filch_carrier_offer_place(). */
 }
 
-static void note_ready(filch_fiber *fiber) {
-  atomic_store_explicit(&fiber->ready_on, fiber->carrier, memory_order_seq_cst); /* Pairs with the same. */
+/* Before the fiber is first posted or run. */
+static void publish_carrier(filch_fiber *fiber) {
+  if (atomic_load_explicit(&fiber->published_carrier, memory_order_relaxed) != NULL) return;
+  atomic_store_explicit(&fiber->published_carrier, fiber->carrier, memory_order_seq_cst); /* Pairs with the same. */
 }
 
 /* Once the fiber is in the inbox or the ready list. */
@@ -43,20 +45,21 @@ static void claim_lent_place(filch_carrier *carrier, const filch_fiber *fiber) {
   if (place != NULL) filch_place_set_claim(place, &carrier->borrower, true);
 }
 
+/* The fiber may be ready already, so this claims the place on its behalf. */
 void filch_carrier_offer_place(filch_fiber *fiber, filch_pool_worker *place) {
   if (atomic_exchange_explicit(&fiber->lender, place, memory_order_seq_cst) == place || place == NULL) return;
-  filch_carrier *const carrier = atomic_load_explicit(&fiber->ready_on, memory_order_seq_cst);
+  filch_carrier *const carrier = atomic_load_explicit(&fiber->published_carrier, memory_order_seq_cst);
   if (carrier != NULL) filch_place_set_claim(place, &carrier->borrower, true);
 }
 
 /* Returns what the inbox held before. */
 static const filch_fiber *post(filch_fiber *fiber) {
   filch_carrier *const carrier = fiber->carrier;
-  note_ready(fiber);
+  publish_carrier(fiber);
   filch_fiber *before = inbox_of(carrier);
-  do { /* Pairs with collecting. */
+  do { /* Pairs with collecting, and precedes the look at the lender. */
     fiber->next = is_mark(before) ? NULL : before;
-  } while (!atomic_compare_exchange_weak_explicit(&carrier->inbox, &before, fiber, memory_order_release,
+  } while (!atomic_compare_exchange_weak_explicit(&carrier->inbox, &before, fiber, memory_order_seq_cst,
                                                   memory_order_relaxed));
   FILCH_RACE_POINT("carrier: fiber posted");
   claim_lent_place(carrier, fiber);
@@ -98,7 +101,6 @@ void filch_carrier_requeue(filch_fiber *self) {
   collect(carrier);
   self->yielded_in_turn = carrier->turn_number;
   filch_list_append(&carrier->ready, &self->link);
-  note_ready(self);
   claim_lent_place(carrier, self);
 }
 
@@ -116,7 +118,7 @@ bool filch_carrier_has_other_work(const filch_carrier *carrier) {
 /* False in the child, if the fiber forked. */
 static bool run(filch_carrier *self, filch_fiber *fiber) {
   FILCH_ASSERT(fiber->carrier == self);
-  atomic_store_explicit(&fiber->ready_on, NULL, memory_order_relaxed);
+  publish_carrier(fiber);
   self->slice_end_ns = 0;
   self->turn_length -= self->turn_length > 0;
   atomic_store_explicit(&self->place->runs_fiber, true, memory_order_release); /* Pairs with filch_places_has_idle(). */

@@ -61,8 +61,7 @@ struct filch_fiber {
   _Atomic bool is_cancelled;
   filch_timer timer;
 
-  /* Whoever sets one of these then reads the other, and claims the place for the carrier if both are set. */
-  _Atomic(filch_carrier *) ready_on;   /* Its carrier, while the fiber is in that carrier's inbox or ready list. */
+  _Atomic(filch_carrier *) published_carrier; /* A copy of `carrier` for lenders. Null until it is posted or run. */
   _Atomic(filch_pool_worker *) lender; /* The place of a job that depends on the fiber. Written under the set's lock. */
 
   /* Under the set's lock. See future_waits.h. */

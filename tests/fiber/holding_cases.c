@@ -16,7 +16,10 @@ typedef struct scene {
   latch has_begun, may_end;
 } scene;
 
-static int note_run(void *argument) { return !(((scene *)argument)->has_rival_run = true); }
+static int note_run(void *argument) {
+  ((scene *)argument)->has_rival_run = true;
+  return 0;
+}
 
 static int outlast_a_slice(void *unused) {
   nap_us(1000);
