@@ -14,16 +14,13 @@ static void assign(filch_fiber *fiber, filch_carrier *carrier) {
   fiber->carrier = carrier;
 }
 
-/* Looks at one other carrier a call. Returns it if it has fewer fibers, and both it and its place are idle; or else
+/* Looks at one other carrier a call. Returns it if it is idle, has fewer fibers and can have a place; or else
  * null. Without this, whoever is awake would get all the fibers that come singly. */
 static filch_carrier *less_loaded(const filch_carrier *own, uint32_t *cursor) {
   const filch_fiber_set *const set = own->set;
   filch_carrier *const other = &set->carriers[(*cursor)++ % filch_queue_consumer_count(&set->pool->queue)];
   if (filch_carrier_fiber_count(other) >= filch_carrier_fiber_count(own) || !filch_carrier_is_idle(other)) return NULL;
-  const filch_pool_worker *const place = other->borrower.preferred;
-  const bool is_resting = atomic_load_explicit(&place->state, memory_order_relaxed) == FILCH_RESTING &&
-                          !atomic_load_explicit(&place->runs_fiber, memory_order_relaxed);
-  return is_resting || atomic_load_explicit(&place->member->is_parked, memory_order_relaxed) ? other : NULL;
+  return filch_places_has_idle(set->pool, false) ? other : NULL;
 }
 
 /* A carrier that holds no place, from this index on. There is one whenever a worker holds a place. */

@@ -3,6 +3,7 @@
 
 #include "tests/fiber/fixture.h"
 #include "tests/support/stealing.h"
+#include "tests/support/threads.h"
 
 typedef struct chain {
   filch_pool *pool;
@@ -148,8 +149,16 @@ CASE(a_cancelled_fiber_is_told_by_a_channel_that_is_ready) {
   OK(filch_channel_destroy(channel));
 }
 
+static int number_of_own_thread(void) {
+  static atomic_int threads;
+  static _Thread_local int number = -1;
+  if (number < 0) number = threads++;
+  CHECK(number < 2);
+  return number;
+}
+
 static int report_home_and_sleep(void *homes) {
-  OK(filch_channel_put(homes, &(int){(int)filch_worker_index()}, FOREVER));
+  OK(filch_channel_put(homes, &(int){number_of_own_thread()}, FOREVER));
   return sleep_forever(NULL);
 }
 
@@ -158,11 +167,19 @@ static int await_sleepers(void *sleepers) {
   return 0;
 }
 
-CASE(fibers_that_come_singly_are_spread_over_the_workers) {
+static bool are_all_threads_blocked(void) {
+  enum { MOST = 16 };
+  pid_t threads[MOST];
+  const size_t count = list_worker_threads(threads, MOST);
+  return count <= MOST && count_blockings(threads, count) != UINT64_MAX;
+}
+
+CASE(fibers_that_come_singly_are_spread_over_the_threads) {
   filch_pool *const pool = pool_of(2);
   filch_channel *const homes = channel_of(1);
   int counts[2] = {0, 0};
   for (int i = 0; i < 40; i++) {
+    AWAIT(are_all_threads_blocked()); /* A carrier that is preempted in its last fiber is not idle, and gets none. */
     filch_future *settled = NULL;
     OK(filch_pool_submit(pool, await_sleepers, &(uint64_t){1}, &settled));
     CHECK(finish(settled) == 0);
