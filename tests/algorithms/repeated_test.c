@@ -9,13 +9,13 @@
 TestSuite(repeated, .timeout = 60);
 
 bool real_run(filch_member *, uint32_t, filch_share_function, void *, uint64_t *) __asm__("__real_filch_broadcast_run");
-bool counted_run(filch_member *, uint32_t, filch_share_function, void *,
-                 uint64_t *) __asm__("__wrap_filch_broadcast_run");
+bool counted_run(filch_member *self, uint32_t shares, filch_share_function function, void *argument,
+                 uint64_t *cost) __asm__("__wrap_filch_broadcast_run");
 
 filch_status real_placement(const filch_placement_request *,
                             filch_placement *) __asm__("__real_filch_placement_create");
-filch_status roomy_placement(const filch_placement_request *,
-                             filch_placement *) __asm__("__wrap_filch_placement_create");
+filch_status roomy_placement(const filch_placement_request *request,
+                             filch_placement *placement) __asm__("__wrap_filch_placement_create");
 
 static bool has_cpu_for_each_worker;
 

@@ -12,7 +12,8 @@
 TestSuite(start, .timeout = 60);
 
 int real_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) __asm__("__real_pthread_create");
-int held_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) __asm__("__wrap_pthread_create");
+int held_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*main)(void *),
+                void *argument) __asm__("__wrap_pthread_create");
 
 static _Thread_local bool is_first_caller;
 static atomic_uint started_by_caller;

@@ -104,7 +104,8 @@ FILCH_REDUCTION(double, foldable, FILCH_SUM, int);
 
 static void reduce_constant_ranges(void *unused) {
   (void)unused;
-  static volatile int one = 1, seven = 7;
+  static volatile int one = 1;
+  static volatile int seven = 7;
   for (int call = 0; call < 100; call++) {
     cr_assert_eq(filch_reduce(foldable, 0, 1, 0.0), filch_reduce(foldable, 0, one, 0.0));
     cr_assert_eq(filch_reduce(foldable, 0, 7, 0.0), filch_reduce(foldable, 0, seven, 0.0));
