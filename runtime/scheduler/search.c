@@ -117,8 +117,12 @@ static search_result search_as_idle_worker(filch_member *self, const filch_wait 
   bool was_woken = false;
   search_result result = WAIT_IS_OVER;
   while (result == WAIT_IS_OVER && !filch_wait_is_over(wait)) {
-    /* While the CPUs are busy, one more thread at work only adds steals. */
-    if (wait->is_patient && is_crowded(runtime)) filch_cpu_yield();
+    /* While the CPUs are busy, one more thread at work only adds steals. So the worker yields, and is counted meanwhile
+     * so that no other is woken in its stead. */
+    if (wait->is_patient && is_crowded(runtime)) {
+      filch_searcher_count(self);
+      filch_cpu_yield();
+    }
     if (spin(self, wait, now_ns, spin_ns, work)) {
       result = FOUND_WORK;
     } else if (!filch_wait_is_over(wait)) {

@@ -204,6 +204,11 @@ static bool stop_counting(filch_member *worker) {
   return before == 1;
 }
 
+void filch_searcher_count(filch_member *worker) {
+  if (!worker->is_counted) atomic_fetch_add_explicit(&worker->runtime->searchers, 1, memory_order_seq_cst);
+  worker->is_counted = true;
+}
+
 bool filch_searcher_reserve(filch_member *worker) {
   uint32_t none = 0;
   worker->is_counted = atomic_compare_exchange_strong_explicit(&worker->runtime->searchers, &none, 1,

@@ -44,6 +44,9 @@ bool filch_member_is_quiet(const filch_member *member);
 
 /* ---- For the search loop ---- */
 
+/* Counts the idle worker as a searcher, even if others are. */
+void filch_searcher_count(filch_member *worker);
+
 /* After a failed steal round. Counts the idle worker as a searcher if none is, and stops counting it if another is.
  * Returns whether it is counted. One is enough to spare notifications a wake-up, and counting all would make every
  * steal write the same cache line. */

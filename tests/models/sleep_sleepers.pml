@@ -259,6 +259,12 @@ search:
 #endif
     fi;
 look_again:
+#if CROWDED
+    if
+    :: !is_joiner(me) && !is_counted[me] -> preempt; searchers++; is_counted[me] = true
+    :: else
+    fi;
+#endif
     if
     :: !cannot_help[me] -> spin()
     :: else
