@@ -3,11 +3,11 @@
 #include <filch/runtime.h>
 
 #include "runtime/platform/clock.h"
+#include "runtime/platform/thread_local.h"
 
 enum { HISTORY_SETS = 16, HISTORY_WAYS = 4 };
 
-static _Thread_local filch_loop_history histories[HISTORY_SETS][HISTORY_WAYS]
-    __attribute__((tls_model("initial-exec")));
+static FILCH_THREAD_LOCAL filch_loop_history histories[HISTORY_SETS][HISTORY_WAYS];
 
 static size_t min_size(size_t left, size_t right) { return left < right ? left : right; }
 static size_t max_size(size_t left, size_t right) { return left > right ? left : right; }

@@ -5,13 +5,14 @@
 #include "runtime/algorithms/auto_grain.h"
 #include "runtime/algorithms/split.h"
 #include "runtime/platform/clock.h"
+#include "runtime/platform/thread_local.h"
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/self.h"
 
 /* Counts the thread's calls of small loops, to time its trials. All its loops are tried together: if one were shared
  * while its neighbours ran alone, their data would move between cores on every call. Only a hint, like the histories.
  */
-static _Thread_local uint16_t trial_clock __attribute__((tls_model("initial-exec")));
+static FILCH_THREAD_LOCAL uint16_t trial_clock;
 
 _Static_assert(FILCH_PIECE_TICKS *FILCH_SMALL_PIECES <= UINT16_MAX, "a history holds a small loop's ticks");
 

@@ -43,7 +43,7 @@ static void set_alarm(filch_reactor *reactor, int64_t due_ns) {
 bool filch_reactor_reserve(filch_reactor *reactor, size_t timers) {
   filch_lock_acquire(&reactor->lock);
   filch_timer **const grown =
-      timers < reactor->capacity ? NULL : reallocarray(reactor->heap, 2 * timers, sizeof(filch_timer *));
+      timers < reactor->capacity ? NULL : realloc(reactor->heap, 2 * timers * sizeof(filch_timer *));
   if (grown != NULL) {
     reactor->heap = grown;
     reactor->capacity = 2 * timers;

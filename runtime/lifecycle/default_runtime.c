@@ -8,12 +8,13 @@
 #include "runtime/lifecycle/worker.h"
 #include "runtime/platform/exit.h"
 #include "runtime/platform/process.h"
+#include "runtime/platform/thread_local.h"
 #include "runtime/scheduler/observer.h"
 
 /* The workers start the other threads, so that the first call returns soon: row first-call. */
 enum { THREADS_STARTED_BY_CALLER = 15 };
 
-static _Thread_local bool is_thread_ending __attribute__((tls_model("initial-exec")));
+static FILCH_THREAD_LOCAL bool is_thread_ending;
 
 static filch_lock default_lock;
 static filch_runtime *default_runtime; /* Under the lock, like the next. */

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "runtime/platform/program.h"
+
 typedef struct variable {
   const char *name;
   char text[40]; /* Trimmed, printable, and empty if unset. One that is too long ends in dots, so is never valid. */
@@ -18,7 +20,7 @@ static void copy_printably(char *copy, size_t room, const char *text, size_t len
 
 static variable read_variable(const char *name) {
   variable result = {.name = name};
-  const char *value = secure_getenv(name);
+  const char *value = filch_program_variable(name);
   if (value == NULL) return result;
   while (isspace((unsigned char)*value)) value++;
   size_t length = strlen(value);

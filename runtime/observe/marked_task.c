@@ -4,12 +4,14 @@
 
 #include <stdlib.h>
 
+#include "runtime/platform/thread_local.h"
+
 typedef struct task_profile {
   filch_detail_runner run;
   filch_branch branch; /* Until the task has run, `end` is where it starts. */
 } task_profile;
 
-static _Thread_local uintptr_t function_of_last_task __attribute__((tls_model("initial-exec")));
+static FILCH_THREAD_LOCAL uintptr_t function_of_last_task;
 
 /* A negative `end` shows that a record is marked. The address is halved so that negating it always gives one. */
 static int64_t mark_of(const task_profile *task) { return -(int64_t)((uintptr_t)task / 2); }

@@ -9,6 +9,7 @@
 #include "runtime/observe/thread_profile.h"
 #include "runtime/observe/threshold.h"
 #include "runtime/platform/clock.h"
+#include "runtime/platform/program.h"
 
 enum { PROFILE_VERSION = 1 };
 
@@ -168,7 +169,7 @@ void filch_profile_end(FILE *file) {
   all.longest.ns = all.id;
   if (file == NULL) return;
   (void)fprintf(file, "{\"format\": \"filch-profile\",\n\"version\": %d,\n\"program\": ", PROFILE_VERSION);
-  filch_json_write_text(file, program_invocation_short_name);
+  filch_json_write_text(file, filch_program_name());
   write_workers(file, &all);
   write_totals(file, &all);
   write_sites(file, &all);

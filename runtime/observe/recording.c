@@ -14,6 +14,7 @@
 #include "runtime/observe/threshold.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/errno_guard.h"
+#include "runtime/platform/program.h"
 
 typedef enum starter { NOBODY, VARIABLE, CODE } starter;
 
@@ -46,19 +47,10 @@ static bool is_writable(const char *path) {
 }
 
 /* Null, with the cause in errno, if it cannot be written. */
-static char *resolve_path(const char *path) {
-  if (!is_writable(path)) return NULL;
-  if (path[0] == '/') return strdup(path);
-  char *const directory = getcwd(NULL, 0);
-  char *absolute = NULL;
-  if (directory != NULL && asprintf(&absolute, "%s/%s", directory, path) < 0) absolute = NULL;
-  free(directory);
-  return absolute;
-}
+static char *resolve_path(const char *path) { return is_writable(path) ? filch_absolute_path(path) : NULL; }
 
 static void warn_of_file(const recording *self, const char *path) {
-  char cause[80];
-  filch_warn_of_variable(self->variable, path, strlen(path), strerror_r(errno, cause, sizeof cause));
+  filch_warn_of_variable(self->variable, path, strlen(path), filch_describe_errno(errno).text);
 }
 
 /* ---- Under the lock ---- */
@@ -139,8 +131,8 @@ filch_status filch_trace_stop(void) { return perform(stop_from_code, &trace, NUL
 
 /* These priorities run load() before the program's own constructors, and unload() after its destructors. */
 __attribute__((constructor(102))) static void load(void) {
-  (void)perform(start_from_variable, &trace, secure_getenv(trace.variable));
-  (void)perform(start_from_variable, &profile, secure_getenv(profile.variable));
+  (void)perform(start_from_variable, &trace, filch_program_variable(trace.variable));
+  (void)perform(start_from_variable, &profile, filch_program_variable(profile.variable));
 }
 
 __attribute__((destructor(102))) static void unload(void) {

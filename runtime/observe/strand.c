@@ -2,21 +2,22 @@
 
 #include "runtime/observe/thread_profile.h"
 #include "runtime/platform/clock.h"
+#include "runtime/platform/thread_local.h"
 #include "runtime/scheduler/self.h"
 
 enum { CALIBRATION_ROUNDS = 9, READS_PER_ROUND = 32, LONG_STRAND_NS = 100000, BASELINE_LIFE_NS = 500000 };
 
-static _Thread_local int64_t started_profile __attribute__((tls_model("initial-exec")));
+static FILCH_THREAD_LOCAL int64_t started_profile;
 
 /* Each strand lies between two readings of the clock, and so includes the cost of one. */
 static _Atomic int64_t clock_cost_ns;
 
 /* A recent reading of the thread's CPU usage, against which preemption is measured. Reading costs system calls, so it
  * is renewed only when a strand starts more than BASELINE_LIFE_NS later, or a long one ends. */
-static _Thread_local struct {
+static FILCH_THREAD_LOCAL struct {
   int64_t at_ns;
   filch_thread_usage usage;
-} baseline __attribute__((tls_model("initial-exec")));
+} baseline;
 
 static int64_t renew_baseline(void) {
   baseline.usage = filch_clock_usage();

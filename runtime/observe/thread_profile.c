@@ -7,13 +7,14 @@
 
 #include "runtime/platform/process.h"
 #include "runtime/platform/symbols.h"
+#include "runtime/platform/thread_local.h"
 #include "runtime/scheduler/self.h"
 
 _Atomic int64_t filch_profile_id;
 
 static filch_lock list_lock;
 static filch_thread_profile *newest_thread_profile; /* Under the lock. */
-static _Thread_local filch_thread_profile *own_thread_profile __attribute__((tls_model("initial-exec")));
+static FILCH_THREAD_LOCAL filch_thread_profile *own_thread_profile;
 
 /* ---- Ownership ---- */
 

@@ -8,6 +8,7 @@
 #include "runtime/lifecycle/environment.h"
 #include "runtime/platform/errno_guard.h"
 #include "runtime/platform/lock.h"
+#include "runtime/platform/program.h"
 
 static const char variable[] = "FILCH_THRESHOLDS";
 static const char spaces[] = " \t\r\n";
@@ -30,12 +31,19 @@ static text trimmed(const char *start, size_t length) {
 /* strncasecmp follows the locale, in some of which "I" is not a capital "i". */
 static int fold_case(char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; }
 
+static bool starts_with(const char *whole, text part) {
+  size_t same = 0;
+  while (same < part.length && fold_case(whole[same]) == fold_case(part.start[same])) same++;
+  return same == part.length;
+}
+
+static bool contains(const char *whole, const char *part) {
+  while (*whole != '\0' && !starts_with(whole, (text){part, strlen(part)})) whole++;
+  return *whole != '\0';
+}
+
 static const filch_named_threshold *find(const filch_named_threshold *list, text name) {
-  for (; list != NULL; list = list->next) {
-    size_t same = 0;
-    while (same < name.length && fold_case(list->name[same]) == fold_case(name.start[same])) same++;
-    if (same == name.length && list->name[same] == '\0') break;
-  }
+  while (list != NULL && !(starts_with(list->name, name) && list->name[name.length] == '\0')) list = list->next;
   return list;
 }
 
@@ -51,8 +59,8 @@ static void add(filch_named_threshold **list, text name, size_t default_value, s
 
 /* A name may hold an equals sign, so the value follows the last one. */
 static bool read_override(text item) {
-  const char *const sign = memrchr(item.start, '=', item.length);
-  if (sign == NULL) return false;
+  const char *sign = item.start + item.length - 1;
+  while (sign > item.start && *sign != '=') sign--;
   const text name = trimmed(item.start, (size_t)(sign - item.start));
   const text digits = trimmed(sign + 1, item.length - (size_t)(sign + 1 - item.start));
   if (name.length == 0 || digits.length == 0 || strspn(digits.start, "0123456789") != digits.length) return false;
@@ -66,7 +74,7 @@ static bool read_override(text item) {
 static void read_overrides(void) {
   if (has_read_overrides) return;
   has_read_overrides = true;
-  for (const char *rest = secure_getenv(variable); rest != NULL && *rest != '\0';) {
+  for (const char *rest = filch_program_variable(variable); rest != NULL && *rest != '\0';) {
     const size_t length = strcspn(rest, ",");
     const text item = trimmed(rest, length);
     if (item.length > 0 && !read_override(item)) {
@@ -78,8 +86,8 @@ static void read_overrides(void) {
 
 /* The variable's items are split at commas, so a name that has a comma can never be matched. */
 static void warn_if_split(const char *spelling) {
-  const char *const items = secure_getenv(variable);
-  if (items == NULL || strchr(spelling, ',') == NULL || strcasestr(items, spelling) == NULL) return;
+  const char *const items = filch_program_variable(variable);
+  if (items == NULL || strchr(spelling, ',') == NULL || !contains(items, spelling)) return;
   filch_warn_of_variable(variable, spelling, strlen(spelling),
                          "a threshold whose name has a comma cannot be overridden");
 }

@@ -7,6 +7,7 @@
 
 #include "runtime/observe/json.h"
 #include "runtime/platform/clock.h"
+#include "runtime/platform/program.h"
 
 /* Written only while the trace's bit in filch_recordings is clear. */
 static filch_trace_event *events;
@@ -124,7 +125,7 @@ static void write_trace(FILE *file) {
                 "},\"traceEvents\":[\n"
                 "{\"name\":\"process_sort_index\",\"ph\":\"M\",\"pid\":%d,\"args\":{\"sort_index\":0}}",
                 dropped, (int)getpid());
-  write_label(file, "process_name", 0, program_invocation_short_name);
+  write_label(file, "process_name", 0, filch_program_name());
   for (const filch_thread_profile *thread = filch_newest_thread_profile(); thread != NULL; thread = thread->next) {
     write_label(file, "thread_name", thread->number, thread->name);
   }

@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(FILCH_HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc)
+pkg_check_modules(FILCH_HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.5)
 find_package(Threads REQUIRED)
 
 add_library(filch_platform OBJECT
@@ -18,6 +18,7 @@ add_library(filch_platform OBJECT
   placement.c
   poller.c
   process.c
+  program.c
   seating.c
   pin_targets.c
   spinlock.c

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-_Thread_local filch_host *filch_host_of_thread __attribute__((tls_model("initial-exec")));
+FILCH_THREAD_LOCAL filch_host *filch_host_of_thread;
 
 void filch_host_read_cpus(filch_affinity *cpus) {
   if (filch_host_of_thread != NULL) {

@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "runtime/platform/affinity.h"
+#include "runtime/platform/thread_local.h"
 
 typedef struct filch_host {
   const filch_affinity *cpus;
@@ -14,7 +15,7 @@ typedef struct filch_host {
 
 /* The host's masks, on a thread that the library started. Null on any other. The initial-exec model never allocates, so
  * this can be read in the child of a fork. */
-extern _Thread_local filch_host *filch_host_of_thread __attribute__((tls_model("initial-exec")));
+extern FILCH_THREAD_LOCAL filch_host *filch_host_of_thread;
 
 /* The union of the main thread's CPUs and the calling thread's. On a thread that the library started, the host's CPUs
  * replace the thread's own. Empty if the kernel refuses to report them. */

@@ -3,12 +3,13 @@
 #include "deque/assertion.h"
 #include "deque/race_point.h"
 #include "runtime/platform/clock.h"
+#include "runtime/platform/thread_local.h"
 #include "runtime/scheduler/observer.h"
 
 _Atomic(const filch_fiber_hooks *) filch_installed_fiber_hooks;
 
 /* The futex on which this thread blocks. A wake-up may come after its waiter has left, so it is not on the stack. */
-static _Thread_local _Atomic uint32_t own_wake_count __attribute__((tls_model("initial-exec")));
+static FILCH_THREAD_LOCAL _Atomic uint32_t own_wake_count;
 
 /* Null if the fiber's thread has no waiter yet. */
 static filch_waiter *listed_peer(const filch_wait_queue *queue, const filch_waiter *waiter) {

@@ -6,7 +6,7 @@
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/self.h"
 
-_Thread_local filch_locals filch_self __attribute__((tls_model("initial-exec")));
+FILCH_THREAD_LOCAL filch_locals filch_self;
 
 void filch_locals_swap(filch_locals *saved) {
   const filch_locals own = filch_self;

@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #include "runtime/platform/cpu.h"
+#include "runtime/platform/thread_local.h"
 
 typedef struct filch_member filch_member;
 
@@ -50,7 +51,7 @@ typedef struct filch_locals {
   struct filch_fiber *fiber;             /* Null while a plain job runs on the fiber's stack. */
 } filch_locals;
 
-extern _Thread_local filch_locals filch_self __attribute__((tls_model("initial-exec")));
+extern FILCH_THREAD_LOCAL filch_locals filch_self;
 
 /* Exchanges the thread's locals with the saved ones. If the member differs, spawns go to the new member's deque, and
  * whatever is queued in the old one stays stealable. */

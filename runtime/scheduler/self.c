@@ -7,7 +7,7 @@
 /* A push writes its slot before it tests its limit. Detached cursors all write here, and nobody reads it. */
 static filch_detail_slot dummy_slot;
 
-__thread filch_detail_cursor filch_detail_cursor_v1 __attribute__((tls_model("initial-exec"))) = {
+FILCH_THREAD_LOCAL filch_detail_cursor filch_detail_cursor_v1 = {
     .origin = (uintptr_t)&dummy_slot, .push_limit = INT64_MIN, .pop_limit = INT64_MAX, .demand_limit = INT64_MAX};
 
 _Atomic uint32_t filch_recordings;

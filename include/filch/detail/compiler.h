@@ -22,6 +22,14 @@
 #define FILCH_DETAIL_INLINE static inline __attribute__((always_inline, unused))
 #define FILCH_DETAIL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
+/* Puts a thread-local at a fixed offset from the thread pointer. glibc keeps room for such data in libraries that are
+ * loaded by dlopen, but musl refuses to load them. */
+#ifdef __GLIBC__
+#define FILCH_DETAIL_STATIC_TLS __attribute__((tls_model("initial-exec")))
+#else
+#define FILCH_DETAIL_STATIC_TLS
+#endif
+
 /* Whether spawn and sync use their inline assembly. It needs gcc 11's __builtin_thread_pointer, does not pay under
  * clang, and would hide loads from ThreadSanitizer. */
 #if defined(__x86_64__) && defined(__LP64__) && !defined(__clang__) && __GNUC__ >= 11 && !defined(__SANITIZE_THREAD__)

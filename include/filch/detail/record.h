@@ -26,7 +26,7 @@ struct filch_detail_record {
 #if defined(FILCH_DETAIL_STATIC) && (defined(__PIE__) || !defined(__PIC__))
 #define FILCH_DETAIL_TLS_MODEL __attribute__((tls_model("local-exec")))
 #else
-#define FILCH_DETAIL_TLS_MODEL __attribute__((tls_model("initial-exec")))
+#define FILCH_DETAIL_TLS_MODEL FILCH_DETAIL_STATIC_TLS
 #endif
 
 /* The suffix versions the inline path, so that a header and a library that disagree do not link. */
