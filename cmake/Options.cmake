@@ -6,12 +6,20 @@ function(filch_compile_options target)
   target_include_directories(${target} PRIVATE ${filch_SOURCE_DIR} ${filch_SOURCE_DIR}/include)
 endfunction()
 
+# On x86, gcc clears a struct of over 80 bytes with `rep stos`, which takes longer to start than a short loop to run.
+include(CheckCCompilerFlag)
+set(filch_clear_with_stores "-mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign")
+check_c_compiler_flag(${filch_clear_with_stores} FILCH_HAS_MEMSET_STRATEGY)
+
 # Library code is position-independent even when static, so that it can be linked into a plugin.
 function(filch_library_options target)
   filch_compile_options(${target})
   target_compile_definitions(${target} PRIVATE
     FILCH_DETAIL_LIBRARY $<$<NOT:$<BOOL:${BUILD_SHARED_LIBS}>>:FILCH_DETAIL_STATIC>)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  if(FILCH_HAS_MEMSET_STRATEGY)
+    target_compile_options(${target} PRIVATE ${filch_clear_with_stores})
+  endif()
 endfunction()
 
 # A library that users link as filch::NAME.
