@@ -65,7 +65,12 @@ bool filch_deque_open(filch_raw_deque *deque);
 bool filch_deque_seal(filch_raw_deque *deque);
 
 /* Both count entries that a thief is just taking. */
-int64_t filch_deque_size(const filch_raw_deque *deque);
+static inline int64_t filch_deque_size(const filch_raw_deque *deque) {
+  const filch_detail_cursor *const cursor = atomic_load_explicit(&deque->cursor, memory_order_relaxed);
+  const int64_t bottom = atomic_load_explicit(&cursor->bottom, memory_order_relaxed);
+  return bottom - atomic_load_explicit(&deque->top, memory_order_acquire); /* Pairs with the thieves' CAS. */
+}
+
 bool filch_deque_wants_entries(const filch_raw_deque *deque);
 
 /* ---- Thieves ---- */

@@ -174,8 +174,6 @@ bool filch_deque_seal(filch_raw_deque *deque) {
   return deque->mode != FILCH_DEQUE_SOLO && state_of(deque) != FILCH_DEQUE_SEALED && settle(deque, TO_SEAL);
 }
 
-int64_t filch_deque_size(const filch_raw_deque *deque) { return bottom_of(deque) - top_of(deque); }
-
 bool filch_deque_wants_entries(const filch_raw_deque *deque) {
   if (deque->mode == FILCH_DEQUE_SOLO) return false;
   return filch_deque_size(deque) < enough_entries || state_of(deque) == FILCH_DEQUE_ASKED;

@@ -9,9 +9,6 @@ enum { HISTORY_SETS = 16, HISTORY_WAYS = 4 };
 
 static FILCH_THREAD_LOCAL filch_loop_history histories[HISTORY_SETS][HISTORY_WAYS];
 
-static size_t min_size(size_t left, size_t right) { return left < right ? left : right; }
-static size_t max_size(size_t left, size_t right) { return left > right ? left : right; }
-
 /* Each set is in order of first use, and a new loop pushes out the oldest. */
 filch_loop_history *filch_history_of(uint16_t key) {
   filch_loop_history *const set = histories[key % HISTORY_SETS];
@@ -24,29 +21,11 @@ filch_loop_history *filch_history_of(uint16_t key) {
   return set;
 }
 
-filch_loop_plan filch_plan_loop(uint16_t key, size_t length) {
-  const filch_loop_history last = *filch_history_of(key);
-  const size_t pieces = filch_history_pieces(&last);
-  /* Halving makes whole powers of two, and uneven cuts add a little to some of them. */
-  const size_t piece = length >> (63 - __builtin_clzll(max_size(pieces, 2)));
-  const size_t most = length < FILCH_LONG_LOOP ? length : max_size(FILCH_LARGE_CHUNK, length / 1024);
-  /* A loop with fixed chunks knows only its caller's time, in which as many threads as pieces may have worked. */
-  const size_t most_work = length < FILCH_LONG_LOOP ? pieces * pieces : SIZE_MAX;
-  return (filch_loop_plan){
-      .largest = min_size(max_size(piece + piece / 4, FILCH_SMALL_CHUNK), most),
-      .unshared = most_work < FILCH_CAUTIOUS_PIECES ? length >> (63 - __builtin_clzll(most_work)) : 0,
-      .head_start = pieces < FILCH_CAUTIOUS_PIECES / 4 ? piece / 8 : 0,
-      .shares = last.shares >= FILCH_FEWEST_PIECES_TO_BROADCAST ? last.shares : 0,
-      .is_brief = pieces == 1,
-      .least_pieces = (uint8_t)(pieces > FILCH_CAUTIOUS_PIECES ? pieces - 1 : 1),
-      .key = key};
-}
-
 void filch_remember_loop(const filch_loop_plan *plan, uint64_t ticks) {
   const size_t affordable =
       ticks / FILCH_PIECE_TICKS < FILCH_MAX_WORKERS ? ticks / FILCH_PIECE_TICKS : FILCH_MAX_WORKERS;
   filch_loop_history *const own = filch_history_of(plan->key);
-  own->pieces = (uint8_t)min_size(max_size(affordable, plan->least_pieces), UINT8_MAX);
+  own->pieces = (uint8_t)filch_min_size(filch_max_size(affordable, plan->least_pieces), UINT8_MAX);
   /* Another number of shares would move every index to another core, so small changes are ignored. */
   const bool is_alike = affordable > plan->shares * 4 / 5 && affordable <= plan->shares * 5 / 4;
   own->shares = (uint16_t)(is_alike ? plan->shares : affordable);

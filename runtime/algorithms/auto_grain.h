@@ -47,7 +47,27 @@ static inline size_t filch_history_pieces(const filch_loop_history *history) {
   return history->pieces != 0 ? history->pieces : FILCH_CAUTIOUS_PIECES;
 }
 
-filch_loop_plan filch_plan_loop(uint16_t key, size_t length);
+static inline size_t filch_min_size(size_t left, size_t right) { return left < right ? left : right; }
+static inline size_t filch_max_size(size_t left, size_t right) { return left > right ? left : right; }
+
+/* Inline, so that each kind of loop computes only the fields that it uses. */
+__attribute__((always_inline)) static inline filch_loop_plan filch_plan_loop(uint16_t key, size_t length) {
+  const filch_loop_history last = *filch_history_of(key);
+  const size_t pieces = filch_history_pieces(&last);
+  /* Halving makes whole powers of two, and uneven cuts add a little to some of them. */
+  const size_t piece = length >> (63 - __builtin_clzll(filch_max_size(pieces, 2)));
+  const size_t most = length < FILCH_LONG_LOOP ? length : filch_max_size(FILCH_LARGE_CHUNK, length / 1024);
+  /* A loop with fixed chunks knows only its caller's time, in which as many threads as pieces may have worked. */
+  const size_t most_work = length < FILCH_LONG_LOOP ? pieces * pieces : SIZE_MAX;
+  return (filch_loop_plan){
+      .largest = filch_min_size(filch_max_size(piece + piece / 4, FILCH_SMALL_CHUNK), most),
+      .unshared = most_work < FILCH_CAUTIOUS_PIECES ? length >> (63 - __builtin_clzll(most_work)) : 0,
+      .head_start = pieces < FILCH_CAUTIOUS_PIECES / 4 ? piece / 8 : 0,
+      .shares = last.shares >= FILCH_FEWEST_PIECES_TO_BROADCAST ? last.shares : 0,
+      .is_brief = pieces == 1,
+      .least_pieces = (uint8_t)(pieces > FILCH_CAUTIOUS_PIECES ? pieces - 1 : 1),
+      .key = key};
+}
 
 /* The call took so many ticks: on the calling thread, or in all its shares together. */
 void filch_remember_loop(const filch_loop_plan *plan, uint64_t ticks);

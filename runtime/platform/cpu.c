@@ -20,37 +20,22 @@ int32_t filch_cpu_current(void) {
 
 #include <xmmintrin.h>
 
-/* The same six bits are the flags in MXCSR and the x87 status word, and the trap masks in the x87 control word. */
-#define EXCEPTION_BITS 0x3FU
-
 void filch_cpu_relax(void) { _mm_pause(); }
-
-filch_float_mode filch_float_mode_get(void) {
-  uint16_t x87_control = 0;
-  __asm__ volatile("fnstcw %0" : "=m"(x87_control));
-  return (uint64_t)x87_control << 32 | (_mm_getcsr() & ~EXCEPTION_BITS);
-}
 
 void filch_float_mode_set(filch_float_mode mode) {
   const uint16_t x87_control = (uint16_t)(mode >> 32);
   uint16_t x87_status = 0;
   __asm__ volatile("fnstsw %0" : "=m"(x87_status));
   /* Unmasking an x87 exception whose flag earlier work left set would trap at once, so clear the flags first. */
-  if ((x87_status & ~(uint32_t)x87_control & EXCEPTION_BITS) != 0) __asm__ volatile("fnclex");
+  if ((x87_status & ~(uint32_t)x87_control & FILCH_X86_EXCEPTION_BITS) != 0) __asm__ volatile("fnclex");
   __asm__ volatile("fldcw %0" : : "m"(x87_control));
-  _mm_setcsr((uint32_t)mode | (_mm_getcsr() & EXCEPTION_BITS));
+  _mm_setcsr((uint32_t)mode | (_mm_getcsr() & FILCH_X86_EXCEPTION_BITS));
 }
 
 #elif defined(__aarch64__)
 
 /* `yield` takes no time on most cores, so it would not slow a spin. */
 void filch_cpu_relax(void) { __asm__ volatile("isb"); }
-
-filch_float_mode filch_float_mode_get(void) {
-  filch_float_mode mode = 0;
-  __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
-  return mode;
-}
 
 void filch_float_mode_set(filch_float_mode mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode)); }
 

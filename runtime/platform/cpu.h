@@ -25,7 +25,26 @@ int32_t filch_cpu_current(void);
 /* Rounding, flush-to-zero and trap masks, without the exception flags, so that modes can be compared with ==. */
 typedef uint64_t filch_float_mode;
 
+/* Reading is inline, since a group does it for each task that it runs within a spawn. */
+#if defined(__x86_64__)
+/* The same six bits are the flags in MXCSR and the x87 status word, and the trap masks in the x87 control word. */
+#define FILCH_X86_EXCEPTION_BITS 0x3FU
+
+static inline filch_float_mode filch_float_mode_get(void) {
+  uint16_t x87_control;
+  __asm__ volatile("fnstcw %0" : "=m"(x87_control));
+  return (uint64_t)x87_control << 32 | (__builtin_ia32_stmxcsr() & ~FILCH_X86_EXCEPTION_BITS);
+}
+#elif defined(__aarch64__)
+static inline filch_float_mode filch_float_mode_get(void) {
+  filch_float_mode mode;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+  return mode;
+}
+#else
 filch_float_mode filch_float_mode_get(void);
+#endif
+
 void filch_float_mode_set(filch_float_mode mode);
 
 #endif

@@ -3,14 +3,14 @@
 #include "perf/simulator/machine/report.h"
 #include "runtime/platform/cpu.h"
 
-DECLARE_REAL(filch_float_mode_get);
+filch_float_mode sim_float_mode_get(void); /* See instrument.h. */
 
 void SIMULATED(filch_cpu_relax)(void) {
   sim_spend(SIM_PAUSING, COST_PAUSE, SIM_CALLER);
   sim_catch_up_to_within(SIM_PLAIN_LEAD);
 }
 
-filch_float_mode SIMULATED(filch_float_mode_get)(void) {
+filch_float_mode sim_float_mode_get(void) {
   sim_self->now += COST_FLOAT_MODE;
-  return REAL(filch_float_mode_get)();
+  return filch_float_mode_get();
 }
