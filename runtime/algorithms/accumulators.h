@@ -39,7 +39,7 @@ static inline char *filch_allocate_accumulators(size_t count, size_t size) {
 
 /* The common sizes are spelt out, since a call of memcpy would be a large part of what a short chunk costs. */
 static inline void filch_copy_accumulator(void *to, const void *from, size_t size) {
-  if (size == 8) {
+  if (FILCH_DETAIL_LIKELY(size == 8)) {
     memcpy(to, from, 8);
   } else if (size == 4) {
     memcpy(to, from, 4);

@@ -5,11 +5,18 @@
 #include "runtime/algorithms/accumulators.h"
 #include "runtime/algorithms/split.h"
 
+/* One of the user's functions, to be called for a grain at a time. */
+typedef struct grained_pass {
+  filch_fold function;
+  void *context;
+  size_t grain;
+} grained_pass;
+
 typedef struct scan {
   size_t begin, end;
-  size_t block_length, chunk_length;
-  filch_fold fold, write;
-  void *context;
+  size_t block_length;
+  filch_fold pass; /* The fold, and then the write. Called once for each block. */
+  void *pass_context;
   const void *identity;
   size_t size;
   char *accumulators; /* Number k ends up as block k's prefix. Until then, it holds the total of block k - 1. */
@@ -22,43 +29,52 @@ static size_t end_of_piece(size_t begin, size_t length, size_t end) {
 
 static char *accumulator_at(const scan *job, size_t index) { return job->accumulators + index * job->stride; }
 
-static inline void run_block(const scan *job, size_t block, filch_fold pass, void *accumulator) {
-  size_t begin = job->begin + block * job->block_length;
-  const size_t end = end_of_piece(begin, job->block_length, job->end);
+static void run_by_grains(size_t begin, size_t end, void *accumulator, void *context) {
+  const grained_pass pass = *(const grained_pass *)context;
   while (begin < end) {
-    const size_t chunk_end = end_of_piece(begin, job->chunk_length, end);
-    pass(begin, chunk_end, accumulator, job->context);
+    const size_t chunk_end = end_of_piece(begin, pass.grain, end);
+    pass.function(begin, chunk_end, accumulator, pass.context);
     begin = chunk_end;
   }
 }
 
-static void fold_blocks(size_t first, size_t last, void *context) {
-  const scan job = *(const scan *)context;
-  for (size_t block = first; block < last; block++) {
-    char *const total = accumulator_at(&job, block + 1);
-    filch_copy_accumulator(total, job.identity, job.size);
-    run_block(&job, block, job.fold, total);
+/* A block may be only a few cheap indices, so this loop is kept short. */
+static inline void run_blocks(const scan *job, size_t first, size_t last, char *accumulator, bool resets) {
+  size_t begin = job->begin + first * job->block_length;
+  const size_t end = end_of_piece(job->begin + (last - 1) * job->block_length, job->block_length, job->end);
+  for (; begin < end; accumulator += job->stride) {
+    const size_t block_end = end_of_piece(begin, job->block_length, end);
+    if (resets) filch_copy_accumulator(accumulator, job->identity, job->size);
+    job->pass(begin, block_end, accumulator, job->pass_context);
+    begin = block_end;
   }
 }
 
-static void write_blocks(size_t first, size_t last, void *context) {
-  const scan job = *(const scan *)context;
-  for (size_t block = first; block < last; block++) run_block(&job, block, job.write, accumulator_at(&job, block));
+static void fold_blocks(size_t first, size_t last, void *job) {
+  run_blocks(job, first, last, accumulator_at(job, first + 1), true);
 }
 
-static void run_pass(scan *job, size_t blocks, filch_loop_body body, filch_fold pass) {
-  filch_split split = filch_split_for(0, blocks, FILCH_AUTO_GRAIN, (uintptr_t)pass, body, job);
+static void write_blocks(size_t first, size_t last, void *job) {
+  run_blocks(job, first, last, accumulator_at(job, first), false);
+}
+
+static void run_pass(scan *job, size_t blocks, filch_loop_body body, grained_pass pass) {
+  const bool has_grain = pass.grain != FILCH_AUTO_GRAIN;
+  job->pass = has_grain ? run_by_grains : pass.function;
+  job->pass_context = has_grain ? &pass : pass.context;
+  filch_split split = filch_split_for(0, blocks, FILCH_AUTO_GRAIN, (uintptr_t)pass.function, body, job);
   filch_split_run(&split);
 }
 
 /* Replaces each total with the running total. Other threads wrote the totals, so they are fetched ahead. */
-static void make_prefixes(const scan *job, size_t blocks, filch_merge merge, void *running_total) {
-  for (size_t i = 1; i <= blocks; i++) {
-    if (i + FILCH_SCAN_PREFETCHED_BLOCKS <= blocks)
-      __builtin_prefetch(accumulator_at(job, i + FILCH_SCAN_PREFETCHED_BLOCKS), 1);
-    char *const total = accumulator_at(job, i);
-    merge(running_total, total, job->context);
-    filch_copy_accumulator(total, running_total, job->size);
+static void make_prefixes(const scan *job, size_t blocks, filch_merge merge, void *running_total, void *context) {
+  const size_t stride = job->stride;
+  const size_t size = job->size;
+  for (char *total = job->accumulators + stride; blocks > 0; blocks--, total += stride) {
+    /* The address may lie past the end, which a prefetch ignores. */
+    __builtin_prefetch((const void *)((uintptr_t)total + FILCH_SCAN_PREFETCHED_BLOCKS * stride), 1);
+    merge(running_total, total, context);
+    filch_copy_accumulator(total, running_total, size);
   }
 }
 
@@ -81,21 +97,17 @@ filch_status filch_parallel_scan(size_t begin, size_t end, size_t grain, void *a
   scan job = {.begin = begin,
               .end = end,
               .block_length = choose_block_length(end - begin, grain, size),
-              .fold = fold,
-              .write = write,
-              .context = context,
               .identity = accumulator,
               .size = size,
               .stride = (size + 63) / 64 * 64};
-  job.chunk_length = grain != FILCH_AUTO_GRAIN ? grain : job.block_length;
   const size_t blocks = filch_divide_up(end - begin, job.block_length);
   job.accumulators = filch_allocate_accumulators(blocks + 1, job.stride);
   if (job.accumulators == NULL) return FILCH_NO_MEMORY;
 
   filch_copy_accumulator(job.accumulators, accumulator, size);
-  run_pass(&job, blocks, fold_blocks, fold);
-  make_prefixes(&job, blocks, merge, accumulator);
-  run_pass(&job, blocks, write_blocks, write);
+  run_pass(&job, blocks, fold_blocks, (grained_pass){fold, context, grain});
+  make_prefixes(&job, blocks, merge, accumulator, context);
+  run_pass(&job, blocks, write_blocks, (grained_pass){write, context, grain});
   free(job.accumulators);
   return FILCH_OK;
 }
