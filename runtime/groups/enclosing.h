@@ -20,7 +20,7 @@ static inline filch_scope *filch_changeable_scope(void) {
   /* The acquire pairs with the CAS of the last spawn's thief, which has read the scope by then. */
   const bool may_change = self != NULL && atomic_load_explicit(&filch_detail_cursor_v1.bottom, memory_order_relaxed) ==
                                               atomic_load_explicit(&self->deque.top, memory_order_acquire);
-  return may_change ? filch_own_scope(self) : NULL;
+  return FILCH_DETAIL_LIKELY(may_change) ? filch_own_scope(self) : NULL;
 }
 
 static inline void filch_set_enclosing(filch_scope *changeable, const filch_help_request *request) {

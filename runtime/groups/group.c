@@ -17,7 +17,8 @@ _Static_assert(sizeof(filch_group_state) <= sizeof(filch_group) / 2, "the state 
 
 /* ---- The outcome ---- */
 
-void filch_group_set_outcome(filch_group_state *group, filch_status status, int error) {
+/* Not inlined, since each task that runs inline would pay for its registers. */
+__attribute__((noinline)) void filch_group_set_outcome(filch_group_state *group, filch_status status, int error) {
   uint64_t no_outcome = 0;
   FILCH_TSAN_RELEASE(&group->outcome);
   /* Pairs with outcome_of: a thread that sees the cancellation sees the writes that came before it. */
@@ -49,12 +50,16 @@ bool filch_cancellation_requested(void) {
 
 /* ---- Running a task ---- */
 
+static inline void call_task(filch_group_state *group, filch_group_task task, void *args) {
+  int error = 0;
+  FILCH_DETAIL_CHECK_CALL(error = task(args));
+  if (!FILCH_DETAIL_LIKELY(error == 0)) filch_group_set_outcome(group, FILCH_FAILED, error);
+}
+
 static inline void call_or_clean_up(filch_group_state *group, filch_group_task task, filch_group_cleanup cleanup,
                                     void *args) {
   if (FILCH_DETAIL_LIKELY(outcome_of(group) == 0)) {
-    int error = 0;
-    FILCH_DETAIL_CHECK_CALL(error = task(args));
-    if (error != 0) filch_group_set_outcome(group, FILCH_FAILED, error);
+    call_task(group, task, args);
   } else if (cleanup != NULL) {
     FILCH_TSAN_ACQUIRE(&group->outcome);
     cleanup(args);
@@ -143,11 +148,11 @@ __attribute__((always_inline)) static inline void run_inline(filch_group_state *
                                                              void *copy) {
   const size_t queued = filch_group_deque_count(&own->deque);
   filch_self.group.nesting++;
-  filch_scope *const scope = is_in_mode_of(group) ? filch_changeable_scope() : NULL;
+  filch_scope *const scope = outcome_of(group) == 0 && is_in_mode_of(group) ? filch_changeable_scope() : NULL;
   if (FILCH_DETAIL_LIKELY(scope != NULL)) {
     const filch_help_request *const outer = filch_self.request;
     filch_set_enclosing(scope, &group->request);
-    call_or_clean_up(group, task, cleanup, copy);
+    call_task(group, task, copy);
     filch_set_enclosing(scope, outer);
   } else {
     enter_and_run(group, task, cleanup, copy);

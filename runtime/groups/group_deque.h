@@ -74,8 +74,10 @@ typedef struct filch_group_steal {
 static inline void *filch_copy_small_args(void *copy, const void *args, size_t size) {
   char *const to = copy;
   const char *const from = args;
-  if (size >= 8) {
-    for (size_t i = 0; i < size - 8; i += 8) {
+  if (FILCH_DETAIL_LIKELY(size >= 8)) {
+    memcpy(to, from, 8);
+    if (size == 8) return copy;
+    for (size_t i = 8; i < size - 8; i += 8) {
       memcpy(to + i, from + i, 8);
       FILCH_DETAIL_COMPILER_BARRIER(); /* Keeps the compiler from replacing the loop with a call of memcpy. */
     }
@@ -94,7 +96,7 @@ static inline void *filch_copy_small_args(void *copy, const void *args, size_t s
 /* The deque is full at `full_count` tasks. It uses the given bytes, which may be none, until it outgrows them. They
  * must last as long as the group's other deques. */
 static inline void filch_group_deque_init(filch_group_deque *deque, uint32_t full_count, void *bytes, size_t capacity) {
-  /* Field by field, since gcc would clear the struct with a string instruction, which is slow to start. */
+  /* Field by field, so that no byte is written twice. */
   atomic_init(&deque->lock.is_held, 0);
   atomic_init(&deque->is_full, false);
   deque->newest_length = 0;

@@ -166,17 +166,33 @@ bool filch_group_help_once(filch_group_state *group) {
   return true;
 }
 
+/* Most small groups never see a second thread. Such a group has ended once its creator's deque is empty and the request
+ * is down with no helper inside, so the deque need not be unlisted, nor the others searched. */
+static bool ends_alone(filch_group_state *group) {
+  if (filch_participants_have_others(&group->participants) || !filch_help_request_is_posted(&group->request) ||
+      !filch_help_request_withdraw(&group->request))
+    return false;
+  if (filch_help_request_is_finished(&group->request) && !filch_participants_have_others(&group->participants) &&
+      filch_group_deque_count(&group->creator.deque) == 0)
+    return true;
+  filch_help_request_post(&group->request);
+  return false;
+}
+
 void filch_group_join(filch_group_state *group) {
   const filch_enclosure enclosure = filch_group_enter(group);
   /* The creator runs its own tasks first, which needs no turn and leaves the request to other helpers. */
-  if (group->creator_thread == filch_group_thread_key()) {
+  const bool is_creator = group->creator_thread == filch_group_thread_key();
+  if (is_creator) {
     const filch_group_locals outer = filch_self.group;
     filch_self.group = (filch_group_locals){.group = group, .participant = &group->creator};
     filch_group_drain(group, &group->creator.deque, 0);
-    filch_participant_unlist_if_empty(&group->creator);
     filch_self.group = outer;
   }
-  filch_help_request_join(&group->request);
+  if (!is_creator || !ends_alone(group)) {
+    filch_participant_unlist_if_empty(&group->creator);
+    filch_help_request_join(&group->request);
+  }
   filch_group_leave(enclosure);
   FILCH_TSAN_ACQUIRE(group);
   filch_participants_destroy(&group->participants);

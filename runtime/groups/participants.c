@@ -89,7 +89,6 @@ filch_participant *filch_participants_find_or_add(filch_participants *all, const
 }
 
 void filch_participants_destroy(filch_participants *all) {
-  FILCH_ASSERT(listed_in(&all->first_table) == 0);
   filch_group_deque_destroy(&all->first_slot.participant->deque);
   FILCH_TSAN_HIDE(); /* A thread that ran no task has told the sanitizer nothing that orders these frees. */
   for (filch_participant_table *table = next_table(&all->first_table), *next = NULL; table != NULL; table = next) {

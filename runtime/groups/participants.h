@@ -52,6 +52,11 @@ void filch_participants_destroy(filch_participants *all);
 /* For a thread other than the creator, which passes an address that identifies it. Null if there is no memory. */
 filch_participant *filch_participants_find_or_add(filch_participants *all, const void *thread, uint32_t full_count);
 
+/* Pairs with the arrival of the first participant after the creator. */
+static inline bool filch_participants_have_others(const filch_participants *all) {
+  return atomic_load_explicit(&all->first_table.next, memory_order_seq_cst) != NULL;
+}
+
 /* A listed participant, chosen by the random number. Null if there is none. */
 filch_participant *filch_participants_pick_listed(const filch_participants *all, uint32_t random);
 

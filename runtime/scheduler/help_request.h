@@ -48,6 +48,11 @@ static inline void filch_help_request_post(filch_help_request *request) {
 /* Takes the request down. The caller must then do as a helper does. False if the request was not posted. */
 bool filch_help_request_withdraw(filch_help_request *request);
 
+/* The request is down, and no helper is inside. Pairs with the helpers' leaving, whose work it acquires. */
+static inline bool filch_help_request_is_finished(const filch_help_request *request) {
+  return atomic_load_explicit(&request->claims, memory_order_seq_cst) == 0;
+}
+
 /* Calls `help`, and helps the other helpers, until the request is down and they have all returned. */
 void filch_help_request_join(filch_help_request *request);
 
