@@ -5,6 +5,7 @@
 #include "runtime/scheduler/search.h"
 #include "runtime/scheduler/self.h"
 #include "runtime/scheduler/sleep.h"
+#include "runtime/scheduler/tuning.h"
 
 void filch_run_early(filch_detail_record *record) {
   (void)atomic_load_explicit(&record->run, memory_order_relaxed)(record);
@@ -104,6 +105,9 @@ static void sync_marked(filch_detail_record *record) {
 
 bool filch_detail_sync_out_of_turn(void *run) {
   filch_detail_record *const record = filch_record_of(run);
+  /* Many stolen records usually lie in an array, which is synced in either direction, and each is a cache miss. */
+  __builtin_prefetch((const void *)((uintptr_t)record - FILCH_RECORD_PREFETCH_BYTES));
+  __builtin_prefetch((const void *)((uintptr_t)record + FILCH_RECORD_PREFETCH_BYTES));
   if (!filch_is_marked(record)) return pop_down_to(record);
   sync_marked(record);
   return false;

@@ -18,6 +18,9 @@ enum {
 /* ---- Waking ---- */
 enum { FILCH_WAKE_FAN_OUT = 6 /* A worker that wakes to find work wakes up to so many more: rows cold-*. */ };
 
+/* ---- Syncing stolen tasks ---- */
+enum { FILCH_RECORD_PREFETCH_BYTES = 1024 /* Row flat-10us, on chiplets. */ };
+
 /* ---- Asking an owner for its private entries ---- */
 enum {
   FILCH_ANSWER_NS = 20000, /* The owner has this long to publish them, before a thief forces it: row flat-10us. */
