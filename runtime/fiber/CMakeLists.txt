@@ -1,6 +1,7 @@
 add_library(filch_fiber OBJECT
   assignment.c
   carrier.c
+  carrier_threads.c
   channel.c
   descriptors.c
   fiber.c

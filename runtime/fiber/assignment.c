@@ -1,14 +1,15 @@
 #include "runtime/fiber/assignment.h"
 
 #include "runtime/fiber/carrier.h"
+#include "runtime/fiber/carrier_threads.h"
 #include "runtime/pool/future.h"
 #include "runtime/pool/workers.h"
 
-/* Gives the fiber to this carrier; or to the first, if this one's thread cannot be started. */
+/* Gives the fiber to this carrier; or to the first, if this one is null or its thread cannot be started. */
 static void assign(filch_fiber *fiber, filch_carrier *carrier) {
   filch_fiber_set *const set = fiber->set;
   filch_lock_acquire(&set->lock);
-  if (filch_carrier_ensure_thread(carrier) != FILCH_OK) carrier = &set->carriers[0];
+  if (carrier == NULL || filch_carrier_ensure_thread(carrier) != FILCH_OK) carrier = set->carriers[0];
   atomic_fetch_add_explicit(&carrier->fiber_count, 1, memory_order_relaxed);
   filch_lock_release(&set->lock);
   fiber->carrier = carrier;
@@ -18,19 +19,31 @@ static void assign(filch_fiber *fiber, filch_carrier *carrier) {
  * null. Without this, whoever is awake would get all the fibers that come singly. */
 static filch_carrier *less_loaded(const filch_carrier *own, uint32_t *cursor) {
   const filch_fiber_set *const set = own->set;
-  filch_carrier *const other = &set->carriers[(*cursor)++ % filch_queue_consumer_count(&set->pool->queue)];
+  filch_carrier *const other = set->carriers[(*cursor)++ % filch_queue_consumer_count(&set->pool->queue)];
   if (filch_carrier_fiber_count(other) >= filch_carrier_fiber_count(own) || !filch_carrier_is_idle(other)) return NULL;
   return filch_places_has_idle(set->pool, false) ? other : NULL;
 }
 
-/* A carrier that holds no place, from this index on. There is one whenever a worker holds a place. */
-static filch_carrier *carrier_without_place(const filch_fiber_set *set, uint32_t first) {
-  const uint32_t count = set->pool->runtime->worker_places;
-  for (uint32_t i = 0; i < count; i++) {
-    filch_carrier *const carrier = &set->carriers[(first + i) % count];
-    if (atomic_load_explicit(&carrier->borrower.place, memory_order_relaxed) == NULL) return carrier;
-  }
-  return &set->carriers[first];
+static bool is_available(const filch_carrier *carrier, const filch_pool_worker *worker) {
+  const filch_pool_worker *const place = filch_borrowed_place(&carrier->borrower);
+  return place == NULL || place == worker;
+}
+
+/* A carrier that cannot be holding its thread for the caller's sake: it has no place, or has one that the caller has
+ * lent. There usually is one, as the caller's worker has a place. But holders that lend a place on share it, and the
+ * caller may be no worker. So this adds a carrier if it must, and returns null if it cannot. */
+static filch_carrier *available_carrier(filch_fiber_set *set, const filch_pool_worker *worker) {
+  filch_carrier *const usual = set->carriers[worker != NULL ? worker->member->worker_index : 0];
+  if (is_available(usual, worker)) return usual;
+  filch_lock_acquire(&set->lock);
+  filch_lock_acquire(&set->pool->places.lock);
+  filch_link *link = set->all_carriers.first;
+  while (link != NULL && !is_available(FILCH_ELEMENT_OF(link, filch_carrier), worker)) link = link->next;
+  filch_lock_release(&set->pool->places.lock);
+  filch_carrier *const carrier =
+      link != NULL ? FILCH_ELEMENT_OF(link, filch_carrier) : filch_carrier_add(set, usual->borrower.preferred);
+  filch_lock_release(&set->lock);
+  return carrier;
 }
 
 /* Under the head lock. The fiber's runner takes the job over. */
@@ -49,8 +62,8 @@ static void lock_and_take_over(filch_fiber *fiber, filch_runner *runner) {
 
 filch_borrower *filch_assign_from_worker(filch_fiber *fiber, filch_pool_worker *worker) {
   lock_and_take_over(fiber, &worker->runner);
-  filch_carrier *const own = carrier_without_place(fiber->set, worker->member->worker_index);
-  filch_carrier *const other = less_loaded(own, &worker->next_carrier);
+  filch_carrier *const own = available_carrier(fiber->set, worker);
+  filch_carrier *const other = own == NULL ? NULL : less_loaded(own, &worker->next_carrier);
   assign(fiber, other != NULL ? other : own);
   filch_carrier *const carrier = fiber->carrier;
   if (carrier == other) return filch_carrier_make_ready(fiber) ? NULL : &carrier->borrower;
@@ -58,10 +71,9 @@ filch_borrower *filch_assign_from_worker(filch_fiber *fiber, filch_pool_worker *
   return &carrier->borrower;
 }
 
-void filch_assign_out_of_turn(filch_fiber *fiber, filch_runner *runner) {
-  const filch_pool_worker *const worker = filch_own_worker(runner->pool);
+void filch_assign_out_of_turn(filch_fiber *fiber, filch_runner *runner, filch_carrier *carrier) {
   lock_and_take_over(fiber, runner);
-  assign(fiber, carrier_without_place(fiber->set, worker != NULL ? worker->member->worker_index : 0));
+  assign(fiber, carrier != NULL ? carrier : available_carrier(fiber->set, filch_own_worker(fiber->set->pool)));
   (void)filch_carrier_make_ready(fiber);
 }
 

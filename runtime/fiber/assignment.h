@@ -7,8 +7,9 @@
 /* The pool's `begin` hook. See fiber_hooks.h. */
 filch_borrower *filch_assign_from_worker(filch_fiber *fiber, filch_pool_worker *worker);
 
-/* For a fiber whose job this active runner has taken out of turn. The runner is left without a job. */
-void filch_assign_out_of_turn(filch_fiber *fiber, filch_runner *runner);
+/* For a fiber whose job this active runner has taken out of turn. The runner is left without a job. A null
+ * carrier leaves the choice open. */
+void filch_assign_out_of_turn(filch_fiber *fiber, filch_runner *runner, filch_carrier *carrier);
 
 /* For a carrier that holds a place. Takes the job at the head of the queue, if that is a fiber. Returns the fiber if
  * this carrier is to run it. */

@@ -1,10 +1,8 @@
 /* A fiber stays on one carrier, so that the addresses of its thread-locals stay valid. Carriers run no plain jobs and
- * steal no tasks, except in a fiber's own sync, so only a fiber can hold a thread that fibers need. To run its ready
+ * steal no tasks, except in a fiber's own calls, so only a fiber can hold a thread that fibers need. To run its ready
  * fibers, a carrier borrows any of the pool's places. While it has one, it also starts the fibers that reach the head
  * of the queue. */
 #include "runtime/fiber/carrier.h"
-
-#include <stdlib.h>
 
 #include "deque/assertion.h"
 #include "deque/race_point.h"
@@ -26,11 +24,13 @@ static filch_fiber marks[2];
 static bool is_mark(const filch_fiber *inbox) { return inbox == IDLE || inbox == POLLING; }
 
 static filch_fiber *inbox_of(const filch_carrier *carrier) {
-  return atomic_load_explicit(&carrier->inbox, memory_order_relaxed);
+  return atomic_load_explicit(&carrier->inbox, memory_order_seq_cst); /* A holder sees a post, or its poster sees it. */
 }
 
-static filch_pool_worker *lender_of(const filch_fiber *fiber) {
-  return atomic_load_explicit(&fiber->lender, memory_order_seq_cst); /* Pairs with filch_carrier_offer_place(). */
+void filch_carrier_init_inbox(filch_carrier *carrier) { atomic_init(&carrier->inbox, IDLE); }
+
+static filch_loan loan_for(const filch_fiber *fiber) {
+  return atomic_load_explicit(&fiber->loan, memory_order_seq_cst); /* Pairs with filch_carrier_offer_loan(). */
 }
 
 /* Before the fiber is first posted or run. */
@@ -41,15 +41,15 @@ static void publish_carrier(filch_fiber *fiber) {
 
 /* Once the fiber is in the inbox or the ready list. */
 static void claim_lent_place(filch_carrier *carrier, const filch_fiber *fiber) {
-  filch_pool_worker *const place = lender_of(fiber);
-  if (place != NULL) filch_place_set_claim(place, &carrier->borrower, true);
+  const filch_loan loan = loan_for(fiber);
+  if (loan != FILCH_NO_LOAN) filch_loan_set_claim(carrier->set->pool, loan, &carrier->borrower, true);
 }
 
 /* The fiber may be ready already, so this claims the place on its behalf. */
-void filch_carrier_offer_place(filch_fiber *fiber, filch_pool_worker *place) {
-  if (atomic_exchange_explicit(&fiber->lender, place, memory_order_seq_cst) == place || place == NULL) return;
-  filch_carrier *const carrier = atomic_load_explicit(&fiber->published_carrier, memory_order_seq_cst);
-  if (carrier != NULL) filch_place_set_claim(place, &carrier->borrower, true);
+void filch_carrier_offer_loan(filch_fiber *fiber, filch_loan loan) {
+  if (atomic_exchange_explicit(&fiber->loan, loan, memory_order_seq_cst) == loan || loan == FILCH_NO_LOAN) return;
+  filch_carrier *const carrier = filch_published_carrier(fiber);
+  if (carrier != NULL) filch_loan_set_claim(carrier->set->pool, loan, &carrier->borrower, true);
 }
 
 /* Returns what the inbox held before. */
@@ -57,12 +57,14 @@ static const filch_fiber *post(filch_fiber *fiber) {
   filch_carrier *const carrier = fiber->carrier;
   publish_carrier(fiber);
   filch_fiber *before = inbox_of(carrier);
-  do { /* Pairs with collecting, and precedes the look at the lender. */
+  do { /* Pairs with collecting, and precedes the looks at the loan and the holder. */
     fiber->next = is_mark(before) ? NULL : before;
   } while (!atomic_compare_exchange_weak_explicit(&carrier->inbox, &before, fiber, memory_order_seq_cst,
                                                   memory_order_relaxed));
   FILCH_RACE_POINT("carrier: fiber posted");
   claim_lent_place(carrier, fiber);
+  filch_fiber *const holder = filch_carrier_holder(carrier);
+  if (holder != NULL) (void)filch_fiber_unpark(holder);
   return before;
 }
 
@@ -85,9 +87,15 @@ static void collect(filch_carrier *self) {
   const bool was_idle = last == NULL;
   for (; fiber != NULL && !is_mark(fiber); fiber = fiber->next) {
     const bool goes_first = !fiber->has_begun || (was_idle && fiber->next == NULL);
+    fiber->is_ready = true;
     filch_list_insert_after(&self->ready, goes_first ? NULL : last, &fiber->link);
     if (!fiber->has_begun && last == NULL) last = &fiber->link;
   }
+}
+
+static void take(filch_carrier *self, filch_fiber *fiber) {
+  fiber->is_ready = false;
+  filch_list_remove(&self->ready, &fiber->link);
 }
 
 /* False if a fiber has arrived. */
@@ -100,8 +108,16 @@ void filch_carrier_requeue(filch_fiber *self) {
   filch_carrier *const carrier = self->carrier;
   collect(carrier);
   self->yielded_in_turn = carrier->turn_number;
+  self->is_ready = true;
   filch_list_append(&carrier->ready, &self->link);
   claim_lent_place(carrier, self);
+}
+
+bool filch_carrier_take_if_ready(filch_carrier *self, filch_fiber *fiber) {
+  collect(self);
+  if (!fiber->is_ready) return false;
+  take(self, fiber);
+  return true;
 }
 
 static bool is_called_for(const filch_carrier *carrier) {
@@ -115,15 +131,16 @@ bool filch_carrier_has_other_work(const filch_carrier *carrier) {
 
 /* ---- A turn: the time for which a carrier holds one place ---- */
 
-/* False in the child, if the fiber forked. */
-static bool run(filch_carrier *self, filch_fiber *fiber) {
+/* The place stays busy afterwards if a fiber has lent it. */
+bool filch_carrier_run(filch_carrier *self, filch_fiber *fiber) {
   FILCH_ASSERT(fiber->carrier == self);
   publish_carrier(fiber);
   self->slice_end_ns = 0;
   self->turn_length -= self->turn_length > 0;
+  const bool was_busy = atomic_load_explicit(&self->place->runs_fiber, memory_order_relaxed);
   atomic_store_explicit(&self->place->runs_fiber, true, memory_order_release); /* Pairs with filch_places_has_idle(). */
   filch_fiber_resume(fiber);
-  atomic_store_explicit(&self->place->runs_fiber, false, memory_order_relaxed);
+  atomic_store_explicit(&self->place->runs_fiber, was_busy, memory_order_relaxed);
   if (filch_pool_is_inherited(self->set->pool)) return false;
   if (!fiber->has_ended) return true;
   atomic_fetch_sub_explicit(&self->fiber_count, 1, memory_order_relaxed);
@@ -185,10 +202,10 @@ static bool take_turn(filch_carrier *self) {
   int64_t idle_end_ns = 0;
   for (collect(self);;) {
     filch_fiber *const ready = first_ready(self);
-    if (ready != NULL) filch_list_remove(&self->ready, &ready->link);
-    if (ready != NULL && !run(self, ready)) return false;
+    if (ready != NULL) take(self, ready);
+    if (ready != NULL && !filch_carrier_run(self, ready)) return false;
     filch_fiber *const queued = filch_assign_from_queue(self);
-    if (queued != NULL && !run(self, queued)) return false;
+    if (queued != NULL && !filch_carrier_run(self, queued)) return false;
     collect(self);
     if (queued != NULL) idle_end_ns = 0;
     const bool was_idle = queued == NULL && first_ready(self) == NULL;
@@ -206,7 +223,7 @@ static filch_fiber *first_awaited(filch_carrier *self) {
   collect(self);
   for (filch_link *link = self->ready.first; link != NULL; link = link->next) {
     filch_fiber *const fiber = FILCH_ELEMENT_OF(link, filch_fiber);
-    if (lender_of(fiber) == self->place) return fiber;
+    if (loan_for(fiber) == filch_loan_of(self->place)) return fiber;
   }
   return NULL;
 }
@@ -214,12 +231,13 @@ static filch_fiber *first_awaited(filch_carrier *self) {
 /* A turn in a place that is not open runs one fiber, so that the carrier's others can have a place that is. The claim
  * is withdrawn before the look, so that no later claim is lost. False in the child, if the fiber forked. */
 static bool serve_lender(filch_carrier *self) {
-  filch_place_set_claim(self->place, &self->borrower, false);
+  const filch_loan loan = filch_loan_of(self->place);
+  filch_loan_set_claim(self->set->pool, loan, &self->borrower, false);
   filch_fiber *const fiber = first_awaited(self);
   if (fiber == NULL) return true;
-  filch_list_remove(&self->ready, &fiber->link);
-  if (!run(self, fiber)) return false;
-  if (first_awaited(self) != NULL) filch_place_set_claim(self->place, &self->borrower, true);
+  take(self, fiber);
+  if (!filch_carrier_run(self, fiber)) return false;
+  if (first_awaited(self) != NULL) filch_loan_set_claim(self->set->pool, loan, &self->borrower, true);
   return true;
 }
 
@@ -241,85 +259,9 @@ static void end_turn(filch_carrier *self) {
   if (is_idle && inbox_of(self) != IDLE) (void)filch_place_request(pool, &self->borrower);
 }
 
-/* ---- Threads ---- */
-
-/* Returns whether the thread is to end. It has found no place by its deadline, or it has been dismissed. */
-static bool retire(filch_carrier *self) {
-  filch_fiber_set *const set = self->set;
-  filch_lock_acquire(&set->lock);
-  const bool is_spare =
-      filch_carrier_fiber_count(self) == 0 &&
-      (set->is_stopping || (self != set->carriers && filch_borrower_dismiss(set->pool, &self->borrower, true)));
-  if (is_spare) self->has_thread = false;
-  filch_lock_release(&set->lock);
-  return is_spare;
-}
-
-static void carrier_main(void *carrier) {
-  filch_carrier *const self = carrier;
-  filch_pool *const pool = self->set->pool;
-  if (self->predecessor != NULL) filch_thread_join(self->predecessor);
-  filch_self = FILCH_CARRIER_LOCALS;
-  self->seat = FILCH_NO_SEAT;
-  for (filch_deadline deadline = filch_pool_idle_deadline(pool);;) {
-    filch_pool_worker *const place = filch_place_await(pool, &self->borrower, deadline);
-    if (place == NULL && retire(self)) break;
-    deadline = FILCH_NO_DEADLINE;
-    if (place == NULL) continue;
-    begin_turn(self, place);
-    if (!(filch_place_is_open(place) ? take_turn(self) : serve_lender(self))) break;
-    end_turn(self);
-    deadline = filch_pool_idle_deadline(pool);
-  }
-  filch_never_join_default_runtime();
-  filch_observer.thread_exit();
-}
-
-filch_status filch_carrier_ensure_thread(filch_carrier *carrier) {
-  if (carrier->has_thread) return FILCH_OK;
-  const filch_runtime *const runtime = carrier->set->pool->runtime;
-  const filch_member *const worker = carrier->borrower.preferred->member;
-  const filch_thread_request request = {.placement = &runtime->placement,
-                                        .seat = FILCH_NO_SEAT,
-                                        .number = runtime->worker_places + 1 + worker->worker_index,
-                                        .stack_size = FILCH_MIN_STACK_SIZE,
-                                        .main = carrier_main,
-                                        .argument = carrier};
-  carrier->predecessor = carrier->thread;
-  const filch_status status = filch_thread_start(&request, &carrier->thread);
-  carrier->has_thread = status == FILCH_OK;
-  if (carrier->has_thread) {
-    filch_borrower_readmit(carrier->set->pool, &carrier->borrower);
-  } else {
-    carrier->thread = carrier->predecessor;
-  }
-  return status;
-}
-
-filch_status filch_carriers_start(filch_fiber_set *set) {
-  const uint32_t count = set->pool->runtime->worker_places;
-  const size_t words = filch_claim_words(count);
-  set->claims = calloc(count * words, sizeof *set->claims);
-  if (set->claims == NULL) return FILCH_NO_MEMORY;
-  set->carriers = aligned_alloc(alignof(filch_carrier), count * sizeof *set->carriers);
-  if (set->carriers == NULL) return FILCH_NO_MEMORY;
-  for (uint32_t i = 0; i < count; i++) {
-    set->carriers[i] = (filch_carrier){.inbox = IDLE, .borrower.preferred = &set->pool->places.workers[i], .set = set};
-    set->carriers[i].borrower.claims = &set->claims[i * words];
-  }
-  filch_lock_acquire(&set->lock);
-  const filch_status status = filch_carrier_ensure_thread(&set->carriers[0]);
-  filch_lock_release(&set->lock);
-  return status;
-}
-
-void filch_carriers_stop(filch_fiber_set *set) {
-  const uint32_t count = set->carriers != NULL ? set->pool->runtime->worker_places : 0;
-  filch_lock_acquire(&set->lock);
-  set->is_stopping = true;
-  filch_lock_release(&set->lock);
-  for (uint32_t i = 0; i < count; i++) (void)filch_borrower_dismiss(set->pool, &set->carriers[i].borrower, false);
-  for (uint32_t i = 0; i < count; i++) {
-    if (set->carriers[i].thread != NULL) filch_thread_join(set->carriers[i].thread);
-  }
+bool filch_carrier_use_place(filch_carrier *self, filch_pool_worker *place) {
+  begin_turn(self, place);
+  if (!(filch_place_is_open(place) ? take_turn(self) : serve_lender(self))) return false;
+  end_turn(self);
+  return true;
 }

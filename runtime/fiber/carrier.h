@@ -7,14 +7,12 @@
 /* A carrier's own locals. No user code runs on its stack. */
 #define FILCH_CARRIER_LOCALS ((filch_locals){.strand.is_paused = true})
 
-/* Makes the set's carriers, and starts the first, which never retires. The others start when they get a fiber. */
-filch_status filch_carriers_start(filch_fiber_set *set);
+/* For a new carrier, which is idle. */
+void filch_carrier_init_inbox(filch_carrier *carrier);
 
-/* Joins their threads, also after a failed start. The set has no fibers left, and never will have. */
-void filch_carriers_stop(filch_fiber_set *set);
-
-/* Under the set's lock. Starts the carrier's thread, unless it has one. */
-filch_status filch_carrier_ensure_thread(filch_carrier *carrier);
+/* On the carrier's thread. Runs fibers in the place for a turn, and gives it back. False in the child, if one forked.
+ */
+bool filch_carrier_use_place(filch_carrier *self, filch_pool_worker *place);
 
 static inline uint32_t filch_carrier_fiber_count(const filch_carrier *carrier) {
   return atomic_load_explicit(&carrier->fiber_count, memory_order_relaxed);
@@ -29,13 +27,28 @@ bool filch_carrier_make_ready(filch_fiber *fiber);
 /* The same, but the caller must see that the carrier has a place. */
 void filch_carrier_post(filch_fiber *fiber);
 
-/* Under the set's lock. Lets the fiber run in this lent place, instead of any other. Null withdraws the offer. */
-void filch_carrier_offer_place(filch_fiber *fiber, filch_pool_worker *place);
+/* Under the set's lock. Lets the fiber run under this loan, instead of any other. FILCH_NO_LOAN withdraws the offer. */
+void filch_carrier_offer_loan(filch_fiber *fiber, filch_loan loan);
+
+/* Null until the fiber has been posted or run. */
+static inline filch_carrier *filch_published_carrier(const filch_fiber *fiber) {
+  return atomic_load_explicit(&fiber->published_carrier, memory_order_seq_cst); /* Pairs with its publication. */
+}
+
+static inline filch_fiber *filch_carrier_holder(const filch_carrier *carrier) {
+  return atomic_load_explicit(&carrier->holder, memory_order_seq_cst); /* Pairs with the start of a hold. */
+}
 
 /* ---- On the running fiber's stack ---- */
 
 /* Puts the fiber behind all that are ready. It must suspend next. */
 void filch_carrier_requeue(filch_fiber *self);
+
+/* Takes one of the carrier's fibers from among those that are ready. False if it is not there. */
+bool filch_carrier_take_if_ready(filch_carrier *self, filch_fiber *fiber);
+
+/* With the carrier's locals in place. Runs that fiber until it suspends or ends. False in the child, if it forked. */
+bool filch_carrier_run(filch_carrier *self, filch_fiber *fiber);
 
 /* A hint that other fibers or jobs are waiting for this thread or its place. */
 bool filch_carrier_has_other_work(const filch_carrier *carrier);

@@ -24,7 +24,7 @@ enum {
 static void enter(filch_fiber *self, filch_locals *locals) {
   filch_pool_worker *const place = self->carrier->place;
   self->runner.is_place_busy = &place->runs_fiber;
-  locals->stands_for = place->member;
+  if (locals->stands_for != NULL) locals->stands_for = place->member;
   if (locals->stand_in != NULL) filch_stand_in_resume(locals->stand_in, place->member);
   filch_locals_swap(locals);
   self->carrier->resumed_at_ns = filch_is_observed() ? filch_clock_ns() : 0;
@@ -36,30 +36,56 @@ static void leave(const filch_fiber *self, filch_job job, filch_locals *locals) 
   filch_locals_swap(locals);
 }
 
-/* Everything that belongs to the fiber, but is kept in the thread, waits in this frame. */
-static void suspend(filch_fiber *self) {
-  const int saved_errno = errno;
-  filch_locals locals = FILCH_CARRIER_LOCALS;
-  filch_exception_state exceptions = {0};
+/* Everything that belongs to a fiber, but is kept in the thread. It waits on the fiber's stack while others run. */
+typedef struct thread_state {
+  filch_locals locals;
+  filch_exception_state exceptions;
+  int error_number;
   /* Inside filch_call_with_host_masks(), the thread has the application's CPU and signal masks. Other fibers must not
    * run with those. */
-  const bool has_host_masks = filch_thread_drop_host_masks();
-  filch_exception_state_swap(&exceptions);
-  leave(self, self->runner.entry.job, &locals);
-  if (locals.stand_in != NULL) filch_stand_in_suspend(locals.stand_in);
+  bool has_host_masks;
+} thread_state;
 
+static void save(filch_fiber *self, thread_state *state) {
+  *state = (thread_state){.locals = FILCH_CARRIER_LOCALS, .error_number = errno};
+  state->has_host_masks = filch_thread_drop_host_masks();
+  filch_exception_state_swap(&state->exceptions);
+  leave(self, self->runner.entry.job, &state->locals);
+  if (state->locals.stand_in != NULL) filch_stand_in_suspend(state->locals.stand_in);
+}
+
+static void restore(filch_fiber *self, thread_state *state) {
+  enter(self, &state->locals);
+  filch_exception_state_swap(&state->exceptions);
+  if (state->has_host_masks) filch_thread_take_host_masks();
+  errno = state->error_number;
+}
+
+static void suspend(filch_fiber *self) {
+  thread_state state;
+  save(self, &state);
   filch_cpu_context_switch(&self->cpu_context, &self->carrier->cpu_context, false);
+  restore(self, &state);
+}
 
-  enter(self, &locals);
-  filch_exception_state_swap(&exceptions);
-  if (has_host_masks) filch_thread_take_host_masks();
-  errno = saved_errno;
+/* The holder's stack stands in for the carrier's own meanwhile. */
+void filch_fiber_run_nested(filch_fiber *holder, filch_fiber *fiber) {
+  filch_carrier *const carrier = holder->carrier;
+  const filch_cpu_context own = carrier->cpu_context;
+  thread_state state;
+  save(holder, &state);
+  carrier->cpu_context.stack = holder->cpu_context.stack;
+  const bool is_parent = filch_carrier_run(carrier, fiber);
+  carrier->cpu_context = own;
+  if (!is_parent) state.locals.member = state.locals.stands_for = state.locals.stand_in = NULL; /* As in any child. */
+  restore(holder, &state);
 }
 
 __attribute__((noinline)) static void run_job(filch_fiber *self) {
   const filch_job job = self->runner.entry.job;
   filch_unsynced_list unsynced = {.knows_stack = true, .stack = self->cpu_context.stack};
   filch_locals locals = {.strand.is_paused = true, .unsynced = &unsynced, .fiber = self};
+  locals.stands_for = self->carrier->place->member;
   filch_self.fiber = NULL;
   enter(self, &locals);
   filch_runner_run_to_end(&self->runner);
@@ -92,8 +118,7 @@ void filch_fiber_resume(filch_fiber *fiber) {
 
 /* ---- Parking ---- */
 
-void filch_fiber_park(filch_fiber *self, filch_deadline deadline) {
-  const uint32_t parked = filch_is_in_group_task() ? BLOCKED : SUSPENDED;
+static void park(filch_fiber *self, uint32_t parked, filch_deadline deadline) {
   uint32_t state = AWAKE;
   /* Pairs with unparking, which then reads the carrier. */
   const bool is_parked =
@@ -102,7 +127,6 @@ void filch_fiber_park(filch_fiber *self, filch_deadline deadline) {
     (void)filch_futex_wait(&self->state, BLOCKED, deadline);
   } else if (is_parked) {
     FILCH_RACE_POINT("fiber: about to suspend");
-    self->has_suspended_under_job = false;
     if (deadline != FILCH_NO_DEADLINE) filch_reactor_set(&self->set->reactor, &self->timer, deadline);
     suspend(self);
     if (deadline != FILCH_NO_DEADLINE) filch_reactor_clear(&self->set->reactor, &self->timer);
@@ -110,6 +134,12 @@ void filch_fiber_park(filch_fiber *self, filch_deadline deadline) {
   /* Pairs with unparking: the fiber sees the reason for any unpark that this consumes. */
   (void)atomic_exchange_explicit(&self->state, AWAKE, memory_order_acquire);
 }
+
+void filch_fiber_park(filch_fiber *self, filch_deadline deadline) {
+  park(self, filch_is_in_group_task() ? BLOCKED : SUSPENDED, deadline);
+}
+
+void filch_fiber_park_blocking(filch_fiber *self) { park(self, BLOCKED, FILCH_NO_DEADLINE); }
 
 bool filch_fiber_unpark(filch_fiber *fiber) {
   /* Pairs with both ends of parking. */

@@ -11,6 +11,13 @@ void filch_fiber_resume(filch_fiber *fiber);
  * no reason. */
 void filch_fiber_park(filch_fiber *self, filch_deadline deadline);
 
+/* The same without a deadline, but it always blocks the thread. */
+void filch_fiber_park_blocking(filch_fiber *self);
+
+/* On the holder's stack. Runs a fiber of the same carrier, which has been taken from among the ready ones, until that
+ * suspends or ends. */
+void filch_fiber_run_nested(filch_fiber *holder, filch_fiber *fiber);
+
 /* From any thread, which must keep the fiber's pool alive meanwhile. Returns whether the fiber will run at once. */
 bool filch_fiber_unpark(filch_fiber *fiber);
 

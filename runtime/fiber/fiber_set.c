@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/fiber/assignment.h"
-#include "runtime/fiber/carrier.h"
+#include "runtime/fiber/carrier_threads.h"
 #include "runtime/fiber/fiber.h"
 #include "runtime/fiber/fiber_cache.h"
 #include "runtime/fiber/future_waits.h"
@@ -23,8 +23,7 @@ static void stop_set(filch_fiber_set *set) {
 static void free_set(filch_fiber_set *set) {
   filch_reactor_destroy(&set->reactor);
   filch_fiber_cache_destroy(set);
-  free(set->carriers);
-  free(set->claims);
+  filch_carriers_free(set);
   free(set);
 }
 
@@ -45,10 +44,10 @@ static void stop_threads(filch_pool *pool) {
   const bool was_working = filch_pause_work();
   FILCH_TSAN_ACQUIRE(set);
   stop_set(set);
-  filch_places_stop(pool); /* A worker may still be handing its place to a carrier. */
-  free_set(set);
   filch_resume_work(was_working);
 }
+
+static void free_fibers(filch_pool *pool) { free_set(filch_fiber_set_of(pool)); }
 
 static const filch_fiber_hooks hooks = {.park = filch_fiber_park,
                                         .unpark = filch_fiber_unpark,
@@ -60,9 +59,9 @@ static const filch_fiber_hooks hooks = {.park = filch_fiber_park,
                                         .interrupt = filch_fiber_interrupt,
                                         .await = filch_fiber_await,
                                         .help = filch_fiber_help,
-                                        .await_running_job = filch_fiber_await_running_job,
                                         .shut_down = shut_down,
-                                        .stop_threads = stop_threads};
+                                        .stop_threads = stop_threads,
+                                        .free_fibers = free_fibers};
 
 /* ---- Starting ---- */
 

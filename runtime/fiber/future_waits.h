@@ -3,7 +3,11 @@
  * A plain job that waits for a fiber of its own pool holds a place and a worker's thread, and the pool may have no
  * other. So the job helps. It follows the chain of fibers that wait for each other, and lends its place to those
  * fibers. If that chain ends at a job that is still queued, the helper takes the job out of turn: it starts a fiber,
- * and runs a plain job itself. It takes nothing that it does not depend on. */
+ * and runs a plain job itself. It takes nothing that it does not depend on.
+ *
+ * A group's task, a stolen task or a plain job on a fiber's stack helps in the same way, and that fiber is then its
+ * carrier's *holder*. It stays on its thread and keeps its worker index, so locks and scratch memory survive. It runs
+ * those of the carrier's fibers that it depends on, and no others. A chain ends at a holder, which sees to the rest. */
 #ifndef FILCH_FIBER_FUTURE_WAITS_H
 #define FILCH_FIBER_FUTURE_WAITS_H
 
@@ -15,11 +19,6 @@ filch_status filch_fiber_await(filch_fiber *self, filch_future *future, filch_de
 /* For a plain job or a task of the future's pool. Returns once the future's fiber has ended, or the caller's fiber has
  * been interrupted. */
 void filch_fiber_help(filch_future *future);
-
-/* For the same code, when it awaits a plain job that has started. No new fiber goes to a carrier that is held, so this
- * usually returns at once, and the caller blocks. But if the caller has already suspended the fiber beneath it, the
- * job's fibers may have come to this carrier meanwhile, so it suspends again until the future is ready. */
-void filch_fiber_await_running_job(filch_future *future);
 
 /* The pool's `end` hook. See fiber_hooks.h. */
 void filch_fiber_end(filch_fiber *fiber, filch_future *future);

@@ -5,15 +5,19 @@
 
 #include "runtime/fiber/reactor.h"
 #include "runtime/platform/context_switch.h"
+#include "runtime/pool/lending.h"
 #include "runtime/pool/state.h"
 
-/* A thread that runs fibers, and nothing else. A pool has as many carriers as places. See carrier.c. */
+/* A thread that runs fibers, and nothing else. See carrier.c. */
 typedef struct filch_carrier {
   /* Fibers that other threads have made ready, newest first; or a mark that says what the carrier is doing. */
   alignas(FILCH_CACHE_LINE) _Atomic(filch_fiber *) inbox;
+  /* The fiber that holds the thread while it waits for another, or null. Written under the set's lock. */
+  _Atomic(filch_fiber *) holder;
 
   alignas(FILCH_CACHE_LINE) filch_borrower borrower;
   struct filch_fiber_set *set;  /* Constant. */
+  filch_link link;              /* Among all the set's carriers. */
   _Atomic uint32_t fiber_count; /* Raised under the set's lock, or by the carrier itself. */
   bool has_thread;              /* Under the set's lock, like the next two. */
   filch_thread *thread;         /* It may have retired. */
@@ -33,14 +37,14 @@ typedef struct filch_carrier {
 
 /* A pool's fibers. */
 typedef struct filch_fiber_set {
-  filch_pool *pool; /* Constant, like the next four. */
+  filch_pool *pool; /* Constant, like the next three. */
   size_t max_fibers, stack_size;
-  filch_carrier *carriers;
-  uint64_t *claims; /* The memory for every carrier's claims on places. */
+  filch_carrier **carriers; /* One for each place. */
   filch_reactor reactor;
 
   filch_lock lock; /* "The fibers' lock". Guards the rest. */
   bool is_shut_down, is_stopping;
+  filch_list all_carriers; /* Also the extra ones. See assignment.c. */
   size_t live, made;
   struct filch_fiber_block *blocks; /* Every fiber, newest first. */
   filch_list warm_spares;           /* Their stacks have pages. Longest unused first. */
@@ -62,17 +66,17 @@ struct filch_fiber {
   filch_timer timer;
 
   _Atomic(filch_carrier *) published_carrier; /* A copy of `carrier` for lenders. Null until it is posted or run. */
-  _Atomic(filch_pool_worker *) lender; /* The place of a job that depends on the fiber. Written under the set's lock. */
+  _Atomic filch_loan loan; /* From a lender that depends on the fiber. Written under the set's lock. */
 
   /* Under the set's lock. See future_waits.h. */
-  filch_future *awaited;
+  filch_future *awaited, *held_for; /* What it waits for, suspended or holding its thread. */
   filch_wait_queue helpers;
   int64_t spare_since_ns;
 
   /* Only its carrier's thread uses these. */
+  bool is_ready; /* It is in the carrier's list. */
   bool has_begun, has_returned, has_ended, was_interrupted_at_future;
-  bool has_suspended_under_job; /* Its last park was for a plain job or a task on its stack. See future_waits.h. */
-  uint32_t yielded_in_turn;     /* The carrier's turn number at its last yield. */
+  uint32_t yielded_in_turn; /* The carrier's turn number at its last yield. */
   filch_cpu_context cpu_context;
 };
 

@@ -1,8 +1,10 @@
 filch_add_layer(pool
   admission.c
   backpressure.c
+  borrowing.c
   future.c
   inspect.c
+  lending.c
   lifecycle.c
   map.c
   places.c
@@ -11,4 +13,5 @@ filch_add_layer(pool
   runner.c
   sizing.c
   wait_queue.c
+  worker_threads.c
   workers.c)

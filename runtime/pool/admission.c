@@ -71,15 +71,22 @@ static filch_status run_or_discard(const submission *self) {
   return FILCH_OK;
 }
 
+/* Under the tail lock. Keeps the pool alive until the submit returns. */
+static void retain_pool(submission *self) {
+  if (!self->has_reference) filch_pool_retain(self->pool);
+  self->has_reference = true;
+}
+
 /* Under the tail lock, which it releases meanwhile. A full queue is no reason to turn a job away while some place is
  * idle, since that place is about to take a job and make room. Nobody announces that a place has become busy, so this
  * polls. */
-static void let_idle_places_catch_up(filch_pool *pool) {
+static void let_idle_places_catch_up(submission *self) {
+  filch_pool *const pool = self->pool;
   bool may_start_thread = true;
   while (!pool->is_shut_down && filch_queue_is_full(&pool->queue, pool->config.queue_capacity) &&
          filch_places_has_idle(pool, may_start_thread)) {
     const uint32_t removed = pool->queue.removed_seen;
-    filch_pool_retain(pool);
+    retain_pool(self);
     filch_lock_release(&pool->queue.tail_lock);
     if (atomic_load_explicit(&pool->places.has_start_failed, memory_order_relaxed)) filch_pool_notify(pool);
     may_start_thread = !atomic_load_explicit(&pool->places.has_start_failed, memory_order_relaxed);
@@ -88,7 +95,6 @@ static void let_idle_places_catch_up(filch_pool *pool) {
     if (filch_queue_removed(&pool->queue) == removed)
       (void)filch_futex_wait(&never_woken, 0, now_ns + FILCH_POLL_INTERVAL_NS);
     filch_lock_acquire(&pool->queue.tail_lock);
-    filch_pool_release(pool);
   }
 }
 
@@ -98,14 +104,13 @@ static filch_status attempt(void *context) {
   filch_pool *const pool = self->pool;
   if (pool->config.timing) self->entry.accepted_ns = filch_clock_ns();
   filch_lock_acquire(&pool->queue.tail_lock);
-  if (self->policy != FILCH_FULL_BLOCK) let_idle_places_catch_up(pool);
+  if (self->policy != FILCH_FULL_BLOCK) let_idle_places_catch_up(self);
   if (pool->is_shut_down) return refuse(pool, FILCH_SHUT_DOWN);
   if (!filch_queue_is_full(&pool->queue, pool->config.queue_capacity)) return enqueue(self, false);
   if (self->policy == FILCH_FULL_REJECT) return refuse(pool, FILCH_REJECTED);
   if (self->policy != FILCH_FULL_BLOCK) return run_or_discard(self);
   if (filch_works_for(pool)) return enqueue(self, true);
-  if (!self->has_reference) filch_pool_retain(pool);
-  self->has_reference = true;
+  retain_pool(self);
   return refuse(pool, FILCH_PENDING);
 }
 
@@ -117,7 +122,6 @@ static filch_status attempt_or_block(submission *self, filch_deadline deadline) 
     self->policy = FILCH_FULL_REJECT;
     status = attempt(self);
   }
-  filch_pool_release(self->pool);
   return status == FILCH_REJECTED ? FILCH_TIMED_OUT : status;
 }
 
@@ -154,6 +158,7 @@ filch_status filch_pool_admit(filch_pool *pool, filch_job job, void *argument, c
                                   ? admit_observed(&self, options->deadline)
                                   : attempt_or_block(&self, options->deadline);
   if (status == FILCH_SHUT_DOWN) FILCH_TSAN_ACQUIRE(&pool->is_shut_down);
+  if (self.has_reference) filch_pool_release(pool);
   if (status == FILCH_OK) return FILCH_OK;
   free(self.entry.future);
   if (future != NULL) *future = NULL;

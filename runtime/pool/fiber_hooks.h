@@ -32,11 +32,11 @@ typedef struct filch_fiber_hooks {
   /* ---- Waits for futures. See fiber/future_waits.h. ---- */
   filch_status (*await)(filch_fiber *self, filch_future *future, filch_deadline deadline);
   void (*help)(filch_future *future);
-  void (*await_running_job)(filch_future *future);
 
   /* ---- The pool's life ---- */
   void (*shut_down)(filch_pool *pool);
-  void (*stop_threads)(filch_pool *pool); /* In place of filch_places_stop(). Also frees the fibers. */
+  void (*stop_threads)(filch_pool *pool);
+  void (*free_fibers)(filch_pool *pool);
 } filch_fiber_hooks;
 
 /* Null until some pool is given fibers. It points to a constant, so any order of loading it will do. */

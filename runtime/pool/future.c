@@ -129,8 +129,6 @@ static void help(filch_future *future) {
     filch_fibers()->help(future);
   } else if (filch_future_take_job(future, FILCH_OK, &runner)) {
     filch_runner_run_inline(&runner);
-  } else if (filch_self.stands_for != NULL) {
-    filch_fibers()->await_running_job(future);
   }
 }
 

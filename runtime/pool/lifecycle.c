@@ -5,6 +5,7 @@
 #include "deque/tsan.h"
 #include "runtime/lifecycle/sized.h"
 #include "runtime/pool/state.h"
+#include "runtime/pool/worker_threads.h"
 
 enum { DEFAULT_CAPACITY = 1024 };
 #define DEFAULT_IDLE_NS INT64_C(60000000000)
@@ -34,6 +35,7 @@ filch_status filch_pool_create_sized(const filch_pool_config *config, size_t con
   if (made == NULL) return FILCH_NO_MEMORY;
   memset(made, 0, sizeof *made);
   made->config = own;
+  atomic_init(&made->memory_references, 1);
   made->fork_generation = filch_fork_generation();
   status = filch_places_start(made);
   if (status == FILCH_OK) {
@@ -49,22 +51,20 @@ static filch_status check_may_wait(const filch_pool *pool) {
   return status == FILCH_OK && filch_is_inside(pool) ? FILCH_WOULD_DEADLOCK : status;
 }
 
-/* A fiber waits as a thread does, so that its locks survive. */
-static bool block_until_idle(filch_pool *pool, filch_deadline deadline) {
+/* Under the head lock. A fiber waits as a thread does, so that its locks survive. False at the deadline. */
+static bool sleep_as_thread(filch_pool *pool, filch_deadline deadline) {
   filch_fiber *const fiber = filch_self.fiber;
   filch_self.fiber = NULL;
-  filch_lock *const lock = &pool->queue.head_lock;
-  filch_lock_acquire(lock);
-  const bool is_idle =
-      filch_pool_is_idle(pool) || filch_wait_queue_wait(&pool->idle_waiters, lock, deadline, false) == FILCH_OK;
-  filch_lock_release(lock);
+  const filch_status status = filch_wait_queue_wait(&pool->idle_waiters, &pool->queue.head_lock, deadline, false);
   filch_self.fiber = fiber;
-  return is_idle;
+  return status == FILCH_OK;
 }
 
 static bool await_idleness(filch_pool *pool, filch_deadline deadline) {
   const bool was_working = filch_pause_work();
-  const bool is_idle = block_until_idle(pool, deadline);
+  filch_lock_acquire(&pool->queue.head_lock);
+  const bool is_idle = filch_pool_is_idle(pool) || sleep_as_thread(pool, deadline);
+  filch_lock_release(&pool->queue.head_lock);
   if (was_working && is_idle) filch_strand_join(filch_join_point_take(&pool->join_point));
   filch_resume_work(was_working);
   return is_idle;
@@ -137,28 +137,46 @@ bool filch_pool_should_stop(const filch_pool *pool) {
 
 /* ---- Destroying ---- */
 
-/* In `references`. From then on they are released under the head lock, with a notification. */
+static void release_memory(filch_pool *pool) {
+  FILCH_TSAN_RELEASE(&pool->memory_references);
+  /* Pairs with the other holders' releases, so that their use comes before the free. */
+  if (atomic_fetch_sub_explicit(&pool->memory_references, 1, memory_order_acq_rel) != 1) return;
+  FILCH_TSAN_ACQUIRE(&pool->memory_references);
+  const bool was_working = filch_pause_work();
+  if (has_fibers(pool)) filch_fibers()->free_fibers(pool);
+  filch_places_free(pool);
+  free(pool);
+  filch_resume_work(was_working);
+}
+
+/* In `thread_references`. From then on they are released under the head lock, with a notification. */
 #define DESTROYER_WAITS (UINT32_C(1) << 31)
 
 void filch_pool_release(filch_pool *pool) {
-  uint32_t references = atomic_load_explicit(&pool->references, memory_order_relaxed);
-  while ((references & DESTROYER_WAITS) == 0) {
+  if (filch_pool_is_inherited(pool)) return;
+  if (filch_suspendable_fiber() != NULL) {
+    release_memory(pool);
+    return;
+  }
+  _Atomic uint32_t *const references = &pool->thread_references;
+  for (uint32_t count = atomic_load_explicit(references, memory_order_relaxed); (count & DESTROYER_WAITS) == 0;) {
     /* Pairs with the destroyer's look. */
-    if (atomic_compare_exchange_weak_explicit(&pool->references, &references, references - 1, memory_order_release,
+    if (atomic_compare_exchange_weak_explicit(references, &count, count - 1, memory_order_release,
                                               memory_order_relaxed))
       return;
   }
   filch_lock_acquire(&pool->queue.head_lock);
-  atomic_fetch_sub_explicit(&pool->references, 1, memory_order_relaxed);
+  atomic_fetch_sub_explicit(references, 1, memory_order_relaxed);
   filch_pool_unlock_head(pool);
 }
 
-/* The pool is idle, so each unlock notifies its idle waiters. A holder may be a fiber on this very thread. */
-static void await_references(filch_pool *pool) {
+/* The pool is idle, so each unlock notifies its idle waiters. */
+static void await_threads(filch_pool *pool) {
   filch_lock_acquire(&pool->queue.head_lock);
   /* Pairs with releasing. */
-  while ((atomic_fetch_or_explicit(&pool->references, DESTROYER_WAITS, memory_order_acquire) & ~DESTROYER_WAITS) != 0) {
-    (void)filch_wait_queue_wait(&pool->idle_waiters, &pool->queue.head_lock, FILCH_NO_DEADLINE, false);
+  while ((atomic_fetch_or_explicit(&pool->thread_references, DESTROYER_WAITS, memory_order_acquire) &
+          ~DESTROYER_WAITS) != 0) {
+    (void)sleep_as_thread(pool, FILCH_NO_DEADLINE);
   }
   filch_lock_release(&pool->queue.head_lock);
 }
@@ -169,15 +187,12 @@ filch_status filch_pool_destroy(filch_pool *pool) {
   if (status != FILCH_OK) return status;
   stop_accepting(pool, false);
   (void)await_idleness(pool, FILCH_NO_DEADLINE);
-  await_references(pool);
+  await_threads(pool);
   /* Whoever ended the last job, or released the last reference, may still hold a lock. */
   filch_queue_thaw(&pool->queue, filch_queue_freeze(&pool->queue));
   FILCH_TSAN_ACQUIRE(pool);
-  if (has_fibers(pool)) {
-    filch_fibers()->stop_threads(pool);
-  } else {
-    filch_places_stop(pool);
-  }
-  free(pool);
+  if (has_fibers(pool)) filch_fibers()->stop_threads(pool);
+  filch_places_stop(pool);
+  release_memory(pool);
   return FILCH_OK;
 }

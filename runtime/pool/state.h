@@ -34,8 +34,9 @@ struct filch_pool {
   /* Under the tail lock. */
   alignas(FILCH_CACHE_LINE) uint64_t rejected, caller_ran, overflowed;
   uint64_t unqueued; /* Jobs that were accepted, but never pushed. */
-  _Atomic uint32_t
-      references; /* Held by callers that will touch the pool again, though they have no lock and no job. */
+  /* Held by callers that will touch the pool again, though they have no lock and no job. Destroying waits for the
+   * threads. A fiber may need the destroyer's thread or place, so it only keeps the memory, as the creator does. */
+  _Atomic uint32_t thread_references, memory_references;
 
   /* Under the head lock. */
   alignas(FILCH_CACHE_LINE) filch_list runners; /* The active ones, except the workers'. */
@@ -83,10 +84,11 @@ static inline bool filch_pool_is_idle(const filch_pool *pool) {
 
 /* Before taking a lock, or under one. The pool is not freed until the reference is released. */
 static inline void filch_pool_retain(filch_pool *pool) {
-  atomic_fetch_add_explicit(&pool->references, 1, memory_order_relaxed);
+  atomic_fetch_add_explicit(filch_suspendable_fiber() != NULL ? &pool->memory_references : &pool->thread_references, 1,
+                            memory_order_relaxed);
 }
 
-/* The caller does not hold the head lock. */
+/* Under no lock. It may free the pool. */
 void filch_pool_release(filch_pool *pool);
 
 #endif

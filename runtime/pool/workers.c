@@ -5,6 +5,7 @@
 #include "deque/race_point.h"
 #include "runtime/pool/backpressure.h"
 #include "runtime/pool/future.h"
+#include "runtime/pool/worker_threads.h"
 #include "runtime/scheduler/broadcast.h"
 #include "runtime/scheduler/members.h"
 #include "runtime/scheduler/sleep.h"

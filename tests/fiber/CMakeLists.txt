@@ -3,6 +3,7 @@ set(fiber_sources
   channel_cases.c
   fairness_cases.c
   fork_join_cases.c
+  holder_cases.c
   holding_cases.c
   main.c
   mixed_cases.c

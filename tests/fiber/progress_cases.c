@@ -150,15 +150,16 @@ static int open_gate_and_destroy(void *argument) {
   OK(filch_channel_try_put(pool_and_gate[1], &(int){1}));
   for (filch_pool_stats stats = {0}; stats.completed < 2; nap_us(100))
     OK(filch_pool_snapshot(pool_and_gate[0], &stats));
-  return (int)filch_pool_destroy(pool_and_gate[0]);
+  OK(filch_pool_destroy(pool_and_gate[0]));
+  return filch_future_poll(pool_and_gate[2], NULL) != FILCH_PENDING; /* This fiber has held the thread. */
 }
 
-CASE(a_fiber_may_destroy_a_pool_in_which_others_of_its_thread_are_blocked) {
+CASE(a_fiber_holds_its_thread_while_it_destroys_a_pool_in_which_others_of_its_thread_are_blocked) {
   filch_pool *const pool = pool_of(1);
   filch_channel *const gate = channel_of(1);
   filch_pool *const full = full_pool(gate);
   filch_future *const submitter = start(pool, submit_one, full);
-  CHECK(finish(start(pool, open_gate_and_destroy, (void *[]){full, gate})) == 0);
+  CHECK(finish(start(pool, open_gate_and_destroy, (void *[]){full, gate, submitter})) == 0);
   CHECK(finish(submitter) == FILCH_SHUT_DOWN);
   OK(filch_pool_destroy(pool));
   OK(filch_channel_destroy(gate));

@@ -5,7 +5,9 @@
  * would finish with a thread for each actor. Either fewer plain jobs than workers ever wait, or all waits are for
  * children.
  *
- * While it runs, each actor checks that nobody else has its worker index, and that its thread stays the same. */
+ * While it runs, each actor checks that nobody else has its worker index, and that its thread stays the same. In nested
+ * programs an actor may also hold a lock and scratch memory across a group's wait, or a submit that may run the job.
+ * Only its descendants may then run on its thread, or with its worker index. */
 #ifndef FILCH_TESTS_FIBER_RANDOM_PROGRAM_H
 #define FILCH_TESTS_FIBER_RANDOM_PROGRAM_H
 
@@ -18,7 +20,7 @@
 
 enum { MOST_ACTORS = 14, MOST_STEPS = 24, MOST_LINKS = 8, MOST_PLACES = 5, PLAYED_STEPS = 160 };
 
-typedef enum step_kind { START, AWAIT_CHILD, PUT, GET, BORROW_TOKEN, YIELD, NAP, SPAWN, LOOP } step_kind;
+typedef enum step_kind { START, AWAIT_CHILD, PUT, GET, BORROW_TOKEN, YIELD, NAP, SPAWN, LOOP, HOLD } step_kind;
 
 typedef struct program_step {
   step_kind kind;
@@ -29,6 +31,7 @@ typedef struct program_actor {
   struct random_program *program;
   bool is_fiber, may_wait, has_ended, is_awaited;
   unsigned parent, step_count;
+  unsigned first_awaitable; /* A group's task waits only for the children that it has started. */
   program_step steps[MOST_STEPS];
   filch_future *future;
   size_t place;
@@ -44,12 +47,14 @@ typedef struct program_link {
 typedef struct random_program {
   dice random;
   unsigned workers, waiting_jobs, actor_count, link_count;
-  bool is_nested;
+  bool is_nested, is_caller_run;
   program_actor actors[MOST_ACTORS]; /* The first is the main thread. */
   program_link links[MOST_LINKS];
   filch_pool *pool;
   filch_channel *tokens; /* Shared by all. Whoever takes a token puts it back. */
+  pthread_t main_thread;
   _Atomic bool is_place_taken[MOST_PLACES];
+  _Atomic(const program_actor *) scratch_owners[MOST_PLACES];
 } random_program;
 
 /* ---- Making a program ---- */
@@ -88,7 +93,12 @@ static inline bool play_transfer(random_program *program, unsigned self, program
 
 /* False if the actor could not take such a step now. */
 static inline bool play_step(random_program *program, unsigned self, program_step *step) {
-  const program_actor *const actor = &program->actors[self];
+  program_actor *const actor = &program->actors[self];
+  if (step->kind == HOLD) {
+    if (self == 0 || !program->is_nested) return false;
+    actor->first_awaitable = program->actor_count;
+    return true;
+  }
   if (step->kind == START) {
     if (program->actor_count == MOST_ACTORS) return false;
     step->target = add_actor(program, self);
@@ -99,16 +109,17 @@ static inline bool play_step(random_program *program, unsigned self, program_ste
   if (step->kind == YIELD || step->kind == NAP) return true;
   if (step->kind == BORROW_TOKEN) return !program->is_nested;
   if (step->kind != AWAIT_CHILD) return !program->is_nested && play_transfer(program, self, step);
-  for (step->target = 1; step->target < program->actor_count; step->target++) {
+  for (step->target = actor->first_awaitable; step->target < program->actor_count; step->target++) {
     program_actor *const child = &program->actors[step->target];
-    if (child->parent == self && child->has_ended && !child->is_awaited) return child->is_awaited = true;
+    if (child->parent == self && child != actor && child->has_ended && !child->is_awaited)
+      return child->is_awaited = true;
   }
   return false;
 }
 
 static inline void play(random_program *program) {
-  static const step_kind kinds[] = {START, START, AWAIT_CHILD, AWAIT_CHILD,  PUT,   PUT, PUT,   GET,
-                                    GET,   GET,   GET,         BORROW_TOKEN, YIELD, NAP, SPAWN, LOOP};
+  static const step_kind kinds[] = {START, START, AWAIT_CHILD,  AWAIT_CHILD, PUT, PUT,   PUT,  GET, GET,
+                                    GET,   GET,   BORROW_TOKEN, YIELD,       NAP, SPAWN, LOOP, HOLD};
   program->actors[program->actor_count++] = (program_actor){.program = program, .may_wait = true};
   for (unsigned i = 0; i < PLAYED_STEPS; i++) {
     const unsigned self = draw_below(program, program->actor_count);
@@ -120,7 +131,7 @@ static inline void play(random_program *program) {
   }
   for (unsigned i = 1; program->is_nested && i < program->actor_count; i++) {
     program_actor *const parent = &program->actors[program->actors[i].parent];
-    if (program->actors[i].is_awaited || parent->step_count == MOST_STEPS) continue;
+    if (program->actors[i].is_awaited || i < parent->first_awaitable || parent->step_count == MOST_STEPS) continue;
     parent->steps[parent->step_count++] = (program_step){AWAIT_CHILD, i};
   }
 }
@@ -130,17 +141,49 @@ static inline void play(random_program *program) {
 /* The compiler may assume that pthread_self() never changes. */
 static pthread_t (*const volatile thread_of_caller)(void) = pthread_self;
 
+/* Whoever holds the lock that all code on this thread would take. */
+static _Thread_local const program_actor *lock_owner;
+
+static inline bool is_owner_or_descendant(const program_actor *actor, const program_actor *owner) {
+  while (owner != NULL && actor > owner) actor = &actor->program->actors[actor->parent];
+  return owner == NULL || actor == owner;
+}
+
+static inline bool has_place(const program_actor *self) {
+  return !pthread_equal(thread_of_caller(), self->program->main_thread);
+}
+
 static inline void take_place(program_actor *self) {
-  if (self == self->program->actors) return;
+  if (!has_place(self)) return;
   self->place = filch_worker_index();
   CHECK(self->place < self->program->workers && filch_slot() == self->place);
   CHECK(!atomic_exchange(&self->program->is_place_taken[self->place], true));
+  CHECK(is_owner_or_descendant(self, lock_owner));
+  CHECK(is_owner_or_descendant(self, self->program->scratch_owners[self->place]));
 }
 
 static inline void leave_place(const program_actor *self) {
-  if (self == self->program->actors) return;
+  if (!has_place(self)) return;
   CHECK(filch_worker_index() == self->place);
   CHECK(atomic_exchange(&self->program->is_place_taken[self->place], false));
+}
+
+typedef struct held_lock {
+  size_t place;
+  const program_actor *outer_lock_owner, *outer_scratch_owner;
+} held_lock;
+
+static inline held_lock take_lock(const program_actor *self) {
+  const size_t place = filch_worker_index();
+  const held_lock held = {place, lock_owner, atomic_exchange(&self->program->scratch_owners[place], self)};
+  lock_owner = self;
+  return held;
+}
+
+static inline void release_lock(const program_actor *self, held_lock held) {
+  CHECK(filch_worker_index() == held.place && lock_owner == self);
+  CHECK(atomic_exchange(&self->program->scratch_owners[held.place], held.outer_scratch_owner) == self);
+  lock_owner = held.outer_lock_owner;
 }
 
 static inline void count_items(size_t begin, size_t end, void *total) {
@@ -166,6 +209,34 @@ static inline void take_step(random_program *program, program_step step) {
   CHECK(total == (step.kind == LOOP ? 6 : 0));
 }
 
+static inline void take_steps(program_actor *self, unsigned first);
+
+typedef struct later_steps {
+  program_actor *actor;
+  unsigned first;
+} later_steps;
+
+static inline int take_steps_as_task(void *args) {
+  const later_steps *const later = args;
+  take_place(later->actor);
+  const held_lock held = take_lock(later->actor); /* The task may have been stolen. */
+  take_steps(later->actor, later->first);
+  release_lock(later->actor, held);
+  leave_place(later->actor);
+  return 0;
+}
+
+static inline void take_steps_in_group(program_actor *self, unsigned first) {
+  const held_lock held = take_lock(self);
+  leave_place(self);
+  filch_group group;
+  filch_group_init(&group);
+  filch_group_spawn(&group, take_steps_as_task, &(later_steps){self, first}, sizeof(later_steps));
+  OK(filch_group_wait(&group, NULL));
+  take_place(self);
+  release_lock(self, held);
+}
+
 /* A spawn stays outstanding during all the later steps. A plain job keeps its place except while it waits for a child.
  */
 static inline void take_steps(program_actor *self, unsigned first) {
@@ -179,9 +250,17 @@ static inline void take_steps(program_actor *self, unsigned first) {
       CHECK(filch_sync(fib, &task) == 8);
       return;
     }
-    const bool keeps_place = step.kind == LOOP || (!self->is_fiber && step.kind != AWAIT_CHILD);
+    if (step.kind == HOLD && has_place(self)) {
+      take_steps_in_group(self, i + 1);
+      return;
+    }
+    const bool may_run_job = step.kind == START && self->program->is_caller_run;
+    const bool keeps_place = step.kind == LOOP || (!self->is_fiber && step.kind != AWAIT_CHILD && !may_run_job);
+    const bool holds_lock = may_run_job && self->is_fiber;
+    const held_lock held = holds_lock ? take_lock(self) : (held_lock){0};
     if (!keeps_place) leave_place(self);
     take_step(self->program, step);
+    if (holds_lock) release_lock(self, held);
     if (!keeps_place) take_place(self);
     CHECK(pthread_equal(thread, thread_of_caller()));
   }
@@ -200,7 +279,9 @@ static inline void run_random_program(uint64_t seed) {
   random_program *const program = allocate(1, sizeof *program);
   program->random.state = mix(seed, 0);
   program->workers = 1 + draw_below(program, MOST_PLACES);
-  program->is_nested = draw_below(program, 4) == 0;
+  program->is_nested = draw_below(program, 3) == 0;
+  program->is_caller_run = program->is_nested && draw_below(program, 2) == 0;
+  program->main_thread = thread_of_caller();
   play(program);
   filch_pool_config config = {.workers = program->workers, .max_workers = program->workers, .stack_size = 1 << 20};
   if (draw_below(program, 3) == 0) config.workers = 1;
@@ -208,6 +289,10 @@ static inline void run_random_program(uint64_t seed) {
   config.lazy_start = draw_below(program, 4) == 0;
   config.fenced = draw_below(program, 4) == 0;
   config.queue_capacity = draw_below(program, 2) == 0 ? 2 : 0;
+  if (program->is_caller_run) {
+    config.when_full = FILCH_FULL_CALLER_RUNS;
+    config.queue_capacity = 1;
+  }
   OK(filch_pool_create(&config, &program->pool));
   program->tokens = channel_of(2);
   for (unsigned i = draw_below(program, 2); i < 2; i++) CHECK(put_one(program->tokens) == 0);

@@ -1,4 +1,4 @@
-/* A pool's wait: pool/workers.c, pool/places.c and fiber/carrier.c. There are WORKERS places, and THREADS at first.
+/* A pool's wait: pool/workers.c, the files of pool/places.h, and fiber/carrier.c. There are WORKERS places, and THREADS at first.
  *
  * A submitter queues JOBS jobs. The bits of FIBERS say which are fibers. A plain job may block for good, as long as one
  * place stays unblocked. A fiber may suspend once, and is then woken from outside. With SPAWNS it may first leave a

@@ -1,0 +1,174 @@
+/* Code on a fiber's stack that waits for another fiber, and must hold its thread and its worker index meanwhile. */
+#include <pthread.h>
+
+#include "tests/fiber/fixture.h"
+#include "tests/support/stealing.h"
+#include "tests/support/threads.h"
+
+static int run_in_group(filch_group_task task, void *argument) {
+  filch_group group;
+  filch_group_init(&group);
+  filch_group_spawn(&group, task, (void *)&argument, sizeof argument);
+  int error = 0;
+  (void)filch_group_wait(&group, &error);
+  return error;
+}
+
+/* ---- A mutex across the wait ---- */
+
+typedef struct scene {
+  filch_pool *pool;
+  filch_job region;
+  filch_channel *gate;
+  pthread_mutex_t mutex;
+  filch_future *rival;
+  _Atomic bool has_rival_begun;
+  latch has_waited;
+} scene;
+
+static int pass_gate_and_lock(void *argument) {
+  scene *const own = argument;
+  own->has_rival_begun = true;
+  CHECK(get_one(own->gate) == 0);
+  const int error = pthread_mutex_lock(&own->mutex); /* EDEADLK if this thread holds it. */
+  return error != 0 ? error : pthread_mutex_unlock(&own->mutex);
+}
+
+static int yield_and_sleep(void *unused) {
+  OK(filch_fiber_yield());
+  return (int)filch_fiber_sleep(100000) + do_nothing(unused);
+}
+
+static int await_fiber_and_job(void *pool) {
+  return finish(start(pool, yield_and_sleep, NULL)) + finish(submit(pool, do_nothing, NULL));
+}
+
+static int wake_rival_and_await_fiber(void *argument) {
+  const scene *const own = argument;
+  OK(filch_channel_try_put(own->gate, &(int){1}));
+  return finish(start(own->pool, await_fiber_and_job, own->pool));
+}
+
+static int wait_as_group_task(void *args) { return wake_rival_and_await_fiber(*(void **)args); }
+
+static int wait_in_group(void *argument) { return run_in_group(wait_as_group_task, argument); }
+
+static int wait_in_caller_run_job(void *argument) {
+  const scene *const own = argument;
+  OK(filch_pool_execute(own->pool, do_nothing, NULL));
+  return finish(submit(own->pool, wake_rival_and_await_fiber, argument));
+}
+
+static void wait_as_task(void *argument) {
+  CHECK(wake_rival_and_await_fiber(argument) == 0);
+  latch_open(&((scene *)argument)->has_waited);
+}
+
+static void outlast_wait(void *argument) { latch_wait(&((scene *)argument)->has_waited); }
+
+static void give_task_to_joiner(void *argument) { filch_join(outlast_wait, argument, wait_as_task, argument); }
+
+static int wait_in_stolen_task(void *argument) {
+  run_on_thief(give_task_to_joiner, argument);
+  return 0;
+}
+
+/* Any other worker is kept busy, so the rival shares this thread. */
+static void start_rival(scene *own) {
+  decoy busy;
+  if (filch_worker_count() > 1) send_decoy(&busy);
+  own->rival = start(own->pool, pass_gate_and_lock, own);
+  while (!own->has_rival_begun) OK(filch_fiber_yield());
+  if (filch_worker_count() > 1) recall_decoy(&busy);
+}
+
+static int lock_around_region(void *argument) {
+  scene *const own = argument;
+  start_rival(own);
+  const size_t index = filch_worker_index();
+  CHECK(pthread_mutex_lock(&own->mutex) == 0);
+  CHECK(own->region(own) == 0 && filch_worker_index() == index);
+  return pthread_mutex_unlock(&own->mutex);
+}
+
+static void hold_mutex_across(filch_job region, const filch_pool_config *config) {
+  scene own = {.region = region, .gate = channel_of(1), .has_waited = LATCH_CLOSED};
+  pthread_mutexattr_t checked;
+  CHECK(pthread_mutexattr_init(&checked) == 0 && pthread_mutexattr_settype(&checked, PTHREAD_MUTEX_ERRORCHECK) == 0);
+  CHECK(pthread_mutex_init(&own.mutex, &checked) == 0);
+  OK(filch_pool_create(config, &own.pool));
+  CHECK(finish(start(own.pool, lock_around_region, &own)) == 0 && finish(own.rival) == 0);
+  OK(filch_pool_destroy(own.pool));
+  OK(filch_channel_destroy(own.gate));
+  CHECK(pthread_mutex_destroy(&own.mutex) == 0 && pthread_mutexattr_destroy(&checked) == 0);
+}
+
+CASE(a_mutex_survives_a_groups_task_that_waits_for_a_fiber) {
+  hold_mutex_across(wait_in_group, &(filch_pool_config){.workers = 1});
+}
+
+CASE(a_mutex_survives_a_caller_run_job_that_waits_for_a_fiber) {
+  hold_mutex_across(wait_in_caller_run_job,
+                    &(filch_pool_config){.workers = 1, .queue_capacity = 1, .when_full = FILCH_FULL_CALLER_RUNS});
+}
+
+CASE(a_mutex_survives_a_stolen_task_that_waits_for_a_fiber) {
+  hold_mutex_across(wait_in_stolen_task, &(filch_pool_config){.workers = 2});
+}
+
+/* ---- Holders that need each other's threads ---- */
+
+typedef struct crossing {
+  filch_pool *pool;
+  filch_channel *gate;
+  pthread_barrier_t *barrier;
+  filch_future *child;
+  const struct crossing *other;
+  _Atomic bool has_child_begun;
+} crossing;
+
+static void meet(const crossing *own) { (void)pthread_barrier_wait(own->barrier); }
+
+static int announce_and_pass_gate(void *argument) {
+  crossing *const own = argument;
+  own->has_child_begun = true;
+  return get_one(own->gate);
+}
+
+static int await_others_child(void *args) {
+  const crossing *const own = *(void **)args;
+  meet(own);
+  OK(filch_channel_try_put(own->gate, &(int){1}));
+  return (int)filch_future_wait(own->other->child, NULL);
+}
+
+/* The two take turns to start a child while the other holds its thread, so each child is on its parent's. */
+static int start_child_and_cross(void *argument) {
+  crossing *const own = argument;
+  meet(own);
+  for (int turn = 0; turn < 2; turn++, meet(own)) {
+    if (turn != (own < own->other)) continue;
+    own->child = start(own->pool, announce_and_pass_gate, own);
+    while (!own->has_child_begun) OK(filch_fiber_yield());
+  }
+  return run_in_group(await_others_child, own);
+}
+
+CASE(two_holders_may_each_wait_for_a_fiber_of_the_others_thread) {
+  filch_pool *const pool = pool_of(2);
+  pthread_barrier_t barrier;
+  CHECK(pthread_barrier_init(&barrier, NULL, 2) == 0);
+  crossing sides[2];
+  filch_future *parents[2];
+  for (size_t i = 0; i < 2; i++) {
+    sides[i] = (crossing){.pool = pool, .gate = channel_of(1), .barrier = &barrier, .other = &sides[1 - i]};
+  }
+  parents[0] = start(pool, start_child_and_cross, &sides[0]);
+  AWAIT(workers_rest());
+  parents[1] = start(pool, start_child_and_cross, &sides[1]);
+  for (size_t i = 0; i < 2; i++) CHECK(finish(parents[i]) == 0);
+  for (size_t i = 0; i < 2; i++) CHECK(finish(sides[i].child) == 0);
+  OK(filch_pool_destroy(pool));
+  for (size_t i = 0; i < 2; i++) OK(filch_channel_destroy(sides[i].gate));
+  CHECK(pthread_barrier_destroy(&barrier) == 0);
+}
