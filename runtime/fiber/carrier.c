@@ -131,25 +131,40 @@ bool filch_carrier_has_other_work(const filch_carrier *carrier) {
 
 /* ---- A turn: the time for which a carrier holds one place ---- */
 
+static void note_running(filch_carrier *self, filch_fiber *fiber) {
+  self->running = fiber;
+  self->slice_end_ns = 0;
+  self->turn_length -= self->turn_length > 0;
+}
+
 /* The place stays busy afterwards if a fiber has lent it. */
 bool filch_carrier_run(filch_carrier *self, filch_fiber *fiber) {
   FILCH_ASSERT(fiber->carrier == self);
   publish_carrier(fiber);
-  self->slice_end_ns = 0;
-  self->turn_length -= self->turn_length > 0;
+  note_running(self, fiber);
   const bool was_busy = atomic_load_explicit(&self->place->runs_fiber, memory_order_relaxed);
   atomic_store_explicit(&self->place->runs_fiber, true, memory_order_release); /* Pairs with filch_places_has_idle(). */
-  filch_fiber_resume(fiber);
+  filch_fiber *const ended = filch_fiber_resume(fiber);
   atomic_store_explicit(&self->place->runs_fiber, was_busy, memory_order_relaxed);
   if (filch_pool_is_inherited(self->set->pool)) return false;
-  if (!fiber->has_ended) return true;
+  if (ended == NULL) return true;
   atomic_fetch_sub_explicit(&self->fiber_count, 1, memory_order_relaxed);
-  filch_fiber_cache_return(fiber);
+  filch_fiber_cache_return(ended);
   return true;
 }
 
 static filch_fiber *first_ready(const filch_carrier *self) {
   return self->ready.first != NULL ? FILCH_ELEMENT_OF(self->ready.first, filch_fiber) : NULL;
+}
+
+filch_fiber *filch_carrier_take_successor(filch_carrier *self) {
+  if (filch_place_loans(self->place) > 0 || is_called_for(self)) return NULL;
+  collect(self);
+  filch_fiber *const next = first_ready(self);
+  if (next == NULL || !next->has_begun) return NULL;
+  take(self, next);
+  note_running(self, next);
+  return next;
 }
 
 static void renew_turn(filch_carrier *self) {

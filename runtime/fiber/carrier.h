@@ -44,10 +44,13 @@ static inline filch_fiber *filch_carrier_holder(const filch_carrier *carrier) {
 /* Puts the fiber behind all that are ready. It must suspend next. */
 void filch_carrier_requeue(filch_fiber *self);
 
+/* Takes the fiber whose turn is next, which may be the suspending one. Null if the carrier must take over. */
+filch_fiber *filch_carrier_take_successor(filch_carrier *self);
+
 /* Takes one of the carrier's fibers from among those that are ready. False if it is not there. */
 bool filch_carrier_take_if_ready(filch_carrier *self, filch_fiber *fiber);
 
-/* With the carrier's locals in place. Runs that fiber until it suspends or ends. False in the child, if it forked. */
+/* Runs that fiber, and any successors. False in the child, if one forked. */
 bool filch_carrier_run(filch_carrier *self, filch_fiber *fiber);
 
 /* A hint that other fibers or jobs are waiting for this thread or its place. */

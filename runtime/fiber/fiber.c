@@ -9,6 +9,7 @@
 #include "runtime/observe/check_unsynced.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
+#include "runtime/scheduler/self.h"
 
 /* A fiber's `state`. Only its carrier resumes a fiber, so a fiber may be made ready before it has left its stack. */
 enum {
@@ -20,20 +21,22 @@ enum {
 
 /* ---- Switching ---- */
 
-/* Gives the thread the fiber's locals, in its carrier's present place. `locals` gets the carrier's. */
-static void enter(filch_fiber *self, filch_locals *locals) {
+/* Gives the thread the fiber's locals, in its carrier's present place. The thread has no member. */
+static inline void enter(filch_fiber *self, const filch_locals *locals) {
   filch_pool_worker *const place = self->carrier->place;
   self->runner.is_place_busy = &place->runs_fiber;
-  if (locals->stands_for != NULL) locals->stands_for = place->member;
   if (locals->stand_in != NULL) filch_stand_in_resume(locals->stand_in, place->member);
-  filch_locals_swap(locals);
+  if (locals->member != NULL) filch_self_switch(locals->member, locals->serial_depth);
+  filch_self = *locals;
+  filch_self.stands_for = place->member;
   self->carrier->resumed_at_ns = filch_is_observed() ? filch_clock_ns() : 0;
 }
 
-/* The reverse. The fiber's spawns stay stealable. */
-static void leave(const filch_fiber *self, filch_job job, filch_locals *locals) {
+/* Leaves the thread without a member, and the fiber's spawns stealable. Whatever runs next sets the other locals. */
+static inline void leave(const filch_fiber *self, filch_job job, filch_locals *locals) {
   if (self->carrier->resumed_at_ns != 0) filch_trace_job((uintptr_t)job, self->carrier->resumed_at_ns);
-  filch_locals_swap(locals);
+  *locals = filch_self;
+  if (locals->member != NULL) filch_self_switch(NULL, 0);
 }
 
 /* Everything that belongs to a fiber, but is kept in the thread. It waits on the fiber's stack while others run. */
@@ -46,25 +49,31 @@ typedef struct thread_state {
   bool has_host_masks;
 } thread_state;
 
-static void save(filch_fiber *self, thread_state *state) {
-  *state = (thread_state){.locals = FILCH_CARRIER_LOCALS, .error_number = errno};
+static inline void save(filch_fiber *self, thread_state *state) {
+  state->error_number = errno;
   state->has_host_masks = filch_thread_drop_host_masks();
+  state->exceptions = (filch_exception_state){0};
   filch_exception_state_swap(&state->exceptions);
   leave(self, self->runner.entry.job, &state->locals);
   if (state->locals.stand_in != NULL) filch_stand_in_suspend(state->locals.stand_in);
 }
 
-static void restore(filch_fiber *self, thread_state *state) {
+static inline void restore(filch_fiber *self, thread_state *state) {
   enter(self, &state->locals);
   filch_exception_state_swap(&state->exceptions);
   if (state->has_host_masks) filch_thread_take_host_masks();
   errno = state->error_number;
 }
 
+/* Goes straight to the next fiber, unless the carrier has something to decide. */
 static void suspend(filch_fiber *self) {
   thread_state state;
   save(self, &state);
-  filch_cpu_context_switch(&self->cpu_context, &self->carrier->cpu_context, false);
+  filch_fiber *const next = filch_carrier_take_successor(self->carrier);
+  if (next != self) {
+    filch_cpu_context_switch(&self->cpu_context, next != NULL ? &next->cpu_context : &self->carrier->cpu_context,
+                             false);
+  }
   restore(self, &state);
 }
 
@@ -75,18 +84,19 @@ void filch_fiber_run_nested(filch_fiber *holder, filch_fiber *fiber) {
   thread_state state;
   save(holder, &state);
   carrier->cpu_context.stack = holder->cpu_context.stack;
-  const bool is_parent = filch_carrier_run(carrier, fiber);
+  const bool is_child = !filch_carrier_run(carrier, fiber);
   carrier->cpu_context = own;
-  if (!is_parent) state.locals.member = state.locals.stands_for = state.locals.stand_in = NULL; /* As in any child. */
+  carrier->running = holder;
+  /* The child of a fork is in no runtime. */
+  if (is_child) state.locals.member = state.locals.stand_in = NULL;
   restore(holder, &state);
+  if (is_child) filch_self.stands_for = NULL;
 }
 
 __attribute__((noinline)) static void run_job(filch_fiber *self) {
   const filch_job job = self->runner.entry.job;
   filch_unsynced_list unsynced = {.knows_stack = true, .stack = self->cpu_context.stack};
   filch_locals locals = {.strand.is_paused = true, .unsynced = &unsynced, .fiber = self};
-  locals.stands_for = self->carrier->place->member;
-  filch_self.fiber = NULL;
   enter(self, &locals);
   filch_runner_run_to_end(&self->runner);
   leave(self, job, &locals);
@@ -101,19 +111,23 @@ static void fiber_main(void) {
   filch_cpu_context_switch(&self->cpu_context, &self->carrier->cpu_context, true);
 }
 
-void filch_fiber_resume(filch_fiber *fiber) {
+filch_fiber *filch_fiber_resume(filch_fiber *fiber) {
+  filch_carrier *const carrier = fiber->carrier;
   FILCH_ASSERT(filch_self.member == NULL && !fiber->has_ended);
   if (fiber->has_begun) {
-    filch_cpu_context_switch(&fiber->carrier->cpu_context, &fiber->cpu_context, false);
+    filch_cpu_context_switch(&carrier->cpu_context, &fiber->cpu_context, false);
   } else {
     FILCH_TSAN_ACQUIRE(fiber); /* From its stack's last user. */
     fiber->has_begun = true;
     filch_self.fiber = fiber; /* The argument of fiber_main(). */
-    filch_cpu_context_start(&fiber->carrier->cpu_context, &fiber->cpu_context, fiber_main);
+    filch_cpu_context_start(&carrier->cpu_context, &fiber->cpu_context, fiber_main);
   }
-  if (!fiber->has_ended) return;
-  filch_cpu_context_discard(&fiber->cpu_context);
-  FILCH_TSAN_RELEASE(fiber);
+  filch_self = FILCH_CARRIER_LOCALS;
+  filch_fiber *const last = carrier->running;
+  if (!last->has_ended) return NULL;
+  filch_cpu_context_discard(&last->cpu_context);
+  FILCH_TSAN_RELEASE(last);
+  return last;
 }
 
 /* ---- Parking ---- */

@@ -4,8 +4,9 @@
 
 #include "runtime/fiber/state.h"
 
-/* On its carrier's own stack: runs the fiber until it suspends or ends. */
-void filch_fiber_resume(filch_fiber *fiber);
+/* On its carrier's own stack. Runs the fiber and its successors, until one of them switches back. Returns that one if
+ * it has ended, and otherwise null. */
+filch_fiber *filch_fiber_resume(filch_fiber *fiber);
 
 /* Suspends the running fiber, or blocks its thread in a group's task. Returns after an unpark, at the deadline, or for
  * no reason. */

@@ -25,6 +25,7 @@ typedef struct filch_carrier {
 
   /* Only the carrier's thread uses these. */
   alignas(FILCH_CACHE_LINE) filch_list ready;
+  filch_fiber *running;
   filch_pool_worker *place; /* While it holds one. */
   uint32_t seat;            /* Where the thread is pinned, if the pool pins. */
   uint32_t next_compared;

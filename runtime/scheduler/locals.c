@@ -8,15 +8,6 @@
 
 FILCH_THREAD_LOCAL filch_locals filch_self;
 
-void filch_locals_swap(filch_locals *saved) {
-  const filch_locals own = filch_self;
-  if (saved->member != own.member || saved->serial_depth != own.serial_depth) {
-    filch_self_switch(saved->member, saved->serial_depth);
-  }
-  filch_self = *saved;
-  *saved = own;
-}
-
 void filch_detail_begin_serial(void) { filch_self_switch(filch_self.member, filch_self.serial_depth + 1); }
 
 filch_status filch_detail_end_serial(filch_status status) {

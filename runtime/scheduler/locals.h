@@ -53,10 +53,6 @@ typedef struct filch_locals {
 
 extern FILCH_THREAD_LOCAL filch_locals filch_self;
 
-/* Exchanges the thread's locals with the saved ones. If the member differs, spawns go to the new member's deque, and
- * whatever is queued in the old one stays stealable. */
-void filch_locals_swap(filch_locals *saved);
-
 typedef struct filch_inherited {
   void *context;
   filch_float_mode float_mode;
