@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(FILCH_HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.5)
+set(FILCH_OLDEST_HWLOC 2.5 CACHE INTERNAL "")
+pkg_check_modules(FILCH_HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=${FILCH_OLDEST_HWLOC})
 find_package(Threads REQUIRED)
 
 add_library(filch_platform OBJECT
@@ -15,6 +16,7 @@ add_library(filch_platform OBJECT
   heavy_fence.c
   host.c
   lock.c
+  module.c
   placement.c
   poller.c
   process.c
@@ -31,6 +33,6 @@ filch_library_options(filch_platform)
 target_link_libraries(filch_platform PUBLIC PkgConfig::FILCH_HWLOC Threads::Threads ${CMAKE_DL_LIBS})
 
 # Elsewhere the floating-point mode goes through <fenv.h>.
-if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+if(CMAKE_SIZEOF_VOID_P EQUAL 4 OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   target_link_libraries(filch_platform PUBLIC m)
 endif()

@@ -1,10 +1,11 @@
 #include "runtime/platform/exit.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stddef.h>
+
+#include "runtime/platform/module.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the ABI's names. A sanitizer's atexit handlers survive dlclose. */
 extern __attribute__((visibility("hidden"))) void *__dso_handle;
@@ -30,13 +31,11 @@ static bool may_be_in_signal_handler(void) {
   return false;
 }
 
-/* Takes a reference to this module, since a later exit handler may call dlclose while workers still run its code. A
- * module with no name is the program itself, which is never unloaded. */
+/* Takes a reference to this module, since a later exit handler may call dlclose while workers still run its code. The
+ * program itself is never unloaded. */
 static bool keep_module_loaded(void) {
-  Dl_info unused;
-  struct link_map *module = NULL;
-  if (dladdr1(&must_spare_threads, &unused, (void **)&module, RTLD_DL_LINKMAP) == 0) return false;
-  return module->l_name[0] == '\0' || dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+  const char *const path = filch_module_at((uintptr_t)&must_spare_threads).path;
+  return path == NULL || dlopen(path, RTLD_LAZY | RTLD_NOLOAD) != NULL;
 }
 
 /* Both exit and dlclose run this handler. exit runs it before the module's destructors, and dlclose after those that

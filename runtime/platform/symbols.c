@@ -1,8 +1,6 @@
 /* Reads the module's ELF symbol table, since dladdr knows only exported names and most loop bodies are static. */
 #include "runtime/platform/symbols.h"
 
-#include <dlfcn.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
@@ -11,6 +9,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "runtime/platform/module.h"
+#include "runtime/platform/program.h"
 
 typedef struct image {
   const char *bytes;
@@ -62,13 +63,15 @@ static char *name_in_file(const char *path, uintptr_t offset) {
   return name;
 }
 
+static const char *last_part_of(const char *path) {
+  const char *const slash = strrchr(path, '/');
+  return slash != NULL ? slash + 1 : path;
+}
+
 char *filch_function_name(uintptr_t function) {
-  Dl_info unused;
-  const struct link_map *module = NULL;
-  if (dladdr1((const void *)function, &unused, (void **)&module, RTLD_DL_LINKMAP) == 0) module = NULL;
-  const bool is_program = module == NULL || module->l_name[0] == '\0';
-  const uintptr_t offset = function - (module != NULL ? module->l_addr : 0);
-  char *name = name_in_file(is_program ? "/proc/self/exe" : module->l_name, offset);
-  const char *const file = is_program ? program_invocation_short_name : basename(module->l_name);
+  const filch_module module = filch_module_at(function);
+  const uintptr_t offset = function - module.load_bias;
+  char *name = name_in_file(module.path != NULL ? module.path : "/proc/self/exe", offset);
+  const char *const file = module.path != NULL ? last_part_of(module.path) : filch_program_name();
   return name != NULL || asprintf(&name, "%s+0x%" PRIxPTR, file, offset) >= 0 ? name : NULL;
 }
