@@ -1,13 +1,15 @@
 #include "runtime/platform/heavy_fence.h"
 
 #include <errno.h>
-#include <linux/membarrier.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/platform/errno_guard.h"
+
+/* The values of <linux/membarrier.h>, which a musl system need not have. */
+enum { PRIVATE_EXPEDITED = 1 << 3, REGISTER_PRIVATE_EXPEDITED = 1 << 4 };
 
 /* A forked child inherits both the kernel's registration and this flag. */
 static atomic_bool is_enabled;
@@ -28,12 +30,12 @@ static bool has_one_thread(void) {
   return has_one;
 }
 
-bool filch_heavy_fence(void) { return membarrier_succeeds(MEMBARRIER_CMD_PRIVATE_EXPEDITED); }
+bool filch_heavy_fence(void) { return membarrier_succeeds(PRIVATE_EXPEDITED); }
 
 bool filch_heavy_fence_enable(void) {
   /* Acquire pairs with the store below, so that this thread's fences come after the registration. */
   if (atomic_load_explicit(&is_enabled, memory_order_acquire)) return filch_heavy_fence();
-  if (!membarrier_succeeds(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) || !filch_heavy_fence()) return false;
+  if (!membarrier_succeeds(REGISTER_PRIVATE_EXPEDITED) || !filch_heavy_fence()) return false;
   atomic_store_explicit(&is_enabled, true, memory_order_release); /* Pairs with the load above. */
   return true;
 }

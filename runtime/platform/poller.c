@@ -7,10 +7,7 @@
 
 #include "runtime/platform/clock.h"
 #include "runtime/platform/errno_guard.h"
-
-static struct timespec timespec_of(int64_t time_ns) {
-  return (struct timespec){.tv_sec = (time_t)(time_ns / 1000000000), .tv_nsec = (long)(time_ns % 1000000000)};
-}
+#include "runtime/platform/timespec.h"
 
 static filch_status status_of_errno(void) {
   if (errno == EMFILE || errno == ENFILE || errno == ENOSPC) return FILCH_NO_DESCRIPTOR;
@@ -41,7 +38,7 @@ void filch_poller_close(const filch_poller *poller) {
 
 void filch_poller_set_alarm(const filch_poller *poller, int64_t at_ns) {
   struct itimerspec setting = {0}; /* Zero disarms. */
-  if (at_ns != FILCH_NEVER_NS) setting.it_value = timespec_of(at_ns > 0 ? at_ns : 1);
+  if (at_ns != FILCH_NEVER_NS) setting.it_value = filch_timespec_of(at_ns > 0 ? at_ns : 1);
   timerfd_settime(poller->alarm, TFD_TIMER_ABSTIME, &setting, NULL);
 }
 
@@ -81,7 +78,7 @@ filch_status filch_poll_descriptor(int descriptor, short events, int64_t deadlin
   int ready = 0;
   do {
     const int64_t now_ns = filch_clock_ns();
-    const struct timespec left = timespec_of(deadline_ns > now_ns ? deadline_ns - now_ns : 0);
+    const struct timespec left = filch_timespec_of(deadline_ns > now_ns ? deadline_ns - now_ns : 0);
     ready = ppoll(&asked, 1, deadline_ns != FILCH_NEVER_NS ? &left : NULL, NULL);
   } while (ready < 0 && errno == EINTR);
   filch_status status = ready < 0 ? status_of_errno() : FILCH_TIMED_OUT;
