@@ -1,8 +1,10 @@
 /* On x86-64 and aarch64 a switch is a function call that returns on another stack. Elsewhere it is libc's, which also
- * sets the signal mask by a system call. libc's is used with hardware shadow stacks too, since it switches those. */
+ * sets the signal mask by a system call. libc's is used with hardware shadow stacks too, since it switches those.
+ * musl has no switch, and turns on no shadow stack. */
 #include "runtime/platform/context_switch.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <ucontext.h>
 
 /* Weak, so that an ordinary library serves a sanitized program too, and needs no C++ runtime. */
@@ -128,6 +130,8 @@ static bool can_switch_directly(void) { return true; }
 
 /* ---- libc's switch ---- */
 
+#if defined(__GLIBC__) || !defined(HAS_DIRECT_SWITCH)
+
 /* AddressSanitizer answers swapcontext with a warning, and by forgetting the stack's red zones.
  * ThreadSanitizer has been told of the switch by now, and would record this call on the wrong context. */
 NO_RED_ZONES __attribute__((noinline, no_sanitize_thread)) static void switch_by_libc(filch_cpu_context *from,
@@ -155,6 +159,15 @@ __attribute__((noinline)) static void start_by_libc(filch_cpu_context *from, fil
   to->registers = &first;
   filch_cpu_context_switch(from, to, false);
 }
+
+#else
+
+static void switch_by_libc(filch_cpu_context *from, filch_cpu_context *to) { (void)from, (void)to, abort(); }
+static void start_by_libc(filch_cpu_context *from, filch_cpu_context *to, void (*entry)(void)) {
+  (void)from, (void)to, (void)entry, abort();
+}
+
+#endif
 
 /* ---- Either ---- */
 

@@ -5,7 +5,9 @@
 #include <link.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "runtime/platform/errno_guard.h"
 
@@ -62,6 +64,21 @@ bool filch_stack_map(filch_stack *stack, size_t usable) {
 
 void filch_stack_unmap(const filch_stack *stack) { munmap(stack->lowest - GUARD_SIZE, GUARD_SIZE + stack->size); }
 
+/* Of the main thread's stack, musl reports only the part that has been touched. It may grow to its limit, which counts
+ * from the very top, where the kernel puts the program's path. */
+static filch_stack with_room_to_grow(filch_stack stack) {
+#ifndef __GLIBC__
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= SIZE_MAX / 2) return (filch_stack){0};
+  const size_t reach = getauxval(AT_EXECFN) - (uintptr_t)stack.lowest;
+  if (reach < limit.rlim_cur) {
+    stack.lowest -= limit.rlim_cur - reach;
+    stack.size += limit.rlim_cur - reach;
+  }
+#endif
+  return stack;
+}
+
 filch_stack filch_stack_of_this_thread(void) {
   const filch_errno_guard guard = filch_errno_guard_begin();
   void *lowest = NULL;
@@ -71,6 +88,7 @@ filch_stack filch_stack_of_this_thread(void) {
     pthread_attr_getstack(&attributes, &lowest, &size);
     pthread_attr_destroy(&attributes);
   }
+  const filch_stack stack = with_room_to_grow((filch_stack){.lowest = lowest, .size = size});
   filch_errno_guard_end(guard);
-  return (filch_stack){.lowest = lowest, .size = size};
+  return stack;
 }

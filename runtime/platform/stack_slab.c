@@ -16,9 +16,13 @@ enum { MARGIN = 2 << 20 };
 #define MADV_GUARD_INSTALL 102
 #endif
 
+/* qemu-user accepts any advice, even one that does not exist, and installs no guard. */
+static bool is_advice_heeded(char *page) { return madvise(page, GUARD_SIZE, INT16_MAX) != 0; }
+
 /* Linux 6.13 can guard pages without splitting their mapping. */
-static bool guard(char *start) {
-  return madvise(start, GUARD_SIZE, MADV_GUARD_INSTALL) == 0 || mprotect(start, GUARD_SIZE, PROT_NONE) == 0;
+static bool guard(char *start, bool may_advise) {
+  return (may_advise && madvise(start, GUARD_SIZE, MADV_GUARD_INSTALL) == 0) ||
+         mprotect(start, GUARD_SIZE, PROT_NONE) == 0;
 }
 
 static size_t mapped_size(const filch_slab *slab) { return MARGIN + slab->count * slab->stride + MARGIN; }
@@ -29,8 +33,9 @@ static bool map(filch_slab *slab) {
   if (mapping == MAP_FAILED) return false;
   madvise(mapping, mapped_size(slab), MADV_NOHUGEPAGE); /* Or the first touch could commit megabytes. */
   slab->start = mapping + MARGIN;
+  const bool may_advise = is_advice_heeded(slab->start);
   size_t guarded = 0;
-  while (guarded < slab->count && guard(slab->start + guarded * slab->stride)) guarded++;
+  while (guarded < slab->count && guard(slab->start + guarded * slab->stride, may_advise)) guarded++;
   if (guarded < slab->count) filch_slab_unmap(slab);
   return guarded == slab->count;
 }
