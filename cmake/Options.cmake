@@ -16,6 +16,9 @@ function(filch_library_options target)
   filch_compile_options(${target})
   target_compile_definitions(${target} PRIVATE
     FILCH_DETAIL_LIBRARY $<$<NOT:$<BOOL:${BUILD_SHARED_LIBS}>>:FILCH_DETAIL_STATIC>)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    target_compile_definitions(${target} PRIVATE _FILE_OFFSET_BITS=64) # For long traces, and large inode numbers.
+  endif()
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   if(FILCH_HAS_MEMSET_STRATEGY)
     target_compile_options(${target} PRIVATE ${filch_clear_with_stores})

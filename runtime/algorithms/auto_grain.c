@@ -23,7 +23,7 @@ filch_loop_history *filch_history_of(uint16_t key) {
 
 void filch_remember_loop(const filch_loop_plan *plan, uint64_t ticks) {
   const size_t affordable =
-      ticks / FILCH_PIECE_TICKS < FILCH_MAX_WORKERS ? ticks / FILCH_PIECE_TICKS : FILCH_MAX_WORKERS;
+      ticks / FILCH_PIECE_TICKS < FILCH_MAX_WORKERS ? (size_t)(ticks / FILCH_PIECE_TICKS) : FILCH_MAX_WORKERS;
   filch_loop_history *const own = filch_history_of(plan->key);
   own->pieces = (uint8_t)filch_min_size(filch_max_size(affordable, plan->least_pieces), UINT8_MAX);
   /* Another number of shares would move every index to another core, so small changes are ignored. */

@@ -6,14 +6,17 @@
 
 typedef FILCH_DETAIL_ATOMIC(void *) filch_detail_slot;
 
+/* On i386, C++ would align it to 4 bytes and C to 8. */
+typedef FILCH_DETAIL_ATOMIC(int64_t) filch_detail_index __attribute__((aligned(8)));
+
 /* Push and pop each test one limit, and leave every rare case to a slow path in the library. The owner sets the limits.
  * A thief that wants tasks "trips" them: it stores values that send the owner's next operation to the slow path. */
 typedef struct filch_detail_cursor {
-  FILCH_DETAIL_ATOMIC(int64_t) bottom;       /* The next entry's index. Only the owner writes it. */
-  uintptr_t origin;                          /* Entry i is at origin + i slots, until the ring wraps. Owner only. */
-  FILCH_DETAIL_ATOMIC(int64_t) push_limit;   /* A push that raises bottom to this value or above is slow. */
-  FILCH_DETAIL_ATOMIC(int64_t) pop_limit;    /* A pop that lowers bottom below this value is slow. */
-  FILCH_DETAIL_ATOMIC(int64_t) demand_limit; /* While bottom is below this value, more tasks may be wanted. */
+  filch_detail_index bottom;       /* The next entry's index. Only the owner writes it. */
+  uintptr_t origin;                /* Entry i is at origin + i slots, until the ring wraps. Owner only. */
+  filch_detail_index push_limit;   /* A push that raises bottom to this value or above is slow. */
+  filch_detail_index pop_limit;    /* A pop that lowers bottom below this value is slow. */
+  filch_detail_index demand_limit; /* While bottom is below this value, more tasks may be wanted. */
 } filch_detail_cursor;
 
 /* A relaxed load. gcc spends a saved register on reaching an atomic field of a thread-local struct, but not a volatile
