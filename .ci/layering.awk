@@ -1,6 +1,10 @@
 # The rules of .ci/layering for includes.
 BEGIN {
-  platform_only = "^(hwloc.*|(pthread|threads|sched|semaphore|time|ucontext|syscall|sys/(mman|time|syscall)|linux/(futex|membarrier))\\.h)$"
+  # The system's headers that any layer may include. The rest are Linux's or glibc's, or are wrapped by the platform layer.
+  portable = "^((assert|ctype|errno|fcntl|float|inttypes|limits|math|poll|std(align|arg|atomic|bool|def|int|io|lib|noreturn)" \
+    "|strings?|sys/(stat|types)|unistd)\\.h|type_traits)$"
+  # What the compiler would let through: a system's macros, its files, and glibc's own names.
+  unportable = "__linux|__gnu_linux|__GLIBC|_(GNU|DEFAULT|BSD|XOPEN)_SOURCE|tls_model|\"/(proc|sys)[/\"]|_np[ \t]*\\(|__libc_"
   project_path = "^(include|deque|runtime|examples|tests|perf)/"
 }
 
@@ -25,7 +29,12 @@ own != "" && /^[ \t]*#[ \t]*include[ \t]*["<]/ {
     reject(header " is not written from the root of the checkout")
   } else if (header ~ project_path) {
     if (!may_use(own, other)) reject(header " is not below " own)
-  } else if (header ~ platform_only && own != "runtime/platform/") {
+  } else if (header !~ portable && own != "runtime/platform/") {
     reject(header " belongs in runtime/platform/")
   }
+}
+
+# The inline code chooses its thread-local model in the headers, where the portable one is the default.
+own != "runtime/platform/" && FILENAME !~ /^include\/filch\/detail\/(compiler|record)\.h$/ && match($0, unportable) {
+  reject(substr($0, RSTART, RLENGTH) " belongs in runtime/platform/")
 }
