@@ -1,7 +1,13 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 include(${filch_SOURCE_DIR}/cmake/Variants.cmake)
+
+# The C++ tests are left out if there is no compiler for them.
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+endif()
 
 # One Criterion executable, as one CTest test. Criterion's own timeouts are unreliable with several jobs, so it runs
 # one case at a time and CTest bounds the whole.
@@ -14,8 +20,15 @@ function(filch_add_test)
   set_tests_properties(${test_NAME} PROPERTIES TIMEOUT 300)
 endfunction()
 
-file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
-list(TRANSFORM suites REPLACE "/CMakeLists.txt" "")
+# On another platform only the target portable_tests is built, which needs no Criterion.
+if(FILCH_PORTABLE_TESTS)
+  add_library(PkgConfig::CRITERION INTERFACE IMPORTED)
+  set(suites api deque/concurrent fiber stress portable)
+else()
+  pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+  file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  list(TRANSFORM suites REPLACE "/CMakeLists.txt" "")
+endif()
 if(NOT FILCH_BUILD_EXAMPLES)
   list(REMOVE_ITEM suites examples)
 endif()

@@ -34,12 +34,9 @@ target_link_libraries(fiber_races PRIVATE pool_with_race_points filch_platform f
 add_test(NAME fiber_races COMMAND fiber_races)
 set_tests_properties(fiber_races PROPERTIES TIMEOUT 60)
 
-include(CheckLanguage)
-check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)
   return()
 endif()
-enable_language(CXX)
 add_executable(fiber_exceptions exceptions.cpp)
 filch_compile_options(fiber_exceptions)
 target_link_libraries(fiber_exceptions PRIVATE filch::fiber)

@@ -56,10 +56,16 @@ static void exit_in_explicit_runtime(void) {
 
 static void work_in_handler(void) { require_parallel_results(NULL); }
 
-/* glibc gives constructors the arguments of main. */
-__attribute__((constructor)) static void before_main(int count, char **arguments) {
-  REQUIRE(count == 2);
-  scenario = arguments[1];
+/* musl gives constructors no arguments. */
+static const char *read_first_argument(void) {
+  static char words[8192];
+  FILE *const file = fopen("/proc/self/cmdline", "re");
+  REQUIRE(file != NULL && fread(words, 1, sizeof words - 2, file) > 0 && fclose(file) == 0);
+  return words + strlen(words) + 1;
+}
+
+__attribute__((constructor)) static void before_main(void) {
+  scenario = read_first_argument();
   use_default_workers("3");
   if (is_scenario("constructor")) require_parallel_results(NULL);
 }

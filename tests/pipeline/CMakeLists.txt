@@ -9,12 +9,9 @@ filch_add_test(NAME pipeline
   LIBRARIES filch_deque filch_platform filch_scheduler filch_lifecycle filch_observe filch_algorithms filch_groups filch_pool m)
 target_link_options(pipeline_test PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc,--wrap=filch_group_try_to_queue)
 
-include(CheckLanguage)
-check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)
   return()
 endif()
-enable_language(CXX)
 add_executable(pipeline_lambdas lambdas.cpp)
 filch_compile_options(pipeline_lambdas)
 target_link_libraries(pipeline_lambdas PRIVATE filch::filch)

@@ -12,12 +12,9 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   endforeach()
 endif()
 
-include(CheckLanguage)
-check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)
   return()
 endif()
-enable_language(CXX)
 add_test(NAME core_headers_cxx COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${CMAKE_CXX_COMPILER} c++ c++17 c++20)
 
 foreach(name usage exceptions records scratch)

@@ -1,15 +1,4 @@
-# Plain executables that need only libc. The directory is also a project of its own, so that it can be cross-built
-# without hwloc or Criterion.
-if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
-  cmake_minimum_required(VERSION 3.21)
-  project(filch_deque_tests LANGUAGES C)
-  cmake_path(SET filch_SOURCE_DIR NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../../..)
-  include(${filch_SOURCE_DIR}/cmake/Options.cmake)
-  add_subdirectory(${filch_SOURCE_DIR}/deque deque)
-  find_package(Threads REQUIRED)
-  enable_testing()
-endif()
-
+# Plain executables that need only libc.
 function(add_deque_program name)
   add_executable(${name} ${ARGN})
   filch_compile_options(${name})
