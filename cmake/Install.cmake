@@ -36,6 +36,20 @@ install(TARGETS filch filch-fiber EXPORT filch-targets)
 install(EXPORT filch-targets NAMESPACE filch:: DESTINATION ${config_directory})
 install(FILES runtime/observe/filch-gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/filch)
 
+# What hwloc's archive needs in turn, for a fully static program. A library that has no archive is left out, as libudev
+# is on Debian, since it could only make the link fail.
+function(filch_find_static_hwloc_flags result)
+  list(TRANSFORM FILCH_HWLOC_STATIC_LIBRARY_DIRS PREPEND -L OUTPUT_VARIABLE flags)
+  foreach(name IN LISTS FILCH_HWLOC_STATIC_LIBRARIES)
+    find_library(archive_of_${name} lib${name}.a HINTS ${FILCH_HWLOC_STATIC_LIBRARY_DIRS} NO_CACHE)
+    if(archive_of_${name})
+      list(APPEND flags -l${name})
+    endif()
+  endforeach()
+  list(JOIN flags " " flags)
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()
+
 # An archive's dependencies go in Libs, so that it links with or without --static. They are flags and not a Requires
 # line, because --static would then add hwloc's own -ludev, which Debian does not install with it.
 set(flags "")
@@ -44,6 +58,7 @@ set(fiber_library "")
 if(NOT BUILD_SHARED_LIBS)
   set(flags -DFILCH_DETAIL_STATIC)
   list(APPEND libraries ${FILCH_HWLOC_LDFLAGS} -pthread -ldl -lm)
+  filch_find_static_hwloc_flags(pc_private_libs)
   set(fiber_library -lfilch-fiber)
 endif()
 if(FILCH_CHECKED)
