@@ -8,7 +8,7 @@
 #include "runtime/algorithms/sort_kernel.h"
 #include "runtime/algorithms/sort_permutation.h"
 #include "runtime/lifecycle/default_runtime.h"
-#include "runtime/observe/hooks.h"
+#include "runtime/observe/thread_profile.h"
 
 /* A profile should show how far the sort can scale, so a profiled sort is cut for at least this many workers. */
 enum { PROFILED_WORKERS = 64 };
@@ -102,6 +102,8 @@ static size_t piece_length(size_t count, size_t pieces_per_worker, size_t least,
   size_t workers = filch_worker_count();
   if (filch_is_profiling()) {
     filch_observe_demand();
+    filch_mark_site_automatic((filch_site_key){.kind = FILCH_SITE_TASK, .function = (uintptr_t)sort_range});
+    filch_mark_site_automatic((filch_site_key){.kind = FILCH_SITE_TASK, .function = (uintptr_t)merge_runs});
     if (workers < PROFILED_WORKERS) workers = PROFILED_WORKERS;
   }
   return filch_clamp(count / (pieces_per_worker * workers), least, most);

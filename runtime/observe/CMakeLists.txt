@@ -5,6 +5,7 @@ filch_add_layer(observe
   json.c
   thread_profile.c
   marked_task.c
+  outline.c
   profile.c
   recording.c
   strand.c

@@ -12,6 +12,7 @@ static void switch_activity(filch_thread_profile *thread, filch_activity activit
 }
 
 void filch_observe_activity(filch_activity activity) {
+  filch_trace_note_thread();
   filch_thread_profile *const thread = filch_own_thread_profile();
   if (thread == NULL) return;
   filch_lock_acquire(&thread->lock);

@@ -1,9 +1,17 @@
 #include "runtime/observe/hooks.h"
 
+#include "runtime/observe/trace.h"
+
+/* Every thread that hands out work comes here, even if it never steals or sleeps. */
+static bool enter_library(void) {
+  filch_trace_note_thread();
+  return filch_is_profiling() && filch_observe_pause();
+}
+
 /* The scheduler's use of this table is what makes a static link include the recorder, so that FILCH_PROFILE works in a
  * program that never calls it. */
 const filch_observer_hooks filch_observer = {
-    .pause = filch_observe_pause,
+    .pause = enter_library,
     .resume = filch_observe_resume,
     .spawn = filch_observe_spawn,
     .sync = filch_observe_sync,

@@ -16,4 +16,7 @@ void filch_observe_theft(const filch_theft *theft);
 void filch_observe_thread_exit(void);
 void filch_observe_fork_in_child(void);
 
+/* A loop was cut by time. Unlike filch_observe_demand(), it says nothing of the code around the loop. */
+void filch_observe_automatic_grain(void);
+
 #endif

@@ -38,16 +38,14 @@ void filch_observe_spawn(filch_detail_record *record) {
   task_profile *const task = malloc(sizeof *task);
   if (task == NULL) return;
   *task = (task_profile){.run = atomic_load_explicit(&record->run, memory_order_relaxed),
-                         .branch.end = filch_strand_fork()};
+                         .branch.end = filch_strand_spawn()};
   atomic_store_explicit(&record->run, run_marked_task, memory_order_relaxed);
   record->end = mark_of(task);
-  filch_strand_add_unsynced(1);
 } /* NOLINT(clang-analyzer-unix.Malloc): the mark holds the address. */
 
 void filch_observe_sync(filch_detail_record *record) {
   task_profile *const task = profile_of(record);
-  filch_strand_join(task->branch);
-  filch_strand_add_unsynced(-1);
+  filch_strand_sync(task->branch);
   record->end = FILCH_DETAIL_RAN_EARLY;
   free(task);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "runtime/observe/json.h"
+#include "runtime/observe/outline.h"
 #include "runtime/observe/thread_profile.h"
 #include "runtime/observe/threshold.h"
 #include "runtime/platform/clock.h"
@@ -22,7 +23,7 @@ typedef struct row {
 
 typedef struct summary {
   int64_t id, end_ns;
-  int64_t work_ns, correction_ns;
+  int64_t work_ns, correction_ns, longest_strand_ns, unjoined_tasks;
   filch_path longest;
   filch_thread_totals threads;
   row *rows;
@@ -35,15 +36,23 @@ bool filch_profile_begin(void) {
 
 /* ---- Gathering ---- */
 
-/* The last profile in which a loop's chunks depended on timing or on the number of workers. */
-static _Atomic int64_t demanding_profile_id;
+/* The last profile in which the number of tasks depended on timing or on the number of workers; and the last in which
+ * that was so outside a loop, where even the code that ran serially might not on more workers. */
+static _Atomic int64_t demanding_profile_id, asking_profile_id;
 
-void filch_observe_demand(void) {
+static void note_in_profile(_Atomic int64_t *last_id) {
   const int64_t id = atomic_load_explicit(&filch_profile_id, memory_order_relaxed);
   /* Every worker comes here often, so the cache line is written only once for each profile. */
-  if (id != 0 && id != atomic_load_explicit(&demanding_profile_id, memory_order_relaxed)) {
-    atomic_store_explicit(&demanding_profile_id, id, memory_order_relaxed);
+  if (id != 0 && id != atomic_load_explicit(last_id, memory_order_relaxed)) {
+    atomic_store_explicit(last_id, id, memory_order_relaxed);
   }
+}
+
+void filch_observe_automatic_grain(void) { note_in_profile(&demanding_profile_id); }
+
+void filch_observe_demand(void) {
+  note_in_profile(&demanding_profile_id);
+  note_in_profile(&asking_profile_id);
 }
 
 static bool is_same_site(const filch_site *left, const filch_site *right) {
@@ -59,6 +68,7 @@ static void add_site(summary *all, const filch_site *site) {
   if (sum == NULL) return;
   sum->sample = site;
   sum->totals.count += site->totals.count;
+  sum->totals.is_automatic |= site->totals.is_automatic;
   sum->totals.self_ns += site->totals.self_ns;
   for (size_t i = 0; i <= FILCH_SIZE_BOUNDS; i++) sum->totals.histogram[i] += site->totals.histogram[i];
 }
@@ -69,13 +79,16 @@ static void add_thread_profile(summary *all, filch_thread_profile *thread, int64
   if (furthest.ns > all->longest.ns) all->longest = furthest;
   all->work_ns += work_ns;
   all->correction_ns += atomic_load_explicit(&thread->correction_ns, memory_order_relaxed);
+  all->longest_strand_ns =
+      filch_later(all->longest_strand_ns, atomic_load_explicit(&thread->longest_strand_ns, memory_order_relaxed));
+  all->unjoined_tasks += atomic_load_explicit(&thread->unjoined_tasks, memory_order_relaxed);
   all->threads.steals += thread->totals.steals;
   all->threads.steal_cost_ns += thread->totals.steal_cost_ns;
   all->threads.wakeups += thread->totals.wakeups;
   all->threads.wakeup_cost_ns += thread->totals.wakeup_cost_ns;
   for (size_t chain = 0; chain < FILCH_SITE_CHAINS; chain++) {
     for (const filch_site *site = thread->sites[chain]; site != NULL; site = site->next) {
-      if (site->totals.count > 0) add_site(all, site);
+      if (site->totals.count > 0 || site->totals.is_automatic) add_site(all, site);
     }
   }
 }
@@ -115,8 +128,21 @@ static void write_workers(FILE *file, summary *all) {
 
 static int64_t mean(int64_t total, uint64_t count) { return count > 0 ? total / (int64_t)count : 0; }
 
+static void write_outline(FILE *file, const summary *all, const filch_outline *outline) {
+  const bool has_asked = atomic_load_explicit(&asking_profile_id, memory_order_relaxed) == all->id;
+  write_number(file, "least_span_ns", has_asked ? 0 : outline->least_span_ns);
+  write_number(file, "interruptions_ns", outline->interruptions_ns);
+  write_number(file, "longest_strand_ns", all->longest_strand_ns);
+  write_number(file, "regions", outline->regions);
+  write_number(file, "broadcasts", outline->broadcasts);
+  write_number(file, "gaps", outline->gaps);
+  write_number(file, "unjoined_tasks", all->unjoined_tasks);
+}
+
+/* A loop outside any task lies on every path, so its interruption comes off the longest. */
 static void write_totals(FILE *file, const summary *all) {
-  const int64_t span_ns = all->longest.ns - all->id;
+  const filch_outline outline = filch_outline_read();
+  const int64_t span_ns = filch_later(all->longest.ns - all->id - outline.interruptions_ns, 0);
   const int64_t divisor = filch_later(span_ns, 1);
   write_number(file, "elapsed_ns", all->end_ns - all->id);
   write_number(file, "work_ns", all->work_ns);
@@ -131,6 +157,7 @@ static void write_totals(FILE *file, const summary *all) {
   write_number(file, "steal_ns", mean(all->threads.steal_cost_ns, all->threads.steals));
   write_number(file, "wakeups", (int64_t)all->threads.wakeups);
   write_number(file, "wakeup_ns", mean(all->threads.wakeup_cost_ns, all->threads.wakeups));
+  write_outline(file, all, &outline);
 }
 
 static void write_sites(FILE *file, const summary *all) {
@@ -140,6 +167,7 @@ static void write_sites(FILE *file, const summary *all) {
   (void)fputs("],\n\"sites\": [", file);
   bool is_first = true;
   for (const row *site = all->rows; site != NULL; site = site->next) {
+    if (site->totals.count == 0) continue;
     char *const name = filch_site_name(site->sample);
     open_item(file, &is_first, name);
     free(name);
@@ -148,7 +176,7 @@ static void write_sites(FILE *file, const summary *all) {
     for (size_t i = 0; i <= FILCH_SIZE_BOUNDS; i++) {
       (void)fprintf(file, "%s%" PRIu64, i > 0 ? "," : "", site->totals.histogram[i]);
     }
-    (void)fputs("]}", file);
+    (void)fprintf(file, "], \"automatic\": %s}", site->totals.is_automatic ? "true" : "false");
   }
   (void)fputc(']', file);
 }

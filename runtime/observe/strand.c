@@ -1,11 +1,12 @@
 #include "runtime/observe/strand.h"
 
+#include "runtime/observe/outline.h"
 #include "runtime/observe/thread_profile.h"
 #include "runtime/platform/clock.h"
 #include "runtime/platform/thread_local.h"
 #include "runtime/scheduler/self.h"
 
-enum { CALIBRATION_ROUNDS = 9, READS_PER_ROUND = 32, LONG_STRAND_NS = 100000, BASELINE_LIFE_NS = 500000 };
+enum { CALIBRATION_ROUNDS = 9, READS_PER_ROUND = 32, BASELINE_LIFE_NS = 500000 };
 
 static FILCH_THREAD_LOCAL int64_t started_profile;
 
@@ -28,7 +29,7 @@ static int64_t renew_baseline(void) {
 /* Subtracts the time for which the thread was preempted, which would add milliseconds to the span. A strand that
  * blocked keeps all its time, since it would take as long on any machine. */
 static int64_t without_preemption(int64_t length_ns, int64_t now_ns) {
-  if (length_ns < LONG_STRAND_NS) return length_ns;
+  if (length_ns < FILCH_LONG_STRAND_NS) return length_ns;
   const filch_thread_usage before = baseline.usage;
   const int64_t passed_ns = now_ns - baseline.at_ns;
   (void)renew_baseline();
@@ -59,7 +60,9 @@ int64_t filch_strands_start(void) {
   atomic_store_explicit(&clock_cost_ns, measure_clock_cost(), memory_order_relaxed);
   filch_member *const self = filch_attached_member();
   if (self != NULL) filch_self_go_fenced(self);
-  (void)filch_own_thread_profile();
+  filch_thread_profile *const thread = filch_own_thread_profile();
+  if (thread != NULL) thread->root.has_unjoined = false;
+  filch_outline_start();
   started_profile = renew_baseline();
   return started_profile;
 }
@@ -84,6 +87,17 @@ static void bring_into_profile(filch_frame *frame, int64_t profile_id) {
   frame->self_ns = frame->joined_ns = 0;
 }
 
+static bool is_serial(const filch_frame *frame) {
+  return filch_self.strand.frame == NULL && frame->unsynced == 0 && !frame->has_unjoined && started_profile != 0 &&
+         started_profile == atomic_load_explicit(&filch_profile_id, memory_order_relaxed);
+}
+
+static void note_path(filch_thread_profile *thread, filch_path path) {
+  if (path.ns <= atomic_load_explicit(&thread->furthest.ns, memory_order_relaxed)) return;
+  atomic_store_explicit(&thread->furthest.ns, path.ns, memory_order_relaxed);
+  atomic_store_explicit(&thread->furthest.spawns, path.spawns, memory_order_relaxed);
+}
+
 static void end_strand(int64_t now_ns) {
   const int64_t profile_id = atomic_load_explicit(&filch_profile_id, memory_order_relaxed);
   filch_thread_profile *const thread = profile_id != 0 ? filch_own_thread_profile() : NULL;
@@ -99,10 +113,11 @@ static void end_strand(int64_t now_ns) {
   frame->path.ns += work_ns;
   add_own(&thread->work_ns, work_ns);
   add_own(&thread->correction_ns, measured_ns - work_ns);
-  if (frame->path.ns > atomic_load_explicit(&thread->furthest.ns, memory_order_relaxed)) {
-    atomic_store_explicit(&thread->furthest.ns, frame->path.ns, memory_order_relaxed);
-    atomic_store_explicit(&thread->furthest.spawns, frame->path.spawns, memory_order_relaxed);
+  if (work_ns > atomic_load_explicit(&thread->longest_strand_ns, memory_order_relaxed)) {
+    atomic_store_explicit(&thread->longest_strand_ns, work_ns, memory_order_relaxed);
   }
+  if (is_serial(frame)) filch_outline_add_serial(work_ns);
+  note_path(thread, frame->path);
 }
 
 bool filch_observe_pause(void) {
@@ -136,25 +151,55 @@ filch_branch filch_frame_end(filch_frame *frame, filch_site_key site) {
   if (thread != NULL && (site.name != NULL || site.function != 0)) {
     filch_thread_profile_count(thread, site, frame->self_ns, branch.work_ns);
   }
+  if (thread != NULL && frame->has_unjoined) add_own(&thread->unjoined_tasks, 1);
   filch_resume_work(frame->was_working);
   return branch;
 }
 
+static filch_path branch_from(const filch_frame *frame) {
+  if (is_serial(frame)) filch_outline_begin_region();
+  return (filch_path){.ns = frame->path.ns, .spawns = frame->path.spawns + 1};
+}
+
+static void take_in(filch_frame *frame, filch_branch branch) {
+  if (branch.end.ns > frame->path.ns) frame->path = branch.end;
+  frame->joined_ns += branch.work_ns;
+}
+
 filch_path filch_strand_fork(void) {
-  const filch_frame *const frame = current_frame();
-  return frame != NULL ? (filch_path){.ns = frame->path.ns, .spawns = frame->path.spawns + 1} : (filch_path){0};
+  filch_frame *const frame = current_frame();
+  if (frame == NULL) return (filch_path){0};
+  const filch_path start = branch_from(frame);
+  frame->has_unjoined = true;
+  return start;
 }
 
 void filch_strand_join(filch_branch branch) {
   filch_frame *const frame = current_frame();
   if (frame == NULL) return;
-  if (branch.end.ns > frame->path.ns) frame->path = branch.end;
-  frame->joined_ns += branch.work_ns;
+  take_in(frame, branch);
+  frame->has_unjoined = false;
 }
 
-void filch_strand_add_unsynced(int32_t spawns) {
+filch_path filch_strand_spawn(void) {
   filch_frame *const frame = current_frame();
-  if (frame != NULL) frame->unsynced += (uint32_t)spawns;
+  if (frame == NULL) return (filch_path){0};
+  const filch_path start = branch_from(frame);
+  frame->path.spawns = start.spawns; /* A loop of spawns is a chain of steals, since they come from one deque. */
+  frame->unsynced++;
+  return start;
+}
+
+void filch_strand_sync(filch_branch branch) {
+  filch_frame *const frame = current_frame();
+  if (frame == NULL) return;
+  take_in(frame, branch);
+  frame->unsynced--;
+}
+
+bool filch_strand_is_serial(void) {
+  const filch_frame *const frame = current_frame();
+  return frame != NULL && is_serial(frame);
 }
 
 /* ---- Join points ---- */

@@ -7,6 +7,9 @@
 #include "runtime/observe/hooks.h"
 #include "runtime/scheduler/locals.h"
 
+/* An interrupt is shorter than this, and a preemption usually longer. */
+enum { FILCH_LONG_STRAND_NS = 100000 };
+
 /* The longest path to a point of the program. It is stored as a clock time: when the program would have got there with
  * unlimited workers and no overhead. That time is never in the future, so a path that is zero, or left over from an
  * earlier profile, is shorter than any of this profile's. */
@@ -50,7 +53,8 @@ typedef struct filch_frame {
   filch_path path;
   int64_t self_ns, joined_ns;
   uint32_t unsynced;
-  bool was_working; /* Whether the outer frame was being measured when this one began. */
+  bool has_unjoined; /* It has handed out a group's task or a job since its last wait for any. */
+  bool was_working;  /* Whether the outer frame was being measured when this one began. */
 } filch_frame;
 
 static inline int64_t filch_later(int64_t left_ns, int64_t right_ns) { return left_ns > right_ns ? left_ns : right_ns; }
@@ -59,17 +63,21 @@ static inline int64_t filch_later(int64_t left_ns, int64_t right_ns) { return le
 void filch_frame_begin(filch_frame *frame, filch_path start);
 filch_branch filch_frame_end(filch_frame *frame, filch_site_key site);
 
-/* Call the next three only while measuring is paused. */
+/* Call the next five only while measuring is paused. */
 
-/* The path at which a branch starts, if the thread hands it out now. */
+/* The path at which a branch starts, if the thread hands it out now. Any thread may wait for that branch. */
 filch_path filch_strand_fork(void);
 
 /* Notes that the thread has waited for the branch. */
 void filch_strand_join(filch_branch branch);
 
-/* Adds to the current frame's count of unsynced spawns. A root frame is measured only while it has some, unless its
- * thread started the profile. */
-void filch_strand_add_unsynced(int32_t spawns);
+/* The same two, for a task or a loop, which the same frame must sync. A root frame is measured only between them,
+ * unless its thread started the profile. */
+filch_path filch_strand_spawn(void);
+void filch_strand_sync(filch_branch branch);
+
+/* Whether this is the code that started the profile, outside any task, with nothing handed out. */
+bool filch_strand_is_serial(void);
 
 void filch_join_point_add(filch_join_point *join_point, filch_branch branch);
 

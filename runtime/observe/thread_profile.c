@@ -56,6 +56,8 @@ __attribute__((noinline)) static void reset_totals(filch_thread_profile *thread,
   thread->totals = (filch_thread_totals){0};
   atomic_store_explicit(&thread->work_ns, 0, memory_order_relaxed);
   atomic_store_explicit(&thread->correction_ns, 0, memory_order_relaxed);
+  atomic_store_explicit(&thread->longest_strand_ns, 0, memory_order_relaxed);
+  atomic_store_explicit(&thread->unjoined_tasks, 0, memory_order_relaxed);
   for (size_t chain = 0; chain < FILCH_SITE_CHAINS; chain++) {
     for (filch_site *site = thread->sites[chain]; site != NULL; site = site->next)
       site->totals = (filch_site_totals){0};
@@ -137,6 +139,15 @@ void filch_thread_profile_count(filch_thread_profile *thread, filch_site_key key
     site->totals.self_ns += self_ns;
     site->totals.histogram[bucket_of(whole_ns)]++;
   }
+  filch_lock_release(&thread->lock);
+}
+
+void filch_mark_site_automatic(filch_site_key key) {
+  filch_thread_profile *const thread = filch_own_thread_profile();
+  if (thread == NULL) return;
+  filch_lock_acquire(&thread->lock);
+  filch_site *const site = filch_thread_profile_site(thread, key);
+  if (site != NULL) site->totals.is_automatic = true;
   filch_lock_release(&thread->lock);
 }
 

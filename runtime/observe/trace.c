@@ -18,10 +18,24 @@ static _Atomic int64_t full_at_ns;
 
 /* ---- Recording ---- */
 
+static void note_own_thread(void) {
+  filch_thread_profile *const thread = filch_own_thread_profile();
+  if (thread == NULL || atomic_load_explicit(&thread->traced_since_ns, memory_order_relaxed) != 0) return;
+  atomic_store_explicit(&thread->traced_since_ns, filch_clock_ns(), memory_order_relaxed);
+}
+
+void filch_trace_note_thread(void) {
+  if (filch_is_recording(FILCH_TRACING)) note_own_thread();
+}
+
 bool filch_trace_begin(void) {
   events = malloc(FILCH_TRACE_CAPACITY * sizeof *events);
   atomic_store_explicit(&claimed_events, 0, memory_order_relaxed);
+  for (filch_thread_profile *thread = filch_newest_thread_profile(); thread != NULL; thread = thread->next) {
+    atomic_store_explicit(&thread->traced_since_ns, 0, memory_order_relaxed);
+  }
   trace_start_ns = filch_clock_ns();
+  note_own_thread();
   return events != NULL;
 }
 
@@ -117,6 +131,16 @@ static void write_label(FILE *file, const char *what, uint32_t thread, const cha
   (void)fputs("}}", file);
 }
 
+/* A viewer may hide a row that has no event, so each starts with a mark. */
+static void write_row(FILE *file, const filch_thread_profile *thread) {
+  write_label(file, "thread_name", thread->number, thread->name);
+  const int64_t since_ns = atomic_load_explicit(&thread->traced_since_ns, memory_order_relaxed);
+  if (since_ns == 0) return;
+  open_event(file, "first seen", 'i', thread->number);
+  write_time(file, "ts", filch_later(since_ns - trace_start_ns, 0));
+  (void)fputs(",\"cat\":\"thread\",\"s\":\"t\"}", file);
+}
+
 static void write_trace(FILE *file) {
   const uint64_t claimed = atomic_load_explicit(&claimed_events, memory_order_relaxed);
   const uint64_t dropped = claimed > FILCH_TRACE_CAPACITY ? claimed - FILCH_TRACE_CAPACITY : 0;
@@ -127,7 +151,7 @@ static void write_trace(FILE *file) {
                 dropped, (int)getpid());
   write_label(file, "process_name", 0, filch_program_name());
   for (const filch_thread_profile *thread = filch_newest_thread_profile(); thread != NULL; thread = thread->next) {
-    write_label(file, "thread_name", thread->number, thread->name);
+    write_row(file, thread);
   }
   write_events(file, (size_t)(claimed - dropped));
   if (dropped > 0) {

@@ -18,6 +18,9 @@ typedef struct filch_trace_event {
 /* Under the thread profile's lock. It does nothing unless a trace is running. */
 void filch_trace_add(const filch_thread_profile *thread, filch_trace_event event);
 
+/* Gives the calling thread a row, if a trace is running. */
+void filch_trace_note_thread(void);
+
 /* A pool's job has ended on this thread. */
 void filch_trace_job(uintptr_t job, int64_t start_ns);
 

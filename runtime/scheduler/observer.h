@@ -52,7 +52,7 @@ static inline bool filch_is_profiling(void) { return filch_is_recording(FILCH_PR
 static inline bool filch_is_observed(void) { return filch_is_recording(FILCH_PROFILING | FILCH_TRACING); }
 
 /* Between these two, a profile does not count the thread's time or spawns as the user's. They nest. */
-static inline bool filch_pause_work(void) { return filch_is_profiling() && filch_observer.pause(); }
+static inline bool filch_pause_work(void) { return filch_is_observed() && filch_observer.pause(); }
 
 static inline void filch_resume_work(bool was_working) {
   if (was_working) filch_observer.resume();

@@ -8,6 +8,7 @@ filch_add_test(NAME profile
     fixture.c
     fixture_test.c
     graphs_test.c
+    outline_test.c
     region_test.c
     threshold_test.c
     trace_test.c

@@ -9,16 +9,16 @@
 
 static const int64_t unit_ns = INT64_C(100000000000);
 static _Thread_local int64_t worked_ns, away_ns, blocks;
+static int64_t stopped_at_ns;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
 int64_t __real_filch_clock_ns(void);
 int64_t __wrap_filch_clock_ns(void);
-int64_t __wrap_filch_clock_ns(void) { return __real_filch_clock_ns() + worked_ns + away_ns; }
+static int64_t real_ns(void) { return stopped_at_ns != 0 ? stopped_at_ns : __real_filch_clock_ns(); }
+int64_t __wrap_filch_clock_ns(void) { return real_ns() + worked_ns + away_ns; }
 
 filch_thread_usage __wrap_filch_clock_usage(void);
-filch_thread_usage __wrap_filch_clock_usage(void) {
-  return (filch_thread_usage){__real_filch_clock_ns() + worked_ns, blocks};
-}
+filch_thread_usage __wrap_filch_clock_usage(void) { return (filch_thread_usage){real_ns() + worked_ns, blocks}; }
 
 /* The kernel knows only the real clock, and would add all that the thread has worked to each timed wait. */
 bool __real_filch_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline_ns);
@@ -31,6 +31,9 @@ bool __wrap_filch_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t 
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
 
 void work_for(int64_t units) { worked_ns += units * unit_ns; }
+
+void stop_real_time(void) { stopped_at_ns = __real_filch_clock_ns(); }
+void work_for_ns(int64_t ns) { worked_ns += ns; }
 
 void leave_cpu_for(int64_t units, bool is_blocked) {
   away_ns += units * unit_ns;

@@ -8,6 +8,11 @@
 /* A unit is 100 s, so the time that really passes is lost in it. */
 void work_for(int64_t units);
 
+/* For graphs whose steps are as short as interrupts. From now on the clock moves only when a thread works, so use one
+ * worker. */
+void stop_real_time(void);
+void work_for_ns(int64_t ns);
+
 void leave_cpu_for(int64_t units, bool is_blocked);
 
 /* Rounds a time to units. */
