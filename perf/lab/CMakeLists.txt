@@ -1,6 +1,6 @@
 # filch-lab. Each group uses only those above it:
 #   text, files, plot, page                  Words, paths, and the output for people.
-#   prediction, profile*                     What one profile says.
+#   graph, prediction, profile*              What one profile says.
 #   sweep_file, curve, choice, sweep_report  What a sweep says.
 #   options, process, program, plan, sweep   Running a sweep.
 find_package(PkgConfig REQUIRED)
@@ -12,6 +12,7 @@ add_executable(
   choice.c
   curve.c
   files.c
+  graph.c
   main.c
   options.c
   page.c

@@ -115,20 +115,27 @@ static void advise_on_parallelism(page *out, const choice *made) {
     page_advice(out, "Its parallelism was not measured, so this rests on the times alone.");
     return;
   }
+  if (graph_may_hide_dependencies(&chosen->graph)) {
+    page_advice(out, graph_hidden_dependencies_text(&chosen->graph));
+    return;
+  }
   const char *const cores = text_count(made->cores, "core");
   const bool is_enough = has_enough_parallelism(made, chosen);
-  const bool is_floor = chosen->graph.splits_on_demand;
-  const char *const shortfall = is_floor ? "which may be short of" : "short of";
+  const bool may_be_enough = graph_most_parallelism(&chosen->graph) >= (double)(SLACK * made->cores);
+  const char *const shortfall = may_be_enough ? "which may be short of" : "short of";
   page_advice(out, text("Its parallelism is %s, %s the %" PRIu64 " that %s want; the predicted speed-up there is %s.",
                         graph_parallelism_text(&chosen->graph), is_enough ? "above" : shortfall, SLACK * made->cores,
                         cores, predicted_range(&chosen->graph, made->cores)));
-  if (is_enough || is_floor) return;
+  if (may_be_enough) return;
   const point *const widest = best_by(made, less_parallelism);
   if (has_enough_parallelism(made, widest)) {
     page_advice(out, "The values that leave enough cost more time than they would save.");
-  } else {
-    page_advice(out, text("No value that was tried leaves enough: the most is %s. Look for a long serial step.",
-                          text_ratio(graph_parallelism(&widest->graph))));
+  } else if (graph_most_parallelism(&widest->graph) < (double)(SLACK * made->cores)) {
+    page_advice(
+        out, text("No value that was tried leaves enough: the most is %s%s. %s",
+                  text_ratio(graph_parallelism(&widest->graph)), graph_is_floor(&widest->graph) ? ", as measured" : "",
+                  graph_has_only_short_steps(&widest->graph) ? graph_short_steps_text(&widest->graph)
+                                                             : "Look for a long serial step."));
   }
 }
 

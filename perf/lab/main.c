@@ -1,6 +1,8 @@
+#include <err.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "perf/lab/files.h"
 #include "perf/lab/options.h"
@@ -73,7 +75,15 @@ static void check_html_path(const char *path) {
   quit(EXIT_USAGE, "--html would overwrite %s, which is not an HTML page", path);
 }
 
+/* GLib reports a failed allocation as a fatal error, and would dump core. This must not allocate. */
+static void quit_on_fatal_error(const char *domain, GLogLevelFlags level, const char *message, void *unused) {
+  (void)domain, (void)level, (void)unused;
+  warnx("%s", strstr(message, "allocate") != NULL ? text_no_memory : message);
+  _exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv) {
+  (void)g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, quit_on_fatal_error, NULL);
   options chosen;
   options_parse(argc, argv, &chosen);
   if (chosen.html_path != NULL) check_html_path(chosen.html_path);

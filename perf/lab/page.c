@@ -34,7 +34,7 @@ static const char html_head[] =
 
 static const char *escaped(const char *raw) {
   g_autofree char *markup = g_markup_escape_text(text_printable(raw), -1);
-  return g_intern_string(markup);
+  return text_kept(markup);
 }
 
 page page_start(const char *html_path) {

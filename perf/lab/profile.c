@@ -1,5 +1,6 @@
 #include "perf/lab/profile.h"
 
+#include <errno.h>
 #include <json.h>
 #include <stdlib.h>
 
@@ -32,7 +33,7 @@ static bool read_flag(json_object *object, const char *key, const char **problem
 
 static const char *read_text(json_object *object, const char *key, const char **problem) {
   json_object *const value = json_object_object_get(object, key);
-  if (json_object_is_type(value, json_type_string)) return g_intern_string(json_object_get_string(value));
+  if (json_object_is_type(value, json_type_string)) return text_kept(json_object_get_string(value));
   note(problem, key, "text");
   return "";
 }
@@ -59,6 +60,9 @@ static void read_bounds(json_object *root, profile *result, const char **problem
 static site read_site(json_object *object, size_t buckets, const char **problem) {
   site result = {.name = read_text(object, "name", problem)};
   result.kind = text_folded(read_text(object, "kind", problem));
+  if (json_object_object_get(object, "automatic") != NULL) {
+    result.sized_by = read_flag(object, "automatic", problem) ? SIZER_LIBRARY : SIZER_USER;
+  }
   result.count = read_number(object, "count", problem);
   result.self_ns = read_number(object, "self_ns", problem);
   size_t length = 0;
@@ -131,6 +135,10 @@ static const char *read_root(json_object *root, profile *result) {
   result->graph.steal_ns = read_number(root, "steal_ns", &problem);
   result->graph.wakeup_ns = read_number(root, "wakeup_ns", &problem);
   result->graph.splits_on_demand = read_flag(root, "splits_on_demand", &problem);
+  for (graph_detail which = 0; which < GRAPH_DETAILS; which++) {
+    const char *const key = graph_detail_names[which];
+    if (json_object_object_get(root, key) != NULL) result->graph.details[which] = read_number(root, key, &problem);
+  }
   result->correction_ns = read_number(root, "correction_ns", &problem);
   read_bounds(root, result, &problem);
   read_sites(root, result, &problem);
@@ -142,11 +150,16 @@ static const char *read_root(json_object *root, profile *result) {
 const char *profile_parse(const GString *content, profile *result) {
   *result = (profile){0};
   json_tokener *const parser = json_tokener_new();
+  if (parser == NULL) return text_no_memory;
   json_tokener_set_flags(parser, JSON_TOKENER_STRICT);
+  errno = 0;
   json_object *const root = json_tokener_parse_ex(parser, content->str, (int)content->len);
   const enum json_tokener_error error = json_tokener_get_error(parser);
   const char *problem = NULL;
-  if (error == json_tokener_success) {
+  /* Before 0.17, json-c has no error for this. It gives up with "success", or drops a value. */
+  if (errno == ENOMEM) {
+    problem = text_no_memory;
+  } else if (error == json_tokener_success) {
     problem = read_root(root, result);
   } else if (error == json_tokener_continue) {
     problem = text("it is truncated: the JSON stops short, after %s", text_count(content->len, "byte"));

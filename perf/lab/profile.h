@@ -6,9 +6,13 @@
 
 enum { PROFILE_VERSION = 1, MAX_BOUNDS = 63 };
 
+/* Who chose the sizes of a site's tasks. */
+typedef enum sizer { SIZER_UNRECORDED, SIZER_USER, SIZER_LIBRARY } sizer;
+
 typedef struct site {
   const char *name;
   const char *kind;
+  sizer sized_by;
   uint64_t count;
   uint64_t self_ns;
   uint64_t histogram[MAX_BOUNDS + 1]; /* Bucket i ends at bound i, and the last never does. */

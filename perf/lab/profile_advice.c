@@ -8,9 +8,12 @@ enum {
   USUAL_CORES = 8 /* Parallelism is called short by this count, unless another is given. */
 };
 
+static bool is_kind(const site *place, const char *kind) { return strcmp(place->kind, kind) == 0; }
+
 const char *site_entries(const site *place) {
-  if (strcmp(place->kind, "loop") == 0) return "chunks";
-  return strcmp(place->kind, "job") == 0 ? "jobs" : "tasks";
+  if (is_kind(place, "loop")) return "chunks";
+  if (is_kind(place, "merge")) return "merges";
+  return is_kind(place, "job") ? "jobs" : "tasks";
 }
 
 double site_entries_in(const site *place, size_t buckets) {
@@ -25,34 +28,58 @@ double work_outside_tasks(const profile *recorded) {
   return fmax(outside, 0);
 }
 
-static void advise_on_shortage(page *out, const profile *recorded) {
+static void advise_on_shortage(page *out, const profile *recorded, uint64_t cores) {
+  const task_graph *const graph = &recorded->graph;
   const double outside = work_outside_tasks(recorded);
-  if (outside > (double)recorded->graph.span_ns / 2) {
-    page_advice(out, text("%s of the work ran outside any task. If that is set-up, leave it out with "
-                          "filch_profile_start and filch_profile_stop.",
-                          text_percent(outside, (double)recorded->graph.work_ns)));
+  const bool has_short_steps = graph_has_only_short_steps(graph);
+  if (outside > (double)graph->span_ns / 2) {
+    page_advice(out, text("%s of the work ran outside any task%s", text_percent(outside, (double)graph->work_ns),
+                          has_short_steps ? ", between the parallel parts."
+                                          : ". If that is set-up, leave it out with filch_profile_start and "
+                                            "filch_profile_stop."));
   }
-  if (recorded->graph.splits_on_demand) return; /* The span may shorten by itself. */
-  page_advice(out, "For more parallelism, shorten the span: split the longest serial steps, or lower a threshold.");
+  if (graph_may_hide_dependencies(graph)) return;
+  if (graph_most_parallelism(graph) >= (double)(SLACK * cores)) return; /* There may be no shortage. */
+  page_advice(out,
+              has_short_steps
+                  ? graph_short_steps_text(graph)
+                  : "For more parallelism, shorten the span: split the longest serial steps, or lower a threshold.");
 }
 
 static const char *meaning_of_parallelism(const task_graph *graph) {
   if (graph->splits_on_demand) return "since the program splits its work on demand, and more cores may get more tasks";
+  if (graph_is_floor(graph)) return "which is only a floor, since interrupts lengthen a span whose steps are so short";
   const uint64_t most_cores = (uint64_t)fmin(ceil(round(10 * graph_parallelism(graph)) / 10), 0x1p63);
   return text("so more than %s will not help", text_count(most_cores, "core"));
 }
 
-static void advise_on_parallelism(page *out, const profile *recorded, uint64_t cores) {
-  const task_graph *const graph = &recorded->graph;
+static void state_parallelism(page *out, const task_graph *graph) {
+  if (graph_may_hide_dependencies(graph)) {
+    page_advice(out, graph_hidden_dependencies_text(graph));
+    return;
+  }
   const uint64_t busy_cores = (uint64_t)(graph_parallelism(graph) / SLACK);
   page_advice(out, text("The parallelism is %s, %s.%s", graph_parallelism_text(graph), meaning_of_parallelism(graph),
                         busy_cores < 2 ? "" : text(" It is enough to keep about %" PRIu64 " busy.", busy_cores)));
+  const double interruptions = (double)graph->details[INTERRUPTIONS_NS];
+  if (interruptions > (double)graph->span_ns / 4) {
+    page_advice(out, text("The span leaves out %s of rare, slow chunks in repeated loops, which look like interrupts. "
+                          "If they are the program's own, the parallelism may be as low as %s.",
+                          text_duration(interruptions),
+                          text_ratio(fmax(1, (double)graph->work_ns / ((double)graph->span_ns + interruptions)))));
+  }
+}
+
+static void advise_on_parallelism(page *out, const profile *recorded, uint64_t cores) {
+  const task_graph *const graph = &recorded->graph;
+  state_parallelism(out, graph);
   if (cores > 1) {
     page_advice(
         out, text("On %" PRIu64 " cores, which want a parallelism of %" PRIu64 ", the predicted speed-up is %s.", cores,
                   SLACK * cores, predicted_range(graph, cores)));
   }
-  if (cores != 1 && busy_cores < (cores > 0 ? cores : USUAL_CORES)) advise_on_shortage(out, recorded);
+  const uint64_t wanted = cores > 0 ? cores : USUAL_CORES;
+  if (cores != 1 && graph_parallelism(graph) < (double)(SLACK * wanted)) advise_on_shortage(out, recorded, wanted);
 
   const double stealing = (double)graph->span_spawns * graph_steal_ns(graph);
   if (stealing > fmax((double)graph->span_ns, (double)graph->work_ns / SLACK / USUAL_CORES)) {
@@ -62,13 +89,24 @@ static void advise_on_parallelism(page *out, const profile *recorded, uint64_t c
   }
 }
 
+/* Null if the user does not choose the sizes. A reduction's merges follow its chunks. */
 static const char *cure_for_small(const site *place) {
-  if (strcmp(place->kind, "task") == 0) return "Few are worth a steal, so a threshold that makes fewer may be faster.";
-  if (strcmp(place->kind, "loop") == 0) return "If the loop has a grain, try a larger one, or FILCH_AUTO_GRAIN.";
-  return "Queueing them is a large part of their cost, so try giving each a batch of work.";
+  if (place->sized_by == SIZER_LIBRARY || is_kind(place, "merge")) return NULL;
+  if (is_kind(place, "task")) return "Few are worth a steal, so a threshold that makes fewer may be faster.";
+  if (!is_kind(place, "loop"))
+    return "Queueing them is a large part of their cost, so try giving each a batch of work.";
+  return place->sized_by == SIZER_USER ? "Try a larger grain, or FILCH_AUTO_GRAIN."
+                                       : "If you chose the loop's grain, try a larger one.";
 }
 
 static void advise_on_size(page *out, const profile *recorded, const site *place) {
+  static const char *const kinds[] = {"task", "loop", "merge", "group", "job", NULL};
+  if (!g_strv_contains(kinds, place->kind)) {
+    page_advice(out, text("%s has the kind '%s', which this filch-lab does not know, so its sizes get no advice.",
+                          place->name, place->kind));
+    return;
+  }
+  if (cure_for_small(place) == NULL) return;
   size_t buckets = 0;
   while (buckets < recorded->bound_count && recorded->bounds_ns[buckets] <= SMALL_NS) buckets++;
   const double all = site_entries_in(place, recorded->bound_count + 1);

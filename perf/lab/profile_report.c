@@ -135,7 +135,7 @@ static void report_prediction(page *out, const task_graph *graph) {
   }
   table_add(&rows, "low", NULL);
   for (uint64_t cores = 2; cores <= MOST_PREDICTED_CORES; cores *= 2) {
-    table_add(&rows, text_ratio(predict(graph, cores).low), NULL);
+    table_add(&rows, graph_may_hide_dependencies(graph) ? "unknown" : text_ratio(predict(graph, cores).low), NULL);
   }
   page_table(out, &rows);
   page_note(out, "This is a prediction, not a measurement. Memory bandwidth or locks can make it lower still.");
@@ -159,9 +159,10 @@ static void report_thresholds(page *out, const profile *recorded) {
 void report_profile(page *out, const profile *recorded, uint64_t cores) {
   const task_graph *const graph = &recorded->graph;
   page_title(out, "Profile of", recorded->program);
+  const char *const parallelism = graph_may_hide_dependencies(graph) ? "unknown" : graph_parallelism_text(graph);
   const figure headline[] = {{"work", text_duration((double)graph->work_ns)},
                              {"span", text_duration((double)graph->span_ns)},
-                             {"parallelism", graph_parallelism_text(graph)},
+                             {"parallelism", parallelism},
                              {"profiled for", text_duration((double)recorded->elapsed_ns)}};
   page_figures(out, headline, G_N_ELEMENTS(headline));
   page_heading(out, "Advice");

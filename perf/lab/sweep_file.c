@@ -20,7 +20,8 @@ typedef enum column {
   STEAL,
   WAKEUP,
   ON_DEMAND,
-  USABLE_CORES,
+  FIRST_DETAIL, /* One column for each of a graph's details. A file may lack them. */
+  USABLE_CORES = FIRST_DETAIL + GRAPH_DETAILS,
   OUTCOME,
   COLUMNS
 } column;
@@ -39,8 +40,14 @@ static const char *const column_names[COLUMNS] = {"filch_sweep_version",
                                                   "steal_ns",
                                                   "wakeup_ns",
                                                   "splits_on_demand",
-                                                  "usable_cores",
+                                                  [USABLE_CORES] = "usable_cores",
                                                   "outcome"};
+
+static bool is_detail(column which) { return which >= FIRST_DETAIL && which < USABLE_CORES; }
+
+static const char *name_of(column which) {
+  return is_detail(which) ? graph_detail_names[which - FIRST_DETAIL] : column_names[which];
+}
 
 /* A spreadsheet takes text that starts with one of the first four for a formula, unless the last comes before it. */
 static const char guarded_starts[] = "=+-@'";
@@ -56,7 +63,7 @@ const char *setting_describe(const setting *given) {
 }
 
 void sweep_file_add_header(GString *csv) {
-  for (size_t i = 0; i < COLUMNS; i++) g_string_append_printf(csv, "%s%c", column_names[i], i < OUTCOME ? ',' : '\n');
+  for (column i = 0; i < COLUMNS; i++) g_string_append_printf(csv, "%s%c", name_of(i), i < OUTCOME ? ',' : '\n');
 }
 
 static void add_text(GString *csv, const char *raw) {
@@ -89,6 +96,9 @@ void sweep_file_add_row(GString *csv, const sweep_results *results, const measur
   for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
     add_number(csv, run->failure == NULL && given->is_profiled, figures[i]);
   }
+  for (size_t i = 0; i < GRAPH_DETAILS; i++) {
+    add_number(csv, run->failure == NULL && given->is_profiled, graph->details[i]);
+  }
   add_number(csv, true, results->usable_cores);
   const char *const prefix = run->is_not_applied ? not_applied_prefix : failed_prefix;
   add_text(csv, run->failure != NULL ? text("%s%s", prefix, run->failure) : "ok");
@@ -97,7 +107,7 @@ void sweep_file_add_row(GString *csv, const sweep_results *results, const measur
 
 typedef struct reader {
   sweep_results *results;
-  GPtrArray *cells;       /* Of the row in hand. */
+  GPtrArray *cells;       /* Of the row in hand, and freed with it. */
   size_t row;             /* Counts from 1. */
   size_t places[COLUMNS]; /* Where the header put each column. */
   bool has_header;
@@ -114,7 +124,7 @@ static const char *cell_of(const reader *in, column which) {
 
 static const char *read_text(const reader *in, column which) {
   const char *const cell = cell_of(in, which);
-  return cell[0] == '\'' && strspn(text_trimmed(cell + 1), guarded_starts) > 0 ? g_intern_string(cell + 1) : cell;
+  return text_kept(cell[0] == '\'' && strspn(text_trimmed(cell + 1), guarded_starts) > 0 ? cell + 1 : cell);
 }
 
 /* A spreadsheet may save 1200 as 1200.0, 1200,00 or 1.2E+03. Whether 12.000 is 12 or 12000 is unclear. */
@@ -131,13 +141,14 @@ static uint64_t read_number(reader *in, column which) {
   const char *const cell = cell_of(in, which);
   uint64_t number = 0;
   if (parse_whole(cell, &number) || parse_resaved(cell, &number)) return number;
-  reject(in, text("%s is '%s', but must be a whole number, with no thousands separators", column_names[which], cell));
+  reject(in, text("%s is '%s', but must be a whole number, with no thousands separators", name_of(which), cell));
   return 0;
 }
 
 static bool names_column(const char *cell, column which) {
+  if (strlen(cell) != strlen(name_of(which))) return false;
   g_autofree char *name = g_strdelimit(g_strdup(cell), " -", '_');
-  return g_ascii_strcasecmp(name, column_names[which]) == 0;
+  return g_ascii_strcasecmp(name, name_of(which)) == 0;
 }
 
 /* The place of the column's name in the row in hand, or its length. */
@@ -164,13 +175,15 @@ static void check_layout(reader *in) {
                     SWEEP_VERSION));
   }
   for (column which = 0; which < COLUMNS; which++) {
-    if (in->places[which] == SIZE_MAX) reject(in, text("the column %s is missing", column_names[which]));
+    if (in->places[which] == SIZE_MAX && !is_detail(which)) {
+      reject(in, text("the column %s is missing", name_of(which)));
+    }
   }
 }
 
 /* What follows the prefix, or null if the cell lacks it. */
 static const char *after(const char *prefix, const char *cell) {
-  return g_ascii_strncasecmp(cell, prefix, strlen(prefix)) == 0 ? g_intern_string(cell + strlen(prefix)) : NULL;
+  return g_ascii_strncasecmp(cell, prefix, strlen(prefix)) == 0 ? text_kept(cell + strlen(prefix)) : NULL;
 }
 
 static measurement read_outcome(reader *in) {
@@ -214,6 +227,9 @@ static void read_measurement(reader *in) {
     run.graph.steal_ns = read_number(in, STEAL);
     run.graph.wakeup_ns = read_number(in, WAKEUP);
     run.graph.splits_on_demand = read_number(in, ON_DEMAND) != 0;
+    for (column which = FIRST_DETAIL; is_detail(which); which++) {
+      if (cell_of(in, which)[0] != '\0') run.graph.details[which - FIRST_DETAIL] = read_number(in, which);
+    }
   } else if (run.failure == NULL) {
     run.time_ns = read_number(in, TIME);
     if (run.time_ns == 0) reject(in, "time_ns is 0");
@@ -232,7 +248,7 @@ static void read_measurement(reader *in) {
 static void take_cell(void *cell, size_t length, void *context) {
   (void)length;
   const reader *const in = context;
-  g_ptr_array_add(in->cells, (gpointer)text_trimmed(cell));
+  g_ptr_array_add(in->cells, g_strstrip(g_strdup(cell)));
 }
 
 /* Rows before the header, and those with none of a measurement's cells, are somebody's titles and notes. */
@@ -258,8 +274,8 @@ const char *sweep_file_parse(const GString *content, sweep_results *results) {
   const bool has_line_feeds = strchr(lines->str, '\n') != NULL;
   g_strdelimit(lines->str, "\r", has_line_feeds ? ' ' : '\n');
 
-  reader in = {.results = results, .cells = g_ptr_array_new()};
-  for (const char *delimiter = ",;\t|"; *delimiter != '\0' && !in.has_header; delimiter++) {
+  reader in = {.results = results, .cells = g_ptr_array_new_with_free_func(g_free)};
+  for (const char *delimiter = ",;\t|"; *delimiter != '\0' && !in.has_header && in.problem == NULL; delimiter++) {
     struct csv_parser parser;
     csv_init(&parser, CSV_APPEND_NULL | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)*delimiter);
@@ -267,11 +283,12 @@ const char *sweep_file_parse(const GString *content, sweep_results *results) {
     csv_set_blk_size(&parser, lines->len + 1);
     in.row = 0;
     csv_parse(&parser, lines->str, lines->len, take_cell, take_row, &in);
+    if (csv_error(&parser) != CSV_SUCCESS) in.problem = text_no_memory; /* Unless it is strict, it has no other. */
     csv_fini(&parser, take_cell, take_row, &in);
     csv_free(&parser);
   }
   g_ptr_array_unref(in.cells);
+  if (in.problem != NULL) return in.problem;
   if (!in.has_header) return "it is neither a filch profile nor a sweep's CSV, which has a filch_sweep_version column";
-  if (in.problem == NULL && results->measurements->len == 0) return "the sweep has no measurements";
-  return in.problem;
+  return results->measurements->len == 0 ? "the sweep has no measurements" : NULL;
 }

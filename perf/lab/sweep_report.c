@@ -5,7 +5,7 @@
 #include "perf/lab/choice.h"
 #include "perf/lab/plot.h"
 
-enum { MOST_VALUE_LABELS = 10, LONGEST_VALUE_LABEL = 9999999 };
+enum { LISTED_FAILURES = 100, MOST_VALUE_LABELS = 10, LONGEST_VALUE_LABEL = 9999999 };
 
 static const char *time_cell(const timing *times) {
   if (times->has_failed) return "failed";
@@ -167,14 +167,15 @@ static void report_threshold(page *out, const choice *made) {
 }
 
 static void report_failures(page *out, const sweep_results *results) {
-  bool has_heading = false;
+  size_t count = 0;
   for (size_t i = 0; i < results->measurements->len; i++) {
     const measurement *const run = &g_array_index(results->measurements, measurement, i);
     if (run->failure == NULL) continue;
-    if (!has_heading) page_heading(out, "Failed runs");
-    has_heading = true;
-    page_paragraph(out, text("%s: %s", setting_describe(&run->given), run->failure));
+    if (++count == 1) page_heading(out, "Failed runs");
+    if (count <= LISTED_FAILURES) page_paragraph(out, text("%s: %s", setting_describe(&run->given), run->failure));
   }
+  if (count > LISTED_FAILURES)
+    page_note(out, text("Not listed: %zu more, which the CSV has.", count - LISTED_FAILURES));
 }
 
 static void report_crowding(page *out, const sweep_results *results) {

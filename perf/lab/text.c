@@ -4,8 +4,19 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { STORE_BLOCK_BYTES = 65536 };
+
+const char text_no_memory[] = "there is not enough memory";
+
+/* g_intern_string() never frees its old tables, so its memory grows with the square of the number of strings. */
+const char *text_kept(const char *raw) {
+  static GStringChunk *store;
+  if (store == NULL) store = g_string_chunk_new(STORE_BLOCK_BYTES);
+  return g_string_chunk_insert_const(store, raw);
+}
+
 static const char *keep(char *allocated) {
-  const char *const kept = g_intern_string(allocated);
+  const char *const kept = text_kept(allocated);
   g_free(allocated);
   return kept;
 }
@@ -42,7 +53,7 @@ const char *text_folded(const char *raw) { return keep(g_strstrip(g_ascii_strdow
 
 const char *text_shell_word(const char *raw) {
   const size_t plain = strspn(raw, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=@_");
-  return plain > 0 && raw[plain] == '\0' ? g_intern_string(raw) : keep(g_shell_quote(raw));
+  return plain > 0 && raw[plain] == '\0' ? text_kept(raw) : keep(g_shell_quote(raw));
 }
 
 const char *text_count(uint64_t count, const char *noun) {

@@ -10,6 +10,11 @@
 
 enum { EXIT_USAGE = 2 };
 
+extern const char text_no_memory[];
+
+/* The interned copy. */
+const char *text_kept(const char *raw);
+
 const char *text(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Valid UTF-8, with \x1b and the like in place of whatever could steer a terminal or reorder a line. */
