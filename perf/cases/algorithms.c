@@ -34,6 +34,7 @@ const bench_case algorithm_cases[] = {
         SORT_CASE("sort-random", "random keys through a comparator's pointer; serial is qsort_r"),
         .targets = {{"filch/2", FASTER_TIMES, 2, {"serial"}}, {"filch/2", WITHIN_TIMES, 1, {"onetbb/2"}}},
     },
+    {SORT_CASE("sort-few-keys", "16 distinct keys in random order; serial is qsort_r")},
     {
         SORT_CASE("sort-sorted", "keys that are in order already; serial is qsort_r"),
         .targets = {{"filch/2", FASTER_TIMES, 1.7, {"filch/1"}}},

@@ -24,11 +24,13 @@ static double checked_sort_ms(size_t count) {
   return to_ms((double)elapsed);
 }
 
+/* The variant is how many low bits of a key are dropped. */
 static double random_keys_ms(const kernel_job *job) {
+  const uint32_t dropped_bits = *(const uint32_t *)job->variant;
   uint64_t random = 1;
   for (size_t i = 0; i < job->size; i++) {
     random = random * UINT64_C(6364136223846793005) + 1;
-    keys[i] = random;
+    keys[i] = random >> dropped_bits;
   }
   return checked_sort_ms(job->size);
 }
@@ -39,6 +41,9 @@ static double sorted_keys_ms(const kernel_job *job) {
 }
 
 REGISTER_KERNELS {
-  register_kernel("sort-random", prepare, random_keys_ms, NULL);
+  static const uint32_t none = 0;
+  static const uint32_t all_but_four = 60;
+  register_kernel("sort-random", prepare, random_keys_ms, &none);
+  register_kernel("sort-few-keys", prepare, random_keys_ms, &all_but_four);
   register_kernel("sort-sorted", prepare, sorted_keys_ms, NULL);
 }

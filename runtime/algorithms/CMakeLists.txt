@@ -6,6 +6,7 @@ filch_add_layer(algorithms
   scan.c
   small_loop.c
   sort.c
+  sort_duplicates.c
   sort_kernel.c
   sort_permutation.c
   split.c

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "runtime/algorithms/accumulators.h"
-#include "runtime/algorithms/sort_kernel.h"
+#include "runtime/algorithms/sort_duplicates.h"
 #include "runtime/algorithms/sort_permutation.h"
 #include "runtime/lifecycle/default_runtime.h"
 #include "runtime/observe/thread_profile.h"
@@ -26,22 +26,8 @@ typedef struct sorter {
 typedef struct merge_job {
   const sorter *sorter;
   filch_runs runs;
+  bool has_duplicates;
 } merge_job;
-
-/* Binary search for where the pivot, an element of the other run, belongs in this run. Ties keep the left run first. */
-static const char *find_cut(const filch_ordering *ordering, const char *run, size_t count, const char *pivot,
-                            bool is_left_run) {
-  while (count > 0) {
-    const char *const probe = run + count / 2 * ordering->size;
-    if (is_left_run ? !filch_is_after(ordering, probe, pivot) : filch_is_after(ordering, pivot, probe)) {
-      run = probe + ordering->size;
-      count -= count / 2 + 1;
-    } else {
-      count /= 2;
-    }
-  }
-  return run;
-}
 
 /* Cuts the longer run in the middle and the other at the same key, and merges the two sides in parallel. Both sides
  * are then smaller than the whole, even if the comparator is inconsistent. */
@@ -52,19 +38,21 @@ static void merge_runs(void *context) {
   const size_t left_count = (size_t)(runs->left_end - runs->left) / ordering->size;
   const size_t right_count = (size_t)(runs->right_end - runs->right) / ordering->size;
   if (left_count + right_count <= job->sorter->merge_length) {
-    job->sorter->kernel.merge(ordering, runs);
+    filch_runs rest = *runs;
+    if (job->has_duplicates) filch_merge_streaks(ordering, &rest);
+    job->sorter->kernel.merge(ordering, &rest);
     return;
   }
   const char *left_cut = runs->left + left_count / 2 * ordering->size;
   const char *right_cut = runs->right + right_count / 2 * ordering->size;
   if (left_count >= right_count) {
-    right_cut = find_cut(ordering, runs->right, right_count, left_cut, false);
+    right_cut = filch_find_cut(ordering, runs->right, right_count, left_cut, false);
   } else {
-    left_cut = find_cut(ordering, runs->left, left_count, right_cut, true);
+    left_cut = filch_find_cut(ordering, runs->left, left_count, right_cut, true);
   }
   char *const out_cut = runs->out + (left_cut - runs->left) + (right_cut - runs->right);
-  merge_job low = {job->sorter, {runs->left, left_cut, runs->right, right_cut, runs->out}};
-  merge_job high = {job->sorter, {left_cut, runs->left_end, right_cut, runs->right_end, out_cut}};
+  merge_job low = {job->sorter, {runs->left, left_cut, runs->right, right_cut, runs->out}, job->has_duplicates};
+  merge_job high = {job->sorter, {left_cut, runs->left_end, right_cut, runs->right_end, out_cut}, job->has_duplicates};
   filch_join(merge_runs, &low, merge_runs, &high);
 }
 
@@ -75,25 +63,31 @@ typedef struct sort_job {
   char *elements, *spare;
   size_t count;
   bool ends_in_spare;
+  bool has_duplicates; /* A result: the samples of some block had equal keys. */
 } sort_job;
 
 /* The halves are sorted into whichever array the whole does not end in, so that merging them needs no extra copy. */
 static void sort_range(void *context) {
-  const sort_job *const job = context;
+  sort_job *const job = context;
   const sorter *const self = job->sorter;
   if (job->count <= self->block_length) {
-    self->kernel.sort(&self->ordering, job->elements, job->spare, job->count, job->ends_in_spare);
+    job->has_duplicates = filch_sort_by_buckets(&self->ordering, &self->kernel, job->elements, job->spare, job->count,
+                                                job->ends_in_spare);
+    if (!job->has_duplicates)
+      self->kernel.sort(&self->ordering, job->elements, job->spare, job->count, job->ends_in_spare);
     return;
   }
   const size_t half = job->count / 2;
   const size_t middle = half * self->ordering.size;
-  sort_job low = {self, job->elements, job->spare, half, !job->ends_in_spare};
-  sort_job high = {self, job->elements + middle, job->spare + middle, job->count - half, !job->ends_in_spare};
+  sort_job low = {self, job->elements, job->spare, half, !job->ends_in_spare, false};
+  sort_job high = {self, job->elements + middle, job->spare + middle, job->count - half, !job->ends_in_spare, false};
   filch_join(sort_range, &low, sort_range, &high);
+  job->has_duplicates = low.has_duplicates || high.has_duplicates;
 
   const char *const from = job->ends_in_spare ? job->elements : job->spare;
   char *const to = job->ends_in_spare ? job->spare : job->elements;
-  merge_runs(&(merge_job){self, {from, from + middle, from + middle, from + job->count * self->ordering.size, to}});
+  merge_runs(&(merge_job){
+      self, {from, from + middle, from + middle, from + job->count * self->ordering.size, to}, job->has_duplicates});
 }
 
 /* Pieces shrink with the array, since even a few elements are worth sharing if the comparator is slow. */
@@ -117,7 +111,7 @@ static void sort_with_spare(filch_ordering ordering, void *elements, void *spare
                        .merge_length = piece_length(count, FILCH_SORT_MERGES_PER_WORKER, FILCH_SORT_SMALLEST_MERGE,
                                                     FILCH_SORT_LARGEST_MERGE)};
   /* The new scope gives thieves the caller's floating-point mode. */
-  filch_context_run(filch_context_get(), sort_range, &(sort_job){&self, elements, spare, count, false});
+  filch_context_run(filch_context_get(), sort_range, &(sort_job){&self, elements, spare, count, false, false});
 }
 
 /* ---- Large elements ---- */

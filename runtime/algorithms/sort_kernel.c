@@ -16,6 +16,20 @@ static size_t shorter_run(const filch_runs *runs) {
   return left < right ? left : right;
 }
 
+const char *filch_find_cut(const filch_ordering *ordering, const char *run, size_t count, const char *pivot,
+                           bool is_left_run) {
+  while (count > 0) {
+    const char *const probe = run + count / 2 * ordering->size;
+    if (is_left_run ? !filch_is_after(ordering, probe, pivot) : filch_is_after(ordering, pivot, probe)) {
+      run = probe + ordering->size;
+      count -= count / 2 + 1;
+    } else {
+      count /= 2;
+    }
+  }
+  return run;
+}
+
 static void concatenate(char *out, const char *first, const char *first_end, const char *second,
                         const char *second_end) {
   memcpy(out, first, bytes_between(first, first_end));

@@ -29,6 +29,10 @@ enum { FILCH_LARGEST_MOVED_ELEMENT = 128 };
 
 filch_sort_kernel filch_sort_kernel_for(size_t size);
 
+/* Binary search for where the pivot, an element of the other run, belongs in this run. Ties keep the left run first. */
+const char *filch_find_cut(const filch_ordering *ordering, const char *run, size_t count, const char *pivot,
+                           bool is_left_run);
+
 /* The only question that is ever put to the comparator. */
 static inline bool filch_is_after(const filch_ordering *ordering, const void *left, const void *right) {
   return ordering->compare(left, right, ordering->context) > 0;

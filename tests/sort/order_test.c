@@ -60,6 +60,14 @@ static void check_comparisons(void *unused) {
 
 Test(order, sorted_input_takes_one_pass_and_random_input_n_log_n) { run_on_workers(2, check_comparisons, NULL); }
 
+static void sort_few_keys(void *count) { expect_sorted(*(size_t *)count, 8, FEW_KEYS, count_comparison); }
+
+Test(order, few_distinct_keys_take_few_comparisons) {
+  enum { COUNT = 1 << 16 };
+  run_on_workers(2, sort_few_keys, &(size_t){COUNT});
+  cr_assert_lt(comparisons, (size_t)5 * COUNT); /* Without the buckets it is 10 each, and without the streaks 6. */
+}
+
 static atomic_size_t misaligned;
 
 static int check_alignment(const void *left, const void *right, void *size) {
