@@ -8,6 +8,8 @@ add_library(filch_fiber OBJECT
   fiber_cache.c
   fiber_set.c
   future_waits.c
+  helping.c
+  hosting.c
   reactor.c
   waits.c)
 filch_library_options(filch_fiber)

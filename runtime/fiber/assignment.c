@@ -34,7 +34,7 @@ static bool is_available(const filch_carrier *carrier, const filch_pool_worker *
  * caller may be no worker. So this adds a carrier if it must, and returns null if it cannot. */
 static filch_carrier *available_carrier(filch_fiber_set *set, const filch_pool_worker *worker) {
   filch_carrier *const usual = set->carriers[worker != NULL ? worker->member->worker_index : 0];
-  if (is_available(usual, worker)) return usual;
+  if (is_available(usual, worker) || usual->borrower.is_hosted) return usual;
   filch_lock_acquire(&set->lock);
   filch_lock_acquire(&set->pool->places.lock);
   filch_link *link = set->all_carriers.first;

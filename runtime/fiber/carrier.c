@@ -157,6 +157,15 @@ static filch_fiber *first_ready(const filch_carrier *self) {
   return self->ready.first != NULL ? FILCH_ELEMENT_OF(self->ready.first, filch_fiber) : NULL;
 }
 
+filch_fiber *filch_carrier_take_any(filch_carrier *self) {
+  filch_fiber *const queued = filch_assign_from_queue(self);
+  if (queued != NULL) filch_carrier_requeue(queued);
+  collect(self);
+  filch_fiber *const next = first_ready(self);
+  if (next != NULL) take(self, next);
+  return next;
+}
+
 filch_fiber *filch_carrier_take_successor(filch_carrier *self) {
   if (filch_place_loans(self->place) > 0 || is_called_for(self)) return NULL;
   collect(self);
@@ -229,7 +238,7 @@ static bool take_turn(filch_carrier *self) {
     const bool is_promised = was_idle && first_ready(self) != NULL;
     const bool has_work = queued != NULL || first_ready(self) != NULL;
     if (!is_promised && (!filch_place_is_open(self->place) || must_give_way(self, has_work))) return true;
-    if (!has_work && !poll_for_work(self, idle_end_ns, true)) return true;
+    if (!has_work && (self->borrower.is_hosted || !poll_for_work(self, idle_end_ns, true))) return true;
   }
 }
 
@@ -261,14 +270,20 @@ static void begin_turn(filch_carrier *self, filch_pool_worker *place) {
   self->turn_number++;
   renew_turn(self);
   const uint32_t seat = atomic_load_explicit(&place->member->seat, memory_order_relaxed);
-  if (seat != self->seat && self->set->pool->runtime->placement.is_pinned) filch_thread_move(self->thread, seat);
+  const bool follows_place = self->set->pool->runtime->placement.is_pinned && !self->borrower.is_hosted;
+  if (follows_place && seat != self->seat) filch_thread_move(self->thread, seat);
   self->seat = seat;
+}
+
+bool filch_carrier_try_to_idle(filch_carrier *self) {
+  collect(self);
+  return first_ready(self) == NULL && set_mark(self, NULL, IDLE);
 }
 
 /* Whoever posts a fiber before the place is given back finds that the carrier has one, so the carrier looks again. */
 static void end_turn(filch_carrier *self) {
   filch_pool *const pool = self->set->pool;
-  const bool is_idle = first_ready(self) == NULL && set_mark(self, NULL, IDLE);
+  const bool is_idle = filch_carrier_try_to_idle(self);
   FILCH_RACE_POINT("carrier: about to give its place back");
   filch_place_give_back(pool, &self->borrower, !is_idle);
   if (is_idle && inbox_of(self) != IDLE) (void)filch_place_request(pool, &self->borrower);

@@ -39,7 +39,10 @@ static inline filch_fiber *filch_carrier_holder(const filch_carrier *carrier) {
   return atomic_load_explicit(&carrier->holder, memory_order_seq_cst); /* Pairs with the start of a hold. */
 }
 
-/* ---- On the running fiber's stack ---- */
+/* ---- On the carrier's thread ---- */
+
+/* False if it has a fiber to run. Otherwise whoever posts the next one will request a place. */
+bool filch_carrier_try_to_idle(filch_carrier *self);
 
 /* Puts the fiber behind all that are ready. It must suspend next. */
 void filch_carrier_requeue(filch_fiber *self);
@@ -49,6 +52,9 @@ filch_fiber *filch_carrier_take_successor(filch_carrier *self);
 
 /* Takes one of the carrier's fibers from among those that are ready. False if it is not there. */
 bool filch_carrier_take_if_ready(filch_carrier *self, filch_fiber *fiber);
+
+/* Takes the first that is ready, after adding any that is at the head of the pool's queue. Null if there is none. */
+filch_fiber *filch_carrier_take_any(filch_carrier *self);
 
 /* Runs that fiber, and any successors. False in the child, if one forked. */
 bool filch_carrier_run(filch_carrier *self, filch_fiber *fiber);

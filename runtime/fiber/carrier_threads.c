@@ -36,7 +36,7 @@ static void carrier_main(void *carrier) {
 }
 
 filch_status filch_carrier_ensure_thread(filch_carrier *carrier) {
-  if (carrier->has_thread) return FILCH_OK;
+  if (carrier->has_thread || carrier->borrower.is_hosted) return FILCH_OK;
   const filch_runtime *const runtime = carrier->set->pool->runtime;
   const filch_member *const worker = carrier->borrower.preferred->member;
   const filch_thread_request request = {.placement = &runtime->placement,
@@ -65,6 +65,7 @@ filch_carrier *filch_carrier_add(filch_fiber_set *set, filch_pool_worker *prefer
     return NULL;
   }
   *carrier = (filch_carrier){.borrower = {.preferred = preferred, .claims = claims}, .set = set};
+  carrier->borrower.is_hosted = set->pool->runtime->worker_places == 1;
   filch_carrier_init_inbox(carrier);
   filch_list_append(&set->all_carriers, &carrier->link);
   return carrier;

@@ -6,10 +6,10 @@
 #include "deque/assertion.h"
 #include "deque/race_point.h"
 #include "runtime/fiber/carrier.h"
+#include "runtime/fiber/thread_state.h"
 #include "runtime/observe/check_unsynced.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
-#include "runtime/scheduler/self.h"
 
 /* A fiber's `state`. Only its carrier resumes a fiber, so a fiber may be made ready before it has left its stack. */
 enum {
@@ -21,86 +21,65 @@ enum {
 
 /* ---- Switching ---- */
 
-/* Gives the thread the fiber's locals, in its carrier's present place. The thread has no member. */
-static inline void enter(filch_fiber *self, const filch_locals *locals) {
+/* Gives the thread the fiber's state, in its carrier's present place. */
+static inline void enter(filch_fiber *self, filch_thread_state *state) {
   filch_pool_worker *const place = self->carrier->place;
   self->runner.is_place_busy = &place->runs_fiber;
-  if (locals->stand_in != NULL) filch_stand_in_resume(locals->stand_in, place->member);
-  if (locals->member != NULL) filch_self_switch(locals->member, locals->serial_depth);
-  filch_self = *locals;
-  filch_self.stands_for = place->member;
   self->carrier->resumed_at_ns = filch_is_observed() ? filch_clock_ns() : 0;
+  if (state->locals.stand_in != NULL) filch_stand_in_resume(state->locals.stand_in, place->member);
+  filch_thread_state_restore(state);
+  filch_self.stands_for = place->member;
 }
 
-/* Leaves the thread without a member, and the fiber's spawns stealable. Whatever runs next sets the other locals. */
-static inline void leave(const filch_fiber *self, filch_job job, filch_locals *locals) {
-  if (self->carrier->resumed_at_ns != 0) filch_trace_job((uintptr_t)job, self->carrier->resumed_at_ns);
-  *locals = filch_self;
-  if (locals->member != NULL) filch_self_switch(NULL, 0);
+__attribute__((cold)) static void trace_turn(const filch_fiber *self, filch_job job) {
+  const int saved_errno = errno;
+  filch_trace_job((uintptr_t)job, self->carrier->resumed_at_ns);
+  errno = saved_errno;
 }
 
-/* Everything that belongs to a fiber, but is kept in the thread. It waits on the fiber's stack while others run. */
-typedef struct thread_state {
-  filch_locals locals;
-  filch_exception_state exceptions;
-  int error_number;
-  /* Inside filch_call_with_host_masks(), the thread has the application's CPU and signal masks. Other fibers must not
-   * run with those. */
-  bool has_host_masks;
-} thread_state;
-
-static inline void save(filch_fiber *self, thread_state *state) {
-  state->error_number = errno;
-  state->has_host_masks = filch_thread_drop_host_masks();
-  state->exceptions = (filch_exception_state){0};
-  filch_exception_state_swap(&state->exceptions);
-  leave(self, self->runner.entry.job, &state->locals);
+static inline void leave(const filch_fiber *self, filch_job job, filch_thread_state *state) {
+  if (self->carrier->resumed_at_ns != 0) trace_turn(self, job);
+  filch_thread_state_save(state);
   if (state->locals.stand_in != NULL) filch_stand_in_suspend(state->locals.stand_in);
-}
-
-static inline void restore(filch_fiber *self, thread_state *state) {
-  enter(self, &state->locals);
-  filch_exception_state_swap(&state->exceptions);
-  if (state->has_host_masks) filch_thread_take_host_masks();
-  errno = state->error_number;
 }
 
 /* Goes straight to the next fiber, unless the carrier has something to decide. */
 static void suspend(filch_fiber *self) {
-  thread_state state;
-  save(self, &state);
+  filch_thread_state state;
+  leave(self, self->runner.entry.job, &state);
   filch_fiber *const next = filch_carrier_take_successor(self->carrier);
   if (next != self) {
     filch_cpu_context_switch(&self->cpu_context, next != NULL ? &next->cpu_context : &self->carrier->cpu_context,
                              false);
   }
-  restore(self, &state);
+  enter(self, &state);
 }
 
 /* The holder's stack stands in for the carrier's own meanwhile. */
 void filch_fiber_run_nested(filch_fiber *holder, filch_fiber *fiber) {
   filch_carrier *const carrier = holder->carrier;
   const filch_cpu_context own = carrier->cpu_context;
-  thread_state state;
-  save(holder, &state);
+  filch_thread_state state;
+  leave(holder, holder->runner.entry.job, &state);
   carrier->cpu_context.stack = holder->cpu_context.stack;
-  const bool is_child = !filch_carrier_run(carrier, fiber);
+  const bool is_parent = filch_carrier_run(carrier, fiber);
   carrier->cpu_context = own;
   carrier->running = holder;
-  /* The child of a fork is in no runtime. */
-  if (is_child) state.locals.member = state.locals.stand_in = NULL;
-  restore(holder, &state);
-  if (is_child) filch_self.stands_for = NULL;
+  if (is_parent) {
+    enter(holder, &state);
+  } else {
+    filch_thread_state_restore_in_child(&state);
+  }
 }
 
 __attribute__((noinline)) static void run_job(filch_fiber *self) {
   const filch_job job = self->runner.entry.job;
   filch_unsynced_list unsynced = {.knows_stack = true, .stack = self->cpu_context.stack};
-  filch_locals locals = {.strand.is_paused = true, .unsynced = &unsynced, .fiber = self};
-  enter(self, &locals);
+  filch_thread_state state = {.locals = {.strand.is_paused = true, .unsynced = &unsynced, .fiber = self}};
+  enter(self, &state);
   filch_runner_run_to_end(&self->runner);
-  leave(self, job, &locals);
-  if (locals.stand_in != NULL) filch_stand_in_give_back(locals.stand_in);
+  leave(self, job, &state);
+  if (state.locals.stand_in != NULL) filch_stand_in_give_back(state.locals.stand_in);
 }
 
 static void fiber_main(void) {

@@ -7,6 +7,8 @@
 #include "runtime/fiber/fiber.h"
 #include "runtime/fiber/fiber_cache.h"
 #include "runtime/fiber/future_waits.h"
+#include "runtime/fiber/helping.h"
+#include "runtime/fiber/hosting.h"
 #include "runtime/lifecycle/runtime.h"
 #include "runtime/lifecycle/sized.h"
 #include "runtime/pool/admission.h"
@@ -55,6 +57,7 @@ static const filch_fiber_hooks hooks = {.park = filch_fiber_park,
                                         .thread_of = thread_of,
                                         .yield_if_due = filch_fiber_yield_if_due,
                                         .begin = filch_assign_from_worker,
+                                        .host_turn = filch_host_turn,
                                         .end = filch_fiber_end,
                                         .interrupt = filch_fiber_interrupt,
                                         .await = filch_fiber_await,

@@ -1,13 +1,4 @@
-/* Waits for futures in which fibers take part.
- *
- * A plain job that waits for a fiber of its own pool holds a place and a worker's thread, and the pool may have no
- * other. So the job helps. It follows the chain of fibers that wait for each other, and lends its place to those
- * fibers. If that chain ends at a job that is still queued, the helper takes the job out of turn: it starts a fiber,
- * and runs a plain job itself. It takes nothing that it does not depend on.
- *
- * A group's task, a stolen task or a plain job on a fiber's stack helps in the same way, and that fiber is then its
- * carrier's *holder*. It stays on its thread and keeps its worker index, so locks and scratch memory survive. It runs
- * those of the carrier's fibers that it depends on, and no others. A chain ends at a holder, which sees to the rest. */
+/* A fiber's waits for futures. Fibers that wait for each other, with no deadline, form chains. See helping.h. */
 #ifndef FILCH_FIBER_FUTURE_WAITS_H
 #define FILCH_FIBER_FUTURE_WAITS_H
 
@@ -16,9 +7,13 @@
 /* For a fiber. FILCH_OK once the future is ready, or else FILCH_TIMED_OUT or FILCH_INTERRUPTED. */
 filch_status filch_fiber_await(filch_fiber *self, filch_future *future, filch_deadline deadline);
 
-/* For a plain job or a task of the future's pool. Returns once the future's fiber has ended, or the caller's fiber has
- * been interrupted. */
-void filch_fiber_help(filch_future *future);
+/* Under the set's lock. The last fiber of the chain that starts with this one, which is where helpers wait. `*future`
+ * becomes the chain's last future, if the chain has any. */
+filch_fiber *filch_end_of_chain(filch_fiber *fiber, filch_future **future);
+
+/* Under the set's lock. Offers the loan, or none, to each fiber of the chain that starts at this future. Not only the
+ * last may need it, since any of them can be interrupted. */
+void filch_offer_to_chain(const filch_fiber_set *set, const filch_future *future, filch_loan loan);
 
 /* The pool's `end` hook. See fiber_hooks.h. */
 void filch_fiber_end(filch_fiber *fiber, filch_future *future);

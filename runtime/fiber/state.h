@@ -8,7 +8,7 @@
 #include "runtime/pool/lending.h"
 #include "runtime/pool/state.h"
 
-/* A thread that runs fibers, and nothing else. See carrier.c. */
+/* A thread that runs fibers, and nothing else. See carrier.c, and hosting.h for the exception. */
 typedef struct filch_carrier {
   /* Fibers that other threads have made ready, newest first; or a mark that says what the carrier is doing. */
   alignas(FILCH_CACHE_LINE) _Atomic(filch_fiber *) inbox;
@@ -36,12 +36,39 @@ typedef struct filch_carrier {
   filch_cpu_context cpu_context;
 } filch_carrier;
 
+struct filch_fiber {
+  filch_runner runner;
+  struct filch_fiber_set *set; /* Constant. */
+  filch_link link;             /* Among its carrier's ready fibers, or the spares. */
+  filch_fiber *next;           /* In its carrier's inbox. */
+  filch_carrier *carrier;      /* Null until its job leaves the queue to run, and then fixed. */
+
+  _Atomic uint32_t state; /* See fiber.c. */
+  _Atomic bool is_cancelled;
+  filch_timer timer;
+
+  _Atomic(filch_carrier *) published_carrier; /* A copy of `carrier` for lenders. Null until it is posted or run. */
+  _Atomic filch_loan loan; /* From a lender that depends on the fiber. Written under the set's lock. */
+
+  /* Under the set's lock. See future_waits.h and helping.h. */
+  filch_future *awaited, *held_for; /* What it waits for, suspended or holding its thread. */
+  filch_wait_queue helpers;
+  int64_t spare_since_ns;
+
+  /* Only its carrier's thread uses these. */
+  bool is_ready; /* It is in the carrier's list. */
+  bool has_begun, has_returned, has_ended, was_interrupted_at_future;
+  uint32_t yielded_in_turn; /* The carrier's turn number at its last yield. */
+  filch_cpu_context cpu_context;
+};
+
 /* A pool's fibers. */
 typedef struct filch_fiber_set {
   filch_pool *pool; /* Constant, like the next three. */
   size_t max_fibers, stack_size;
   filch_carrier **carriers; /* One for each place. */
   filch_reactor reactor;
+  filch_fiber host; /* No real fiber. See hosting.h. */
 
   filch_lock lock; /* "The fibers' lock". Guards the rest. */
   bool is_shut_down, is_stopping;
@@ -54,32 +81,6 @@ typedef struct filch_fiber_set {
   filch_timer trim_timer;
   filch_wait_queue starters; /* They wait for a fiber to end. */
 } filch_fiber_set;
-
-struct filch_fiber {
-  filch_runner runner;
-  filch_fiber_set *set;   /* Constant. */
-  filch_link link;        /* Among its carrier's ready fibers, or the spares. */
-  filch_fiber *next;      /* In its carrier's inbox. */
-  filch_carrier *carrier; /* Null until its job leaves the queue to run, and then fixed. */
-
-  _Atomic uint32_t state; /* See fiber.c. */
-  _Atomic bool is_cancelled;
-  filch_timer timer;
-
-  _Atomic(filch_carrier *) published_carrier; /* A copy of `carrier` for lenders. Null until it is posted or run. */
-  _Atomic filch_loan loan; /* From a lender that depends on the fiber. Written under the set's lock. */
-
-  /* Under the set's lock. See future_waits.h. */
-  filch_future *awaited, *held_for; /* What it waits for, suspended or holding its thread. */
-  filch_wait_queue helpers;
-  int64_t spare_since_ns;
-
-  /* Only its carrier's thread uses these. */
-  bool is_ready; /* It is in the carrier's list. */
-  bool has_begun, has_returned, has_ended, was_interrupted_at_future;
-  uint32_t yielded_in_turn; /* The carrier's turn number at its last yield. */
-  filch_cpu_context cpu_context;
-};
 
 /* Null if the pool has no fibers yet. */
 static inline filch_fiber_set *filch_fiber_set_of(const filch_pool *pool) {

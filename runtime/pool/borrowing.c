@@ -95,7 +95,7 @@ void filch_place_give_back(filch_pool *pool, filch_borrower *self, bool needs_an
   atomic_store_explicit(&self->place, NULL, memory_order_relaxed);
   places->borrowed_count--;
   filch_wakeup wakeup = {0};
-  if (filch_place_loans(place) == 0 && filch_is_set(&places->is_worker_wanted) &&
+  if (filch_place_loans(place) == 0 && (self->is_hosted || filch_is_set(&places->is_worker_wanted)) &&
       filch_place_put_to_work(place, &wakeup)) {
     filch_set_flag(&places->is_worker_wanted, false);
   } else {

@@ -9,7 +9,8 @@
 struct filch_borrower {
   _Atomic(filch_pool_worker *) place; /* Null while it has none. */
   filch_pool_worker *preferred;       /* Constant. */
-  filch_link link;                    /* In the list of borrowers, while it is waiting. */
+  bool is_hosted;  /* It has no thread, and takes its turns on that of the pool's only worker. Constant. */
+  filch_link link; /* In the list of borrowers, while it is waiting. */
   bool is_waiting, is_dismissed;
   uint64_t *claims; /* A bit for each place, by worker index. See lending.h. */
   filch_wait_queue granted;

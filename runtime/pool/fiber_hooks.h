@@ -24,12 +24,14 @@ typedef struct filch_fiber_hooks {
   /* Takes over the job that the worker has just taken. Returns the thread that needs the worker's place for it,
    * or null if the fiber has gone to a thread that has a place already. */
   struct filch_borrower *(*begin)(filch_fiber *fiber, struct filch_pool_worker *worker);
+  /* On the worker's thread, which has granted its place to a hosted borrower. False in the child, if a fiber forked. */
+  bool (*host_turn)(filch_pool *pool);
   /* The job has been run or dropped, and its future is about to be ready. */
   void (*end)(filch_fiber *fiber, filch_future *future);
   /* Under the future's lock. */
   void (*interrupt)(filch_fiber *fiber);
 
-  /* ---- Waits for futures. See fiber/future_waits.h. ---- */
+  /* ---- Waits for futures. See fiber/future_waits.h and fiber/helping.h. ---- */
   filch_status (*await)(filch_fiber *self, filch_future *future, filch_deadline deadline);
   void (*help)(filch_future *future);
 

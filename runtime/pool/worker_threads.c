@@ -123,7 +123,8 @@ filch_hand_over filch_place_hand_over(filch_pool_worker *self, filch_borrower *b
   set_state(self, FILCH_RESTING);
   filch_places_unlock(pool, filch_place_grant(self, borrower));
   look_once_more(self);
-  return rest(self) ? FILCH_PLACE_REGAINED : FILCH_THREAD_MUST_END;
+  const bool has_place = borrower->is_hosted ? filch_fibers()->host_turn(pool) : rest(self);
+  return has_place ? FILCH_PLACE_REGAINED : FILCH_THREAD_MUST_END;
 }
 
 /* ---- The pool's life ---- */

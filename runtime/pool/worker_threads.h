@@ -20,8 +20,8 @@ bool filch_place_retire(filch_pool_worker *self);
 
 typedef enum filch_hand_over { FILCH_PLACE_KEPT, FILCH_PLACE_REGAINED, FILCH_THREAD_MUST_END } filch_hand_over;
 
-/* Hands the place to the borrower, or with null to the one that has waited longest, and rests. The place is kept if no
- * such borrower needs one. */
+/* Hands the place to the borrower, or with null to the one that has waited longest, and rests; or else runs
+ * the turn of a hosted borrower. The place is kept if no such borrower needs one. */
 filch_hand_over filch_place_hand_over(filch_pool_worker *self, filch_borrower *borrower);
 
 #endif

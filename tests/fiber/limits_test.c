@@ -143,7 +143,7 @@ static int yield_for_ever(void *turns) {
 static int yield_without_system_calls(void *pool) {
   int turns = 0;
   OK(filch_fiber_start(pool, yield_for_ever, &turns, NULL));
-  while (turns < 1000 || count_sleepers(NULL) == 0) OK(filch_fiber_yield());
+  while (turns < 1000) OK(filch_fiber_yield());
   struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
                                 BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 2, 0),
                                 BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clock_gettime, 1, 0),

@@ -1,5 +1,7 @@
 /* Fibers and plain jobs that wait for each other. */
 #include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "tests/fiber/fixture.h"
 #include "tests/support/fib.h"
@@ -172,6 +174,45 @@ CASE(a_job_that_a_fiber_runs_as_its_caller_may_wait_for_fibers) {
   filch_pool_stats stats;
   OK(filch_pool_snapshot(pool, &stats));
   CHECK(stats.caller_ran == 1);
+  OK(filch_pool_destroy(pool));
+}
+
+static int fork_and_return(void *child) {
+  *(pid_t *)child = fork();
+  return 0;
+}
+
+static int await_fiber_that_forks(void *pool) {
+  pid_t child = -1;
+  filch_future *const future = start(pool, fork_and_return, &child);
+  const filch_status outcome = filch_future_wait(future, NULL);
+  if (child == 0) _exit(outcome != FILCH_FORKED);
+  int status = -1;
+  CHECK(finish(future) == 0 && waitpid(child, &status, 0) == child);
+  return status;
+}
+
+CASE(a_fiber_that_forks_returns_to_the_waiter_that_ran_it) {
+  filch_pool *const pool = pool_of(1);
+  held_job = await_fiber_that_forks;
+  CHECK(finish(submit(pool, await_fiber_that_forks, pool)) == 0 && finish(start(pool, in_group_task, pool)) == 0);
+  OK(filch_pool_destroy(pool));
+}
+
+/* ---- A pool of one worker ---- */
+
+static _Thread_local int calls_on_thread;
+
+static int count_call(void *unused) { return ++calls_on_thread + do_nothing(unused); }
+
+static int await_job_and_count_call(void *pool) {
+  CHECK(finish(submit(pool, count_call, NULL)) == 2);
+  return count_call(NULL);
+}
+
+CASE(the_jobs_and_fibers_of_one_worker_share_its_thread) {
+  filch_pool *const pool = pool_of(1);
+  CHECK(finish(submit(pool, count_call, NULL)) == 1 && finish(start(pool, await_job_and_count_call, pool)) == 3);
   OK(filch_pool_destroy(pool));
 }
 

@@ -3,6 +3,7 @@
  * A submitter queues JOBS jobs. The bits of FIBERS say which are fibers. A plain job may block for good, as long as one
  * place stays unblocked. A fiber may suspend once, and is then woken from outside. With SPAWNS it may first leave a
  * task, and is woken only when a worker has stolen that task. Idle workers park, and with RETIRES may retire.
+ * With HOSTED, the carrier stands for the only worker's thread while that rests, so no other thread may grant it a place.
  *
  * When nothing can move, every job must have started, every fiber must have ended, and no place may have had two users.
  *
@@ -38,7 +39,7 @@ byte searchers, tasks;
 /* ---- Fibers ---- */
 bool is_carrier_idle = true; /* The mark in its inbox. */
 byte ready, sleeping, live_fibers;
-bool has_suspended;
+bool has_suspended, is_handed_over;
 
 byte blocked_jobs;
 bool is_in_job[WORKERS];
@@ -145,7 +146,7 @@ end_blocked:
 hand_over:
   atomic {
     if
-    :: borrowed == NOBODY && (has_borrower || ready > 0) -> state[self] = RESTING; grant(self)
+    :: borrowed == NOBODY && (has_borrower || ready > 0) -> state[self] = RESTING; is_handed_over = HOSTED; grant(self)
     :: else -> goto search
     fi
   }
@@ -166,7 +167,7 @@ proctype carrier() {
   byte i, place;
   bool has_taken, is_idle, must_notify;
 end_without_place:
-  atomic { borrowed != NOBODY -> is_carrier_idle = false }
+  atomic { borrowed != NOBODY -> assert(!HOSTED || is_handed_over); is_handed_over = false; is_carrier_idle = false }
   do
   :: atomic { ready > 0 -> ready-- }
      run_fiber()

@@ -91,7 +91,7 @@ inline give_back(needs_another) {
   d_step {
     place = borrowed;
     borrowed = NOBODY;
-    if :: is_worker_wanted -> is_worker_wanted = false; put_to_work(place) :: else fi;
+    if :: is_worker_wanted || (HOSTED && !HOST_RESTS) -> is_worker_wanted = false; put_to_work(place) :: else fi;
     place = 0;
     if :: needs_another -> find_place() :: else fi;
     update_flag()

@@ -2,6 +2,12 @@
 #ifndef FIBERS
 #define FIBERS 0
 #endif
+#ifndef HOSTED
+#define HOSTED 0
+#endif
+#ifndef HOST_RESTS
+#define HOST_RESTS 0
+#endif
 #ifndef SPAWNS
 #define SPAWNS 0
 #endif
