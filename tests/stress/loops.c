@@ -37,9 +37,16 @@ static void visit_chunk(size_t begin, size_t end, void *context) {
   for (size_t i = begin; i < end; i++) visit_index(self, i);
 }
 
+static void visit_typed(size_t index, const range *self) { visit_index(self, index); }
+FILCH_LOOP(visit_typed, size_t, const range *);
+
 void run_as_loop(node *self, dice *luck) {
   range all = open_range(self, luck);
-  filch_parallel_for(all.begin, all.end, all.grain, visit_chunk, &all);
+  if (one_in(luck, 3)) {
+    filch_for(visit_typed, all.begin, all.end, &all);
+  } else {
+    filch_parallel_for(all.begin, all.end, all.grain, visit_chunk, &all);
+  }
   close_range(&all);
 }
 
@@ -145,9 +152,22 @@ static void run_as_accumulation(node *self, dice *luck) {
   close_range(&all);
 }
 
+static size_t visit_and_count(size_t index, const range *self) {
+  visit_index(self, index);
+  return index - self->begin + 1;
+}
+FILCH_REDUCTION(size_t, visit_and_count, FILCH_SUM, size_t, const range *);
+
+static void run_as_typed_reduction(node *self, dice *luck) {
+  range all = open_range(self, luck);
+  const size_t length = all.end - all.begin;
+  CHECK(filch_reduce(visit_and_count, all.begin, all.end, 7, &all) == 7 + length * (length + 1) / 2);
+  close_range(&all);
+}
+
 void run_as_reduction(node *self, dice *luck) {
-  if (one_in(luck, 3)) {
-    run_as_accumulation(self, luck);
+  if (one_in(luck, 2)) {
+    (one_in(luck, 2) ? run_as_accumulation : run_as_typed_reduction)(self, luck);
     return;
   }
   range all = open_range(self, luck);
