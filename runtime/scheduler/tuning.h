@@ -16,7 +16,10 @@ enum {
 };
 
 /* ---- Waking ---- */
-enum { FILCH_WAKE_FAN_OUT = 6 /* A worker that wakes to find work wakes up to so many more: rows cold-*. */ };
+enum {
+  FILCH_WAKE_FAN_OUT = 6,      /* A worker that wakes to find work wakes up to so many more: rows cold-*. */
+  FILCH_AWAKE_TO_WAKE_ONE = 64 /* Only one, once so many are awake: rows short-*, on 256 cores. */
+};
 
 /* ---- Syncing stolen tasks ---- */
 enum { FILCH_RECORD_PREFETCH_BYTES = 1024 /* Row flat-10us, on chiplets. */ };
