@@ -20,6 +20,8 @@ size_t filch_worker_count(void) {
 
 size_t filch_worker_index(void) { return identity() != NULL ? identity()->worker_index : 0; }
 
+bool filch_detail_is_worker(void) { return identity() != NULL && !identity()->is_caller; }
+
 size_t filch_slot_count(void) {
   const filch_runtime *const runtime = own_runtime();
   return (runtime != NULL ? (size_t)runtime->worker_places : 0) + FILCH_MAX_CALLERS;

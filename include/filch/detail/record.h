@@ -4,6 +4,7 @@
 #define FILCH_DETAIL_RECORD_H
 
 #include <filch/detail/cursor.h>
+#include <filch/detail/races.h>
 
 FILCH_DETAIL_BEGIN_C
 
@@ -64,6 +65,22 @@ FILCH_DETAIL_INLINE filch_detail_cursor *filch_detail_cursor_for_spawn(void) {
 #endif
 }
 
+#ifdef FILCH_DETAIL_RACES
+
+FILCH_DETAIL_INLINE void filch_detail_spawn(filch_detail_record *record, filch_detail_runner run) {
+  filch_detail_races_spawn(record, FILCH_DETAIL_CAST(uintptr_t, run));
+}
+
+FILCH_DETAIL_INLINE bool filch_detail_sync(filch_detail_record *record) {
+  filch_detail_races_sync(record);
+  return false;
+}
+
+/* Serial code in place of the spawns would hide their races. */
+FILCH_DETAIL_INLINE bool filch_detail_has_demand(void) { return true; }
+
+#else
+
 FILCH_DETAIL_INLINE void filch_detail_spawn(filch_detail_record *record, filch_detail_runner run) {
   /* No other thread can reach the record before the push. An atomic store would cost gcc an instruction in loops. */
   __builtin_memcpy(FILCH_DETAIL_CONVERT(void *, &record->run), &run, sizeof run);
@@ -93,6 +110,8 @@ FILCH_DETAIL_INLINE bool filch_detail_has_demand(void) {
              FILCH_DETAIL_LOAD_LIMIT(&filch_detail_cursor_v1.demand_limit) &&
          filch_detail_confirm_demand();
 }
+
+#endif
 
 FILCH_DETAIL_END_C
 

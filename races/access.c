@@ -1,0 +1,181 @@
+#include "races/access.h"
+
+#include <link.h>
+
+#include "races/process.h"
+#include "races/readers.h"
+#include "races/report.h"
+
+/* ---- Thread-local variables ---- */
+
+/* Static thread-local storage, relative to one of its variables. */
+static intptr_t locals_begin, locals_end;
+
+static int add_thread_locals(struct dl_phdr_info *module, size_t size, void *unused) {
+  (void)size;
+  (void)unused;
+  const intptr_t begin = (intptr_t)module->dlpi_tls_data - (intptr_t)&filch_race_timeline;
+  for (size_t i = 0; module->dlpi_tls_data != NULL && i < module->dlpi_phnum; i++) {
+    if (module->dlpi_phdr[i].p_type != PT_TLS) continue;
+    const intptr_t limit = begin + (intptr_t)module->dlpi_phdr[i].p_memsz;
+    if (begin < locals_begin) locals_begin = begin;
+    if (limit > locals_end) locals_end = limit;
+  }
+  return 0;
+}
+
+void filch_race_find_thread_locals(void) { (void)dl_iterate_phdr(add_thread_locals, NULL); }
+
+static bool is_thread_local(uintptr_t address) {
+  const intptr_t offset = (intptr_t)(address - (uintptr_t)&filch_race_timeline);
+  return offset >= locals_begin && offset < locals_end;
+}
+
+/* Counters lie below the program's heaps, and the states of random generators lie above them. */
+static bool holds_pointer(const memory_access *access) {
+  if (access->size != sizeof(void *) || access->address % sizeof(void *) != 0) return false;
+  const uintptr_t value = *(const uintptr_t *)access->address;
+  return value >= (uintptr_t)_end && value >> 48 == 0;
+}
+
+/* ---- The general case ---- */
+
+static site *site_of(checker *self, const memory_access *access) {
+  site *found = table_find(&self->sites, access->caller);
+  if (found != NULL) return found;
+  const size_t number = self->sites.count;
+  if (number == MOST_SITES) filch_race_stop("parallel code has accessed memory from more than 524,288 instructions");
+  found = filch_race_table_add(&self->sites, access->caller, sizeof *found);
+  found->number_bits = 2 * number;
+  found->kind = access->kind;
+  self->numbered_sites = with_room(self->numbered_sites, number, &self->site_capacity, sizeof(site *));
+  return self->numbered_sites[number] = found;
+}
+
+static inline stamp stamp_of(const checker *self, const site *where) {
+  return self->time << TIME_SHIFT | where->number_bits;
+}
+
+static void add_reader(const checker *self, site *where, cell *target) {
+  if (where->read_time != self->time || where->before != target->readers) {
+    where->read_time = self->time;
+    replace_readers(&where->before, target->readers);
+    drop_readers(where->after);
+    where->after = filch_race_add_reader(self, target->readers, stamp_of(self, where));
+  }
+  replace_readers(&target->readers, where->after);
+}
+
+static void check_cell(checker *self, const memory_access *access, site *where, cell *target) {
+  if (!happens_before_now(self, target->writer)) filch_race_conflict(self, access, target->writer, true);
+  if (!access->is_write) {
+    if (time_of(first_of(target->readers)) != self->time) add_reader(self, where, target);
+    return;
+  }
+  const reader_list readers = target->readers;
+  *target = (cell){.writer = stamp_of(self, where)};
+  for (reader_list each = readers; each != 0; each = rest_of(each)) {
+    if (!happens_before_now(self, first_of(each))) filch_race_conflict(self, access, first_of(each), false);
+  }
+  drop_readers(readers);
+}
+
+static inline void note_stack_use(checker *self, uintptr_t address) {
+  if (address < self->lowest_stack_use && address >= (uintptr_t)__builtin_frame_address(0)) {
+    self->lowest_stack_use = address;
+  }
+}
+
+void filch_race_check(checker *self, const memory_access *access) {
+  if (is_thread_local(access->address)) {
+    if (!self->branch->uses_thread_memory) self->branch->uses_thread_memory = holds_pointer(access);
+    return;
+  }
+  note_stack_use(self, access->address);
+  site *const where = site_of(self, access);
+  const uintptr_t limit = access->address + access->size;
+  for (uintptr_t address = access->address; address < limit;) {
+    const size_t size = smaller(limit - address, PAGE_BYTES - address % PAGE_BYTES);
+    const page *const home = filch_race_page_for(&self->shadow, address, size);
+    for (const uintptr_t last = address + size; address < last; address += (size_t)1 << home->shift) {
+      check_cell(self, access, where, &home->cells[address % PAGE_BYTES >> home->shift]);
+    }
+  }
+}
+
+/* ---- The compiler's hooks ---- */
+
+__attribute__((noinline)) static void check_slowly(checker *self, uintptr_t address, size_t size, uintptr_t caller,
+                                                   bool is_write) {
+  filch_race_check(self, &(memory_access){address, size, caller, is_write, ACCESS_PLAIN});
+}
+
+/* Handles an access to one cell that has no race, and needs no new list of readers. False in any other case. */
+__attribute__((always_inline)) static inline bool check_quickly(checker *self, cell *target, uintptr_t caller,
+                                                                bool is_write) {
+  const reader_list readers = target->readers;
+  const stamp reader = first_of(readers);
+  if (time_of(target->writer) == self->time && (readers == 0 || !is_write)) return true;
+  if (!is_write && time_of(reader) == self->time) return true;
+  if (!happens_before_now(self, target->writer)) return false;
+  const bool is_ordered = happens_before_now(self, reader);
+  if (!is_ordered && !is_write && stands_for_now(self, reader)) return true;
+  site *const where = table_find(&self->sites, caller);
+  if (where == NULL) return false;
+  if (!is_ordered || readers != reader) {
+    if (!is_write) add_reader(self, where, target);
+    return !is_write;
+  }
+  *target = is_write ? (cell){stamp_of(self, where), 0} : (cell){target->writer, stamp_of(self, where)};
+  return true;
+}
+
+__attribute__((always_inline)) static inline void check(uintptr_t address, size_t size, uintptr_t caller,
+                                                        bool is_write) {
+  checker *const self = watching_checker();
+  if (self == NULL) return;
+  page *const home = table_find(&self->shadow.pages, address >> PAGE_BITS);
+  const uint32_t offset = address % PAGE_BYTES;
+  if (home == NULL || home->cells == NULL || size >> home->shift == 0 || offset % size != 0 ||
+      is_thread_local(address)) {
+    check_slowly(self, address, size, caller, is_write);
+    return;
+  }
+  note_stack_use(self, address);
+  if (offset < home->used_begin) home->used_begin = offset;
+  if (offset + size > home->used_end) home->used_end = offset + (uint32_t)size;
+  cell *target = &home->cells[offset >> home->shift];
+  for (const cell *const limit = target + (size >> home->shift); target < limit; target++) {
+    if (check_quickly(self, target, caller, is_write)) continue;
+    check_slowly(self, address, size, caller, is_write);
+    return;
+  }
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer's names. */
+
+#define DEFINE_HOOKS(size)                                                                     \
+  void __tsan_read##size(void *address) { check((uintptr_t)address, size, CALLER, false); }    \
+  void __tsan_write##size(void *address) { check((uintptr_t)address, size, CALLER, true); }    \
+  void __tsan_unaligned_read##size(void *address) __attribute__((alias("__tsan_read" #size))); \
+  void __tsan_unaligned_write##size(void *address) __attribute__((alias("__tsan_write" #size)));
+
+DEFINE_HOOKS(1)
+DEFINE_HOOKS(2)
+DEFINE_HOOKS(4)
+DEFINE_HOOKS(8)
+DEFINE_HOOKS(16)
+
+void __tsan_read_range(void *address, size_t size) { CHECK_READ(address, size); }
+void __tsan_write_range(void *address, size_t size) { CHECK_WRITE(address, size); }
+
+void __tsan_vptr_read(void **address) { CHECK_READ(address, sizeof *address); }
+
+void __tsan_vptr_update(void **address, void *value) {
+  if (*address != value) CHECK_WRITE(address, sizeof *address);
+}
+
+void __tsan_func_entry(void *caller) { (void)caller; }
+void __tsan_func_exit(void) {}
+
+/* NOLINTEND(bugprone-reserved-identifier) */

@@ -1,0 +1,12 @@
+/* The finder's part in the start and the end of the process. */
+#ifndef FILCH_RACES_PROCESS_H
+#define FILCH_RACES_PROCESS_H
+
+/* The bounds of the program's code and static data. NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's names.
+ */
+extern const char __executable_start[] __attribute__((weak)), _end[];
+
+/* Stops the program if none of it was compiled with the finder's flags, since it would then seem to have no races. */
+void filch_race_require_instrumentation(void);
+
+#endif

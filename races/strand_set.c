@@ -1,0 +1,108 @@
+/* A function here that returns a subtree takes no reference to it, so a new node starts with none. */
+#include "races/strand_set.h"
+
+static strand_node *retain(strand_node *node) {
+  if (is_node(node)) node->references++;
+  return node;
+}
+
+void filch_race_set_free_node(strand_node *node, uint32_t height) {
+  for (size_t i = 0; height > 0 && i < FAN; i++) drop_node(node->children[i], height - 1);
+  deallocate(node);
+}
+
+static bool are_equal(const strand_node *left, const strand_node *right) {
+  uint64_t difference = 0;
+  for (size_t i = 0; i < FAN; i++) difference |= left->bits[i] ^ right->bits[i];
+  return difference == 0;
+}
+
+static strand_node *make_node(const strand_node *content, uint32_t height) {
+  const uint64_t full = height == 0 ? UINT64_MAX : (uintptr_t)FULL_SUBTREE;
+  uint64_t difference = 0;
+  for (size_t i = 0; i < FAN; i++) difference |= content->bits[i] ^ full;
+  if (difference == 0) return FULL_SUBTREE;
+  strand_node *const node = allocate(sizeof *node);
+  *node = *content;
+  node->references = 0;
+  for (size_t i = 0; height > 0 && i < FAN; i++) (void)retain(node->children[i]);
+  return node;
+}
+
+static strand_node *unite(strand_node *left, strand_node *right, uint32_t height) {
+  if (left == right || right == NULL || left == FULL_SUBTREE) return left;
+  if (left == NULL || right == FULL_SUBTREE) return right;
+  strand_node both;
+  for (size_t i = 0; i < FAN; i++) {
+    if (height == 0) {
+      both.bits[i] = left->bits[i] | right->bits[i];
+    } else {
+      both.children[i] = unite(left->children[i], right->children[i], height - 1);
+    }
+  }
+  /* Of two equal nodes the more widely used survives, so that sets come to share what they have in common. */
+  const bool is_right = are_equal(&both, right);
+  if (are_equal(&both, left) && (!is_right || left->references > right->references)) return left;
+  return is_right ? right : make_node(&both, height);
+}
+
+static strand_node *with_block(strand_node *node, uint32_t height, uint64_t block, const uint64_t *bits) {
+  if (node == FULL_SUBTREE) return node;
+  strand_node changed = node != NULL ? *node : (strand_node){0};
+  if (height == 0) {
+    for (size_t i = 0; i < FAN; i++) changed.bits[i] |= bits[i];
+  } else {
+    strand_node **const child = &changed.children[(block >> (height - 1) * FAN_BITS) % FAN];
+    *child = with_block(*child, height - 1, block, bits);
+  }
+  return node != NULL && are_equal(&changed, node) ? node : make_node(&changed, height);
+}
+
+static void replace_root(strand_set *set, strand_node *root) {
+  strand_node *const old = set->root;
+  set->root = retain(root);
+  drop_node(old, set->height);
+}
+
+static void add_level(strand_set *set) {
+  if (set->root != NULL) replace_root(set, make_node(&(strand_node){.children = {set->root}}, set->height + 1));
+  set->height++;
+}
+
+static void add_to_trie(strand_set *set, uint64_t block, const uint64_t *bits) {
+  uint64_t any = 0;
+  for (size_t i = 0; i < FAN; i++) any |= bits[i];
+  if (any == 0) return;
+  while (block >> set->height * FAN_BITS != 0) add_level(set);
+  replace_root(set, with_block(set->root, set->height, block, bits));
+}
+
+void filch_race_set_retire_block(strand_set *set, uint64_t next_block) {
+  add_to_trie(set, set->block, set->bits);
+  set->block = next_block;
+  for (size_t i = 0; i < FAN; i++) set->bits[i] = 0;
+}
+
+void filch_race_set_join_other_block(strand_set *set, const strand_set *other) {
+  if (other->block < set->block) {
+    add_to_trie(set, other->block, other->bits);
+    return;
+  }
+  filch_race_set_retire_block(set, other->block);
+  for (size_t i = 0; i < FAN; i++) set->bits[i] = other->bits[i];
+}
+
+void filch_race_set_join_trie(strand_set *set, const strand_set *other) {
+  strand_set level;
+  set_copy(&level, other);
+  while (level.height < set->height) add_level(&level);
+  while (set->height < level.height) add_level(set);
+  replace_root(set, unite(set->root, level.root, set->height));
+  set_drop(&level);
+}
+
+uint64_t filch_race_set_rank(const strand_set *set, strand last) {
+  uint64_t count = 0;
+  for (strand each = 0; each <= last; each++) count += set_has(set, each);
+  return count;
+}
