@@ -10,6 +10,7 @@ add_library(filch_fiber OBJECT
   future_waits.c
   helping.c
   hosting.c
+  job_stack.c
   reactor.c
   waits.c)
 filch_library_options(filch_fiber)

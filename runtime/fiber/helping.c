@@ -5,6 +5,7 @@
 #include "runtime/fiber/fiber.h"
 #include "runtime/fiber/future_waits.h"
 #include "runtime/fiber/hosting.h"
+#include "runtime/fiber/job_stack.h"
 #include "runtime/pool/future.h"
 #include "runtime/scheduler/self.h"
 
@@ -21,7 +22,7 @@ typedef struct helper {
   filch_fiber *holder;      /* The fiber beneath, the host, or null. */
   filch_pool_worker *place; /* Null if a submitter is running this job. */
   filch_loan loan;
-  bool is_reserved;
+  bool is_reserved; /* Only the fibers that it depends on may use its place. */
 } helper;
 
 /* Whether the code is amid parallel work, whose scratch memory unrelated fibers must leave alone. */
@@ -29,6 +30,8 @@ static bool is_amid_parallel_work(const filch_pool_worker *worker) {
   return filch_is_in_group_task() || filch_attached_member() != worker->member ||
          filch_deque_size(&worker->member->deque) > 0;
 }
+
+static bool is_on_fiber(const helper *self) { return self->holder != NULL && self->holder != &self->set->host; }
 
 static void lend(helper *self) {
   if (self->place != NULL) self->loan = filch_place_lend(self->place, self->is_reserved);
@@ -60,7 +63,11 @@ static bool start_or_run(helper *self, filch_runner *runner) {
     filch_assign_out_of_turn(fiber, runner, self->holder != NULL ? self->holder->carrier : NULL);
   } else {
     unlock_and_reclaim(self);
-    filch_runner_run_inline(runner);
+    if (is_on_fiber(self)) {
+      filch_run_on_job_stack(self->holder, runner);
+    } else {
+      filch_runner_run_inline(runner);
+    }
     if (filch_pool_is_inherited(self->set->pool)) return false;
     lend(self);
   }
@@ -102,10 +109,10 @@ static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed
   filch_lock_release(&self->set->lock);
   if (needed != NULL) {
     filch_place_occupy(self->place);
-    if (self->holder == &self->set->host) {
-      filch_host_run(needed);
-    } else {
+    if (is_on_fiber(self)) {
       filch_fiber_run_nested(self->holder, needed);
+    } else {
+      filch_host_run(needed);
     }
     if (filch_pool_is_inherited(self->set->pool)) return false;
     filch_place_vacate(self->place);
@@ -119,7 +126,7 @@ static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed
 
 /* Only a group's task is, and only in its fiber's first such wait. filch_future_wait() then reports it. */
 static bool is_interrupted(const helper *self) {
-  return filch_current_fiber() != NULL && self->holder != NULL && !self->holder->was_interrupted_at_future &&
+  return is_on_fiber(self) && filch_current_fiber() != NULL && !self->holder->was_interrupted_at_future &&
          filch_fiber_is_interrupted(self->holder);
 }
 

@@ -283,3 +283,33 @@ Test(limits, a_fiber_may_fork) {
   filch_pool *const pool = pool_of(1);
   cr_assert_eq(finish(start(pool, fork_and_sleep, pool)), 0);
 }
+
+static int fork_and_return(void *child) {
+  *(pid_t *)child = fork();
+  return 0;
+}
+
+static int await_fiber_that_forks(void *pool) {
+  pid_t child = -1;
+  filch_future *const future = start(pool, fork_and_return, &child);
+  const filch_status outcome = filch_future_wait(future, NULL);
+  if (child == 0) _exit(outcome != FILCH_FORKED);
+  int status = -1;
+  CHECK(finish(future) == 0 && waitpid(child, &status, 0) == child);
+  return status;
+}
+
+static int await_it_as_task(void *pool) { return await_fiber_that_forks(*(void **)pool); }
+
+static int await_it_in_group(void *pool) {
+  filch_group group;
+  filch_group_init(&group);
+  filch_group_spawn(&group, await_it_as_task, (void *)&pool, sizeof pool);
+  return (int)filch_group_wait(&group, NULL);
+}
+
+Test(limits, a_fiber_that_forks_returns_to_the_waiter_that_ran_it) {
+  filch_pool *const pool = pool_of(1);
+  cr_assert_eq(finish(submit(pool, await_fiber_that_forks, pool)), 0);
+  cr_assert_eq(finish(start(pool, await_it_in_group, pool)), 0);
+}

@@ -1,7 +1,5 @@
 /* Fibers and plain jobs that wait for each other. */
 #include <signal.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "tests/fiber/fixture.h"
 #include "tests/support/fib.h"
@@ -177,28 +175,6 @@ CASE(a_job_that_a_fiber_runs_as_its_caller_may_wait_for_fibers) {
   OK(filch_pool_destroy(pool));
 }
 
-static int fork_and_return(void *child) {
-  *(pid_t *)child = fork();
-  return 0;
-}
-
-static int await_fiber_that_forks(void *pool) {
-  pid_t child = -1;
-  filch_future *const future = start(pool, fork_and_return, &child);
-  const filch_status outcome = filch_future_wait(future, NULL);
-  if (child == 0) _exit(outcome != FILCH_FORKED);
-  int status = -1;
-  CHECK(finish(future) == 0 && waitpid(child, &status, 0) == child);
-  return status;
-}
-
-CASE(a_fiber_that_forks_returns_to_the_waiter_that_ran_it) {
-  filch_pool *const pool = pool_of(1);
-  held_job = await_fiber_that_forks;
-  CHECK(finish(submit(pool, await_fiber_that_forks, pool)) == 0 && finish(start(pool, in_group_task, pool)) == 0);
-  OK(filch_pool_destroy(pool));
-}
-
 /* ---- A pool of one worker ---- */
 
 static _Thread_local int calls_on_thread;
@@ -232,10 +208,14 @@ static int map_many(void *pool) {
   return 0;
 }
 
-CASE(a_map_runs_no_item_on_its_fibers_stack) {
+static int await_mapper(void *pool) { return finish(start(pool, map_many, pool)); }
+
+CASE(a_map_runs_no_item_on_a_fibers_stack) {
   filch_pool *pool = NULL;
   OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = 2}, &pool));
   OK(filch_fiber_configure(pool, &(filch_fiber_config){.stack_size = (size_t)2 * FILCH_MIN_STACK_SIZE}));
   CHECK(finish(start(pool, map_many, pool)) == 0);
+  held_job = await_mapper;
+  CHECK(finish(start(pool, in_group_task, pool)) == 0);
   OK(filch_pool_destroy(pool));
 }
