@@ -33,7 +33,7 @@ static filch_loan loan_for(const filch_fiber *fiber) {
   return atomic_load_explicit(&fiber->loan, memory_order_seq_cst); /* Pairs with filch_carrier_offer_loan(). */
 }
 
-/* Before the fiber is first posted or run. */
+/* Before the fiber is first ready or run. */
 static void publish_carrier(filch_fiber *fiber) {
   if (atomic_load_explicit(&fiber->published_carrier, memory_order_relaxed) != NULL) return;
   atomic_store_explicit(&fiber->published_carrier, fiber->carrier, memory_order_seq_cst); /* Pairs with the same. */
@@ -159,7 +159,10 @@ static filch_fiber *first_ready(const filch_carrier *self) {
 
 filch_fiber *filch_carrier_take_any(filch_carrier *self) {
   filch_fiber *const queued = filch_assign_from_queue(self);
-  if (queued != NULL) filch_carrier_requeue(queued);
+  if (queued != NULL) {
+    publish_carrier(queued);
+    filch_carrier_requeue(queued);
+  }
   collect(self);
   filch_fiber *const next = first_ready(self);
   if (next != NULL) take(self, next);

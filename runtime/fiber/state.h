@@ -47,7 +47,7 @@ struct filch_fiber {
   _Atomic bool is_cancelled;
   filch_timer timer;
 
-  _Atomic(filch_carrier *) published_carrier; /* A copy of `carrier` for lenders. Null until it is posted or run. */
+  _Atomic(filch_carrier *) published_carrier; /* A copy of `carrier` for lenders. Null until it is ready or runs. */
   _Atomic filch_loan loan; /* From a lender that depends on the fiber. Written under the set's lock. */
 
   /* Under the set's lock. See future_waits.h and helping.h. */

@@ -192,6 +192,22 @@ CASE(the_jobs_and_fibers_of_one_worker_share_its_thread) {
   OK(filch_pool_destroy(pool));
 }
 
+/* The first wait takes both fibers from the queue, and runs one. */
+static int await_two_then_amid_spawn(void *pool) {
+  filch_future *const children[] = {start(pool, do_nothing, NULL), start(pool, do_nothing, NULL)};
+  CHECK(finish(children[0]) == 0);
+  filch_task(fib) queued;
+  filch_spawn(fib, &queued, 10);
+  CHECK(finish(children[1]) == 0);
+  return filch_sync(fib, &queued) != 55;
+}
+
+CASE(a_job_amid_spawns_finds_a_fiber_that_its_earlier_wait_took) {
+  filch_pool *const pool = pool_of(1);
+  CHECK(finish(submit(pool, await_two_then_amid_spawn, pool)) == 0);
+  OK(filch_pool_destroy(pool));
+}
+
 /* ---- A fiber's map ---- */
 
 static int use_large_frame(void *item) {
