@@ -63,6 +63,14 @@ configure() {
   } 9>"$build_dir/bootstrap-lock"
 } </dev/null >&2
 
+# build_quietly TREE [CMAKE_OPTION...] is `build` with one line for all its progress. Warnings and errors still show.
+build_quietly() {
+  (build "$@") 2>&1 | awk '
+    /^(-- |ninja: no work|\[[0-9]+\/[0-9]+\] )/ { if (!/^ninja/ && !has_said++) print "Building..."; fflush(); next }
+    { print; fflush() }' >&2 || exit
+  build_dir=$source_dir/build/$1
+}
+
 # build TREE [CMAKE_OPTION...] sets $build_dir. The lock lets both ends of a pipeline call it at once.
 build() {
   configure "$@"

@@ -68,20 +68,17 @@ int main(int argc, char **argv) {
   parse_numbers(argc, argv, &side, 1);
   problem alone = new_problem((int)side.value);
   problem shared = new_problem((int)side.value);
-  filch_runtime *one_worker = NULL;
-  filch_status status = filch_runtime_create(&(filch_runtime_config){.workers = 1}, &one_worker);
 
   stopwatch watch = stopwatch_start();
-  if (status == FILCH_OK) status = filch_runtime_run(one_worker, solve, &alone);
-  if (status != FILCH_OK) fail("cannot run on one worker: %s", filch_status_string(status));
-  const timed_run serial = stopwatch_lap(&watch, peak(&alone));
+  timed_run serial = stopwatch_lap_alone(&watch, solve, &alone);
   solve(&shared);
-  const timed_run parallel = stopwatch_lap(&watch, peak(&shared));
+  timed_run parallel = stopwatch_lap(&watch, 0);
+  serial.result = peak(&alone);
+  parallel.result = peak(&shared);
 
   /* Hundreds of sums went into each, and not a bit differs. */
   if (memcmp(alone.solution, shared.solution, (size_t)alone.points * sizeof(double)) != 0) fail("the solutions differ");
   report(stdout, serial, parallel, "conjugate_gradient");
-  (void)filch_runtime_destroy(one_worker);
   free(shared.solution);
   free(alone.solution);
 }

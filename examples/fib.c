@@ -20,6 +20,13 @@ static uint64_t fib(uint32_t n, uint32_t threshold) {
   return filch_sync(fib, &left) + right;
 }
 
+/* The same calls without the spawns. A compiler unrolls fib_serial() unevenly, so calling that on N is other work. */
+static uint64_t fib_unspawned(uint32_t n, uint32_t threshold) {
+  if (n < 2) return n;
+  if (n <= threshold) return fib_serial(n);
+  return fib_unspawned(n - 1, threshold) + fib_unspawned(n - 2, threshold);
+}
+
 int main(int argc, char **argv) {
   number_argument arguments[] = {{"N", 0, LARGEST_IN_64_BITS, 40}, {"THRESHOLD", 0, LARGEST_IN_64_BITS, 15}};
   parse_numbers(argc, argv, arguments, 2);
@@ -27,7 +34,7 @@ int main(int argc, char **argv) {
   const uint32_t threshold = (uint32_t)arguments[1].value;
 
   stopwatch watch = stopwatch_start();
-  const timed_run serial = stopwatch_lap(&watch, fib_serial(n));
+  const timed_run serial = stopwatch_lap(&watch, fib_unspawned(n, threshold));
   const timed_run parallel = stopwatch_lap(&watch, fib(n, threshold));
   report(stdout, serial, parallel, "fib %u", n);
 }

@@ -51,12 +51,12 @@ static void fill_borders(const alignment *job) {
   for (size_t i = 0; i < job->length; i += job->tile_size) job->corners[i] = (uint32_t)i;
 }
 
-/* The whole table is one tile. */
-static uint32_t align_serially(alignment job) {
-  job.tile_size = job.length;
-  fill_borders(&job);
-  (void)fill_tile(&(tile){&job, 0, 0});
-  return job.lowest_row[job.length - 1];
+static uint32_t align_serially(const alignment *job) {
+  fill_borders(job);
+  for (size_t row = 0; row < job->length; row += job->tile_size) {
+    for (size_t column = 0; column < job->length; column += job->tile_size) (void)fill_tile(&(tile){job, row, column});
+  }
+  return job->lowest_row[job->length - 1];
 }
 
 static uint32_t align(const alignment *job) {
@@ -97,7 +97,7 @@ int main(int argc, char **argv) {
                          .corners = edges + 2 * length};
 
   stopwatch watch = stopwatch_start();
-  const timed_run serial = stopwatch_lap(&watch, align_serially(job));
+  const timed_run serial = stopwatch_lap(&watch, align_serially(&job));
   const timed_run parallel = stopwatch_lap(&watch, align(&job));
 
   report(stdout, serial, parallel, "wavefront %zu", length);

@@ -1,6 +1,5 @@
 #include "examples/support/comparison.h"
 
-#include <filch/filch.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <time.h>
@@ -22,6 +21,18 @@ timed_run stopwatch_lap(stopwatch *watch, uint64_t result) {
   const stopwatch start = *watch;
   *watch = read_now();
   return (timed_run){result, watch->seconds - start.seconds, watch->steals - start.steals};
+}
+
+timed_run stopwatch_lap_alone(stopwatch *watch, filch_function function, void *context) {
+  filch_runtime *one_worker = NULL;
+  filch_status status = filch_runtime_create(&(filch_runtime_config){.workers = 1}, &one_worker);
+  *watch = read_now();
+  if (status == FILCH_OK) status = filch_runtime_run(one_worker, function, context);
+  const timed_run alone = stopwatch_lap(watch, 0);
+  if (status != FILCH_OK) fail("cannot run on one worker: %s", filch_status_string(status));
+  (void)filch_runtime_destroy(one_worker);
+  *watch = read_now();
+  return alone;
 }
 
 void report(FILE *stream, timed_run serial, timed_run parallel, const char *format, ...) {
