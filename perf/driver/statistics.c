@@ -1,5 +1,6 @@
 #include "perf/driver/statistics.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,9 +29,13 @@ summary summarise(const entry *scored) {
 }
 
 double median_ratio(const entry *numerator, const entry *denominator) {
+  return summarise(numerator).median / summarise(denominator).median;
+}
+
+bool ratio_is_unsteady(const entry *numerator, const entry *denominator) {
   const uint32_t count = numerator->rounds;
   double ratios[MAX_ROUNDS];
   for (uint32_t i = 0; i < count; i++) ratios[i] = numerator->figures[i] / denominator->figures[i];
   qsort(ratios, count, sizeof *ratios, compare);
-  return quantile(ratios, count, 0.5);
+  return fabs(quantile(ratios, count, 0.5) / median_ratio(numerator, denominator) - 1) > 0.1;
 }

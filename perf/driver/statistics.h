@@ -12,7 +12,11 @@ typedef struct summary {
 
 summary summarise(const entry *scored);
 
-/* The median of the ratios within each round, from which slow drift cancels. */
+/* The quotient of the medians, so that it agrees with the times that are shown beside it. */
 double median_ratio(const entry *numerator, const entry *denominator);
+
+/* Whether the ratios within the rounds tell another story. They can if the machine's speed jumps between turns, since
+ * one median may then come from its quick turns and the other from its slow ones. */
+bool ratio_is_unsteady(const entry *numerator, const entry *denominator);
 
 #endif

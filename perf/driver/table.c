@@ -49,7 +49,7 @@ static void print_row(const contest *result, const entry *row, const char *const
   for (size_t i = 0; i < MAX_BASELINES && baselines[i] != NULL; i++) {
     const entry *const baseline = contest_find(result, baselines[i]);
     if (baseline != NULL) {
-      printf(" %*.3f", RATIO_WIDTH, median_ratio(row, baseline));
+      printf(" %*.3f%c", RATIO_WIDTH - 1, median_ratio(row, baseline), ratio_is_unsteady(row, baseline) ? '~' : ' ');
     } else {
       printf(" %*s", RATIO_WIDTH, "-");
     }

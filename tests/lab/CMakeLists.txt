@@ -10,3 +10,8 @@ endfunction()
 foreach(script arguments failures pages report sweep)
   add_lab_test(${script})
 endforeach()
+
+add_executable(ratios_test ratios.c ${filch_SOURCE_DIR}/perf/driver/statistics.c)
+filch_compile_options(ratios_test)
+target_link_libraries(ratios_test PRIVATE m)
+add_test(NAME lab.ratios COMMAND ratios_test)
