@@ -135,7 +135,7 @@ static void report_prediction(page *out, const task_graph *graph) {
   }
   table_add(&rows, "low", NULL);
   for (uint64_t cores = 2; cores <= MOST_PREDICTED_CORES; cores *= 2) {
-    table_add(&rows, graph_may_hide_dependencies(graph) ? "unknown" : text_ratio(predict(graph, cores).low), NULL);
+    table_add(&rows, graph_may_hide_dependencies(graph) ? "?" : text_ratio(predict(graph, cores).low), NULL);
   }
   page_table(out, &rows);
   page_note(out, "This is a prediction, not a measurement. Memory bandwidth or locks can make it lower still.");
