@@ -12,7 +12,7 @@
 set(spawn_kernels fib.c fib_on_demand.c tree_sum.c)
 set(task_kernels ${spawn_kernels} blocked_child.c busy_parent.c chain.c cold_start.c flood.c matmul.c merge_sort.c
                  nary_tree.c nqueens.c skynet.c task_size.c uts.c wake_up.c)
-set(loop_kernels idle.c skewed.c stencil.c stream.c)
+set(loop_kernels even_loop.c idle.c skewed.c stencil.c stream.c)
 set(algorithm_kernels group.c sort.c)
 set(numeric_kernels conjugate_gradient.c histogram.c nested_sums.c vectors.c)
 set(pipeline_kernels pipeline.c)

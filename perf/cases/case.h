@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_ENTRIES = 64, MAX_TARGETS = 8, MAX_REFERENCES = 4, MAX_THRESHOLDS = 6 };
+enum { MAX_ENTRIES = 96, MAX_TARGETS = 8, MAX_REFERENCES = 4, MAX_THRESHOLDS = 6 };
 
 /* The size for a kernel whose size is a limit on a fixed input. */
 #define WHOLE_INPUT UINT32_MAX
@@ -33,8 +33,8 @@ typedef struct bench_case {
   const char *unit;   /* Of the figure that the kernel gives. */
   uint64_t size;
   uint64_t quick_size; /* Default: the size. */
-  /* Each is CONTENDER[/WORKERS][*SCALE][=SIZE][@][+], as --help explains. "/n" stands for 1, 2, 4 and so on up to the
-   * machine's CPUs. The first is the baseline. */
+  /* Each is CONTENDER[/WORKERS][*SCALE][=SIZE][@][+], as --help explains. "/n" stands for each count of --workers.
+   * The first is the baseline. */
   const char *entries[MAX_ENTRIES];
   uint32_t thresholds[MAX_THRESHOLDS]; /* Those that an entry with @ chooses from, besides none. */
   const char *second_baseline;         /* An entry for another column of ratios. */

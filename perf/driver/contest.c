@@ -2,7 +2,6 @@
 
 #include <err.h>
 #include <math.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,11 +13,6 @@ enum { TUNING_ROUNDS = 3 };
 /* An entry's process, and that of its rival. */
 typedef process team[2];
 
-uint32_t machine_cpus(void) {
-  cpu_set_t cpus;
-  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (uint32_t)CPU_COUNT(&cpus) : 1;
-}
-
 static void add_entry(contest *result, const char *label, const options *chosen) {
   const bench_case *const definition = result->definition;
   if (result->entry_count == MAX_ENTRIES) errx(EXIT_FAILURE, "%s has too many entries", definition->name);
@@ -29,10 +23,9 @@ static void add_entry(contest *result, const char *label, const options *chosen)
 }
 
 static void add_sweep(contest *result, const char *name, int name_length, const options *chosen) {
-  const uint32_t cpus = machine_cpus();
-  for (uint32_t power = 1; power < 2 * cpus; power *= 2) {
+  for (const uint32_t *workers = chosen->workers; *workers != 0; workers++) {
     char label[LABEL_SIZE];
-    snprintf(label, sizeof label, "%.*s/%u", name_length, name, power < cpus ? power : cpus);
+    snprintf(label, sizeof label, "%.*s/%u", name_length, name, *workers);
     add_entry(result, label, chosen);
   }
 }

@@ -13,9 +13,6 @@ typedef struct contest {
   entry entries[MAX_ENTRIES];
 } contest;
 
-/* How many the driver may use. */
-uint32_t machine_cpus(void);
-
 void contest_run(contest *result, const bench_case *definition, const options *chosen);
 
 /* Null if the entry has no figures. Exits if the case has no such entry. */

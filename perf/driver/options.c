@@ -1,13 +1,19 @@
 #include "perf/driver/options.h"
 
 #include <getopt.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "perf/common/number.h"
 #include "perf/driver/entry.h"
 
-enum { DEFAULT_ROUNDS = 9, QUICK_ROUNDS = 3, DEFAULT_TIMEOUT_S = 600, MAX_TIMEOUT_S = 86400 };
+enum { DEFAULT_ROUNDS = 9, QUICK_ROUNDS = 3, DEFAULT_TIMEOUT_S = 600, MAX_TIMEOUT_S = 86400, MAX_WORKERS = 4096 };
+
+uint32_t machine_cpus(void) {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (uint32_t)CPU_COUNT(&cpus) : 1;
+}
 
 void options_print_help(void) {
   printf(
@@ -19,6 +25,7 @@ void options_print_help(void) {
       "  --quick         small sizes and %d rounds: a check that everything runs\n"
       "  --rounds N      measured rounds (default %d)\n"
       "  --only A,B      run only these contenders\n"
+      "  --workers A,B   the worker counts of the cores-* cases (default 1, 2, 4 and so on up to the CPUs)\n"
       "  --csv FILE      also write the results to FILE\n"
       "  --plots DIR     also write an SVG plot of each case to DIR\n"
       "  --timeout S     seconds that one turn may take (default %d)\n"
@@ -28,7 +35,8 @@ void options_print_help(void) {
       "\n"
       "filch/2 is filch on two workers. *10 is ten times the size, =37 another size, @ the best of the case's\n"
       "thresholds, and + two processes at once. Lower figures are better. The spread is the interquartile range over\n"
-      "the median. A ratio is the median of the ratios within each round.\n"
+      "the median. A ratio is the quotient of two medians. ~ marks one that is unsteady: the median of the ratios\n"
+      "within the rounds differs from it by over a tenth, so the machine's speed changed. Use more rounds.\n"
       "\n"
       "Exits with 1 if a contender failed or a budget is passed, and 2 for a bad argument. A missed target is only "
       "reported.\n",
@@ -102,19 +110,28 @@ static void check(const options *chosen) {
   for (const char *list = chosen->only; list != NULL; list = after_first(list)) check_first_contender(list);
 }
 
+static void parse_workers(char *list, options *chosen) {
+  size_t count = 0;
+  for (const char *item = strsep(&list, ","); item != NULL; item = strsep(&list, ",")) {
+    if (count == MAX_WORKER_COUNTS) errx(EXIT_USAGE, "--workers takes at most %d counts", MAX_WORKER_COUNTS);
+    chosen->workers[count++] = (uint32_t)parse_count("--workers", item, MAX_WORKERS);
+  }
+  chosen->workers[count] = 0;
+}
+
+static void double_up_to(uint32_t cpus, uint32_t *workers) {
+  for (uint32_t power = 1; power < cpus; power *= 2) *workers++ = power;
+  *workers = cpus;
+}
+
 static int next_option(int argc, char **argv) {
   static const struct option known[] = {
-      {"list", no_argument, NULL, 'l'},
-      {"quick", no_argument, NULL, 'q'},
-      {"rounds", required_argument, NULL, 'r'},
-      {"only", required_argument, NULL, 'o'},
-      {"csv", required_argument, NULL, 'c'},
-      {"timeout", required_argument, NULL, 't'},
-      {"instructions", no_argument, NULL, 'i'},
-      {"efficiency", no_argument, NULL, 'e'},
-      {"plots", required_argument, NULL, 'p'},
-      {"help", no_argument, NULL, 'h'},
-      {0},
+      {"list", no_argument, NULL, 'l'},          {"quick", no_argument, NULL, 'q'},
+      {"rounds", required_argument, NULL, 'r'},  {"only", required_argument, NULL, 'o'},
+      {"workers", required_argument, NULL, 'w'}, {"csv", required_argument, NULL, 'c'},
+      {"timeout", required_argument, NULL, 't'}, {"instructions", no_argument, NULL, 'i'},
+      {"efficiency", no_argument, NULL, 'e'},    {"plots", required_argument, NULL, 'p'},
+      {"help", no_argument, NULL, 'h'},          {0},
   };
   return getopt_long(argc, argv, "h", known, NULL); /* NOLINT(concurrency-mt-unsafe): the driver has one thread. */
 }
@@ -134,6 +151,9 @@ options options_parse(int argc, char **argv) {
         break;
       case 'o':
         chosen.only = optarg;
+        break;
+      case 'w':
+        parse_workers(optarg, &chosen);
         break;
       case 'c':
         chosen.csv_path = optarg;
@@ -159,5 +179,6 @@ options options_parse(int argc, char **argv) {
   chosen.filters = argv + optind;
   check(&chosen);
   if (chosen.rounds == 0) chosen.rounds = chosen.quick ? QUICK_ROUNDS : DEFAULT_ROUNDS;
+  if (chosen.workers[0] == 0) double_up_to(machine_cpus(), chosen.workers);
   return chosen;
 }

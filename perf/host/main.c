@@ -9,7 +9,7 @@
 #include "perf/host/kernel.h"
 #include "perf/host/timing.h"
 
-enum { WARM_UP_ITERATIONS = 32, WARM_UP_ITERATION_US = 500, LINE_SIZE = 64 };
+enum { FEWEST_WARMED = 2, ITERATIONS_PER_WORKER = 16, WARM_UP_ITERATION_US = 500, LINE_SIZE = 64 };
 
 static void keep_busy(size_t begin, size_t end, void *context) {
   (void)context;
@@ -17,10 +17,12 @@ static void keep_busy(size_t begin, size_t end, void *context) {
 }
 
 /* Between turns the process was stopped. This gets its threads running again, each on a core that is awake. */
-static void warm_up(void) { uneven_loop(WARM_UP_ITERATIONS, keep_busy, NULL); }
+static void warm_up(size_t workers) {
+  uneven_loop(ITERATIONS_PER_WORKER * (workers > FEWEST_WARMED ? workers : (size_t)FEWEST_WARMED), keep_busy, NULL);
+}
 
 static void take_turn(const kernel *chosen, const kernel_job *job) {
-  if (!chosen->cold) warm_up();
+  if (!chosen->cold) warm_up(job->workers);
   const double figure = chosen->measure(job);
   check_equal("the worker count", adapter_worker_count(), job->workers);
   if (printf("%.9g\n", figure) < 0 || fflush(stdout) != 0) err(EXIT_FAILURE, "cannot write the figure");
