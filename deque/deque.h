@@ -41,9 +41,9 @@ typedef struct filch_deque_result {
 } filch_deque_result;
 
 /* The owner works through a cursor, which may be thread-local. Detaching publishes every entry, returns whether thieves
- * need a notification, and calls `yield` until no thief is using the cursor. Any thread may then attach. */
+ * need a notification, and calls `nap` until no thief is using the cursor. Any thread may then attach. */
 void filch_deque_attach(filch_raw_deque *deque, filch_detail_cursor *cursor);
-bool filch_deque_detach(filch_raw_deque *deque, void (*yield)(void));
+bool filch_deque_detach(filch_raw_deque *deque, void (*nap)(void));
 
 /* A push fails only when the ring cannot grow, and a pop when the deque is empty. */
 filch_deque_result filch_raw_deque_push(filch_raw_deque *deque, void *entry);

@@ -108,13 +108,17 @@ void filch_deque_attach(filch_raw_deque *deque, filch_detail_cursor *cursor) {
   if (deque->mode == FILCH_DEQUE_SOLO) (void)settle(deque, AFTER_POP);
 }
 
-bool filch_deque_detach(filch_raw_deque *deque, void (*yield)(void)) {
+/* A visit lasts a few cache misses. One that outlasts these looks has lost its CPU, perhaps to this very thread. */
+enum { LOOKS_BEFORE_NAP = 4096 };
+
+bool filch_deque_detach(filch_raw_deque *deque, void (*nap)(void)) {
   const bool needs_notify = settle(deque, TO_SEAL);
   /* Both pair with a visitor's count and then load: it is seen here, or it sees no cursor. */
   atomic_store_explicit(&deque->cursor, NULL, memory_order_seq_cst);
-  while (atomic_load_explicit(&deque->visitors, memory_order_seq_cst) != 0) {
+  for (uint32_t look = 1; atomic_load_explicit(&deque->visitors, memory_order_seq_cst) != 0; look++) {
+    if (look % LOOKS_BEFORE_NAP != 0) continue;
     FILCH_RACE_POINT("detach: waiting");
-    yield();
+    nap();
   }
   return needs_notify;
 }

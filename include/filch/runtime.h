@@ -11,6 +11,8 @@ FILCH_DETAIL_BEGIN_C
 
 /** The most workers in one runtime. */
 #define FILCH_MAX_WORKERS 4096
+/** As a number of workers: one for each hardware thread that is allowed or listed, up to the quota. */
+#define FILCH_ALL_CPUS (SIZE_MAX / 2)
 /** The most outside threads in one runtime at once. */
 #define FILCH_MAX_CALLERS 1024
 /** The smallest worker stack, in bytes. */

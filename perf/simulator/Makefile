@@ -34,8 +34,10 @@ runtime := $(call objects,$(machine)) $(call objects,$(library))
 link = gcc -no-pie $(filter %.o,$^) @$(out)/link-options $(libraries) -o $@.new && mv $@.new $@
 
 $(call objects,$(library)): flags += -DFILCH_DETAIL_LIBRARY
-# stack.c walks the host's shared libraries, whose number must not affect a run.
-uninstrumented := $(machine) runtime/platform/stack.c examples/uts_tree.c $(here)/workloads/locality.c
+# stack.c walks the host's shared libraries, whose number must not affect a run. Nor must the host's priority. And
+# initial_cpus.c runs before the simulator.
+uninstrumented := $(machine) $(addprefix runtime/platform/,stack.c scheduling.c initial_cpus.c) \
+  examples/uts_tree.c $(here)/workloads/locality.c
 $(call objects,$(uninstrumented)): instrument :=
 
 $(out)/%.o: % $(here)/Makefile

@@ -10,6 +10,9 @@ static void assign(filch_fiber *fiber, filch_carrier *carrier) {
   filch_fiber_set *const set = fiber->set;
   filch_lock_acquire(&set->lock);
   if (carrier == NULL || filch_carrier_ensure_thread(carrier) != FILCH_OK) carrier = set->carriers[0];
+  /* Whoever gave the pool fibers may have had another priority than its workers. */
+  filch_thread_activate(&carrier->thread);
+  filch_thread_activate(&set->reactor.thread);
   atomic_fetch_add_explicit(&carrier->fiber_count, 1, memory_order_relaxed);
   filch_lock_release(&set->lock);
   fiber->carrier = carrier;

@@ -44,7 +44,8 @@ filch_status filch_carrier_ensure_thread(filch_carrier *carrier) {
                                         .number = runtime->worker_places + 1 + worker->worker_index,
                                         .stack_size = FILCH_MIN_STACK_SIZE,
                                         .main = carrier_main,
-                                        .argument = carrier};
+                                        .argument = carrier,
+                                        .may_stand_by = true};
   carrier->predecessor = carrier->thread;
   const filch_status status = filch_thread_start(&request, &carrier->thread);
   carrier->has_thread = status == FILCH_OK;

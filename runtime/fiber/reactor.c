@@ -111,7 +111,8 @@ filch_status filch_reactor_start(filch_reactor *reactor, const filch_placement *
                                         .number = placement->workers,
                                         .stack_size = FILCH_MIN_STACK_SIZE,
                                         .main = react,
-                                        .argument = reactor};
+                                        .argument = reactor,
+                                        .may_stand_by = true};
   status = filch_thread_start(&request, &reactor->thread);
   if (status != FILCH_OK) filch_poller_close(&reactor->poller);
   return status;

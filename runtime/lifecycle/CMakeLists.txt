@@ -1,4 +1,5 @@
 filch_add_layer(lifecycle
+  budget.c
   callers.c
   default_runtime.c
   environment.c

@@ -20,6 +20,7 @@ static filch_lock default_lock;
 static filch_runtime *default_runtime; /* Under the lock, like the next. */
 static bool is_default_settled;        /* It has been started, has failed to start, or has been unloaded. */
 static bool has_main_exited;           /* By pthread_exit. Under the lock. */
+static int32_t rank_of_workers;        /* Of their scheduling. Under the lock. */
 static uint64_t fork_generation;       /* Written only in a new child, which has one thread. */
 
 /* The old runtimes are abandoned as they are: their threads may have been anywhere, and this one may yet return
@@ -77,11 +78,30 @@ __attribute__((constructor)) static void watch_main_thread(void) {
 uint64_t filch_fork_generation(void) { return fork_generation; }
 
 /* Under the lock. It is tried once, so that a starved process does not pay for a new attempt at each spawn. */
-static void start_default_runtime(void) {
+static void start_default_runtime(filch_scheduling *scheduling) {
   is_default_settled = true;
   const filch_runtime_config config = filch_config_from_environment();
-  if (filch_runtime_assemble(&config, true, &default_runtime) == FILCH_OK)
-    (void)filch_runtime_start(default_runtime, THREADS_STARTED_BY_CALLER);
+  if (filch_runtime_assemble(&config, FILCH_DEFAULT_RUNTIME, &default_runtime) == FILCH_OK)
+    (void)filch_runtime_start(default_runtime, THREADS_STARTED_BY_CALLER, scheduling);
+}
+
+/* Under the lock. Workers should have the scheduling of the process. A background caller may be unable to give them
+ * that, and then the first caller that can do better replaces them. */
+static void provide_workers(void) {
+  if (is_default_settled && (default_runtime == NULL || default_runtime->worker_count == 1)) return;
+  const filch_scheduling own = filch_scheduling_of_this_thread();
+  const int32_t own_rank = filch_scheduling_rank(own);
+  if (is_default_settled && own_rank <= rank_of_workers) return;
+  filch_scheduling scheduling = filch_scheduling_of_process(own);
+  filch_scheduling *const change = filch_scheduling_equals(scheduling, own) ? NULL : &scheduling;
+  if (!is_default_settled) {
+    start_default_runtime(change);
+  } else if (filch_scheduling_rank(scheduling) > rank_of_workers) {
+    filch_runtime_replace_threads(default_runtime, change);
+  } else {
+    return;
+  }
+  rank_of_workers = filch_scheduling_rank(scheduling);
 }
 
 filch_member *filch_join_default_runtime(void) {
@@ -91,7 +111,7 @@ filch_member *filch_join_default_runtime(void) {
   if (!is_thread_ending && filch_watch_process()) {
     filch_exit_watch();
     filch_lock_acquire(&default_lock);
-    if (!is_default_settled) start_default_runtime();
+    provide_workers();
     if (default_runtime != NULL && filch_process_watch_thread()) (void)filch_caller_admit(default_runtime, &place);
     filch_lock_release(&default_lock);
   }
@@ -115,7 +135,12 @@ const filch_runtime *filch_current_runtime(void) {
  * that go on using the library after this do their own work. */
 __attribute__((destructor(101))) static void unload(void) {
   FILCH_DETAIL_IF_CHECKED(filch_observer.check_thread_end());
-  if (filch_exit_must_spare_threads()) return;
+  if (filch_exit_must_spare_threads()) {
+    if (!filch_lock_try_to_acquire(&default_lock)) return;
+    if (default_runtime != NULL) filch_workers_leave_held_cores(default_runtime);
+    filch_lock_release(&default_lock);
+    return;
+  }
   filch_lock_acquire(&default_lock);
   filch_runtime *const runtime = default_runtime;
   default_runtime = NULL;
@@ -125,9 +150,7 @@ __attribute__((destructor(101))) static void unload(void) {
   if (runtime == NULL) return;
 
   filch_workers_stop(runtime);
-  bool is_deserted = true;
-  for (uint32_t i = 0; i < runtime->worker_places; i++) is_deserted &= filch_worker_join_if_idle(runtime->workers[i]);
-  if (!is_deserted) return;
+  if (!filch_workers_join(runtime, true)) return;
   if (filch_self.member != NULL && filch_self.member->runtime == runtime) leave_default_runtime();
   if (!filch_has_callers(runtime)) filch_runtime_free(runtime);
 }

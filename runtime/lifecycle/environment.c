@@ -73,12 +73,17 @@ static size_t read_number(const char *name, uint64_t least, uint64_t most, bool 
   return 0;
 }
 
+static size_t read_workers(void) {
+  if (strcasecmp(read_variable("FILCH_WORKERS").text, "all") == 0) return FILCH_ALL_CPUS;
+  return read_number("FILCH_WORKERS", 1, FILCH_MAX_WORKERS, false, "expected a whole number from 1 to 4096, or all");
+}
+
 filch_runtime_config filch_config_from_environment(void) {
   static const char *const pinnings[] = {
       [FILCH_PIN_AUTO] = "auto", [FILCH_PIN_ON] = "on", [FILCH_PIN_OFF] = "off", NULL};
   static const char *const switches[] = {"off", "on", NULL};
   filch_runtime_config config = {0};
-  config.workers = read_number("FILCH_WORKERS", 1, FILCH_MAX_WORKERS, false, "expected a whole number from 1 to 4096");
+  config.workers = read_workers();
   config.pinning = (filch_pinning)read_choice("FILCH_PIN", pinnings, "expected auto, on or off");
   config.fenced = read_choice("FILCH_FENCED", switches, "expected on or off");
   config.stack_size = read_number("FILCH_STACK_SIZE", FILCH_MIN_STACK_SIZE, FILCH_MAX_STACK_SIZE, true,

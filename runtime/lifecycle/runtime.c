@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "deque/tsan.h"
+#include "runtime/lifecycle/budget.h"
 #include "runtime/lifecycle/callers.h"
 #include "runtime/lifecycle/default_runtime.h"
 #include "runtime/lifecycle/sized.h"
@@ -14,7 +15,7 @@
 #include "runtime/scheduler/observer.h"
 
 static filch_status check_config(const filch_runtime_config *config) {
-  if (config->workers > FILCH_MAX_WORKERS) return FILCH_BAD_WORKER_COUNT;
+  if (config->workers > FILCH_MAX_WORKERS && config->workers != FILCH_ALL_CPUS) return FILCH_BAD_WORKER_COUNT;
   if ((config->cpus == NULL) != (config->cpu_count == 0)) return FILCH_BAD_CPU;
   if ((uint32_t)config->pinning > FILCH_PIN_OFF) return FILCH_BAD_PINNING;
   return filch_stack_size_is_valid(config->stack_size) ? FILCH_OK : FILCH_BAD_STACK_SIZE;
@@ -44,25 +45,50 @@ static filch_deque_mode choose_deque_mode(filch_runtime *runtime, bool is_fenced
   return !runtime->awaits_heavy_fence && filch_heavy_fence_enable() ? FILCH_DEQUE_SPLIT : FILCH_DEQUE_FENCED;
 }
 
-filch_status filch_runtime_assemble(const filch_runtime_config *config, bool has_caller, filch_runtime **runtime) {
+/* Chooses the workers and their stacks. The topology counts against the budget too, since hwloc's plugins are large. */
+static filch_status place(filch_runtime *runtime, const filch_runtime_config *config, filch_runtime_kind kind) {
+  const bool counts_every_cpu = config->workers == FILCH_ALL_CPUS;
+  filch_placement_request request = {.workers = counts_every_cpu ? 0 : (uint32_t)config->workers,
+                                     .counts_every_cpu = counts_every_cpu,
+                                     .has_caller = kind != FILCH_CLIENTS_RUNTIME,
+                                     .cpus = config->cpus,
+                                     .cpu_count = config->cpu_count,
+                                     .pinning = config->pinning};
+  const bool may_shrink = kind == FILCH_DEFAULT_RUNTIME;
+  const filch_stack_sizes sizes = filch_stack_sizes_for(config->stack_size);
+  const filch_memory room = filch_memory_read_room("");
+  if (may_shrink && filch_budget_threads(filch_budget_of(room, room), 1, sizes.least) == 0) request.workers = 1;
+  const filch_status status = filch_placement_create(&request, &runtime->placement);
+  if (status != FILCH_OK) return status;
+
+  const filch_memory budget = filch_budget_of(room, filch_memory_is_limited(room) ? filch_memory_read_room("") : room);
+  const uint32_t wanted = runtime->placement.workers - request.has_caller;
+  const uint32_t threads = may_shrink ? filch_budget_threads(budget, wanted, sizes.least) : wanted;
+  runtime->stack_size = threads == wanted ? filch_budget_stack_size(budget, threads, sizes) : sizes.least;
+  runtime->least_stack_size = sizes.least;
+  if (threads == wanted) return FILCH_OK;
+  filch_placement_destroy(&runtime->placement);
+  request.workers = threads + 1;
+  /* A given size pins if it happens to equal the cores, and finding that out would read the topology again. */
+  if (request.pinning == FILCH_PIN_AUTO) request.pinning = FILCH_PIN_OFF;
+  return filch_placement_create(&request, &runtime->placement);
+}
+
+filch_status filch_runtime_assemble(const filch_runtime_config *config, filch_runtime_kind kind,
+                                    filch_runtime **runtime) {
   filch_status status = check_config(config);
   if (status != FILCH_OK) return status;
   filch_runtime *const made = filch_watch_process() ? aligned_alloc(alignof(filch_runtime), sizeof *made) : NULL;
   if (made == NULL) return FILCH_NO_MEMORY;
   memset(made, 0, sizeof *made);
-  const filch_placement_request request = {.workers = (uint32_t)config->workers,
-                                           .cpus = config->cpus,
-                                           .cpu_count = config->cpu_count,
-                                           .pinning = config->pinning};
-  status = filch_placement_create(&request, &made->placement);
-  if (status == FILCH_OK) status = make_workers(made, has_caller);
+  status = place(made, config, kind);
+  if (status == FILCH_OK) status = make_workers(made, kind != FILCH_CLIENTS_RUNTIME);
   if (status != FILCH_OK) {
     filch_runtime_free(made);
     return status;
   }
   made->worker_count = made->placement.workers;
   made->fork_generation = filch_fork_generation();
-  made->stack_size = config->stack_size != 0 ? config->stack_size : filch_thread_default_stack_size();
   made->on_worker_start = config->on_worker_start;
   made->on_worker_stop = config->on_worker_stop;
   made->hook_context = config->hook_context;
@@ -83,25 +109,43 @@ void filch_runtime_free(filch_runtime *runtime) {
   free(runtime);
 }
 
-filch_status filch_runtime_start(filch_runtime *runtime, uint32_t at_once) {
-  runtime->started_at_once = at_once;
-  const uint32_t later = runtime->worker_places > at_once ? runtime->worker_places - at_once : 0;
-  atomic_store_explicit(&runtime->starts_to_come, later, memory_order_relaxed);
-  for (uint32_t started = 0; started < at_once && started < runtime->worker_places; started++) {
-    const filch_status status = filch_worker_start(runtime->workers[started]);
-    if (status == FILCH_OK) continue;
-    if (started == 0) atomic_store_explicit(&runtime->deque_mode, FILCH_DEQUE_SOLO, memory_order_relaxed);
-    runtime->worker_count = started + 1;
-    atomic_store_explicit(&runtime->starts_to_come, 0, memory_order_relaxed);
-    return status;
+/* Returns how many the calling thread started, up to the first that failed. */
+static uint32_t start_workers(filch_runtime *runtime, filch_scheduling *scheduling, filch_status *status) {
+  const uint32_t threads = runtime->worker_count - 1;
+  const uint32_t at_once = threads < runtime->started_at_once ? threads : runtime->started_at_once;
+  atomic_store_explicit(&runtime->starts_to_come, threads - at_once, memory_order_relaxed);
+  uint32_t started = 0;
+  while (started < at_once && (*status = filch_worker_start(runtime->workers[started], scheduling)) == FILCH_OK) {
+    started++;
   }
-  return FILCH_OK;
+  if (started < at_once) {
+    atomic_store_explicit(&runtime->starts_to_come, 0, memory_order_relaxed);
+    filch_futex_wake(&runtime->starts_to_come, INT32_MAX);
+  }
+  return started;
+}
+
+filch_status filch_runtime_start(filch_runtime *runtime, uint32_t at_once, filch_scheduling *scheduling) {
+  runtime->started_at_once = at_once;
+  filch_status status = FILCH_OK;
+  const uint32_t started = start_workers(runtime, scheduling, &status);
+  if (status == FILCH_OK) return FILCH_OK;
+  if (started == 0) atomic_store_explicit(&runtime->deque_mode, FILCH_DEQUE_SOLO, memory_order_relaxed);
+  runtime->worker_count = started + 1;
+  return status;
+}
+
+void filch_runtime_replace_threads(filch_runtime *runtime, filch_scheduling *scheduling) {
+  filch_workers_await_start(runtime);
+  filch_workers_dismiss(runtime);
+  filch_status status = FILCH_OK;
+  (void)start_workers(runtime, scheduling, &status);
 }
 
 void filch_runtime_close(filch_runtime *runtime) {
   const bool was_working = filch_pause_work();
   filch_workers_stop(runtime);
-  for (uint32_t i = 0; i < runtime->worker_places; i++) filch_worker_join(runtime->workers[i]);
+  (void)filch_workers_join(runtime, false);
   filch_runtime_free(runtime);
   filch_resume_work(was_working);
 }
@@ -116,8 +160,8 @@ filch_status filch_runtime_create_sized(const filch_runtime_config *config, size
   filch_runtime_config own;
   filch_runtime *made = NULL;
   filch_status status = filch_read_config(&own, sizeof own, config, config_size);
-  if (status == FILCH_OK) status = filch_runtime_assemble(&own, true, &made);
-  if (status == FILCH_OK) status = filch_runtime_start(made, FILCH_MAX_WORKERS);
+  if (status == FILCH_OK) status = filch_runtime_assemble(&own, FILCH_EXPLICIT_RUNTIME, &made);
+  if (status == FILCH_OK) status = filch_runtime_start(made, FILCH_MAX_WORKERS, NULL);
   if (status == FILCH_OK) {
     *runtime = made;
   } else if (made != NULL) {

@@ -7,17 +7,23 @@
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/sleep.h"
 
+/* Adds the worker's part to the request. */
+static filch_status start_thread(filch_member *worker, filch_thread_request request, filch_thread **thread) {
+  /* Without a scope to enter, the worker could neither take work nor sleep while there is some. */
+  if (request.predecessor == NULL && worker->root_scope.inner == NULL && !filch_scope_reserve(worker)) {
+    return FILCH_NO_MEMORY;
+  }
+  request.placement = &worker->runtime->placement;
+  request.seat = atomic_load_explicit(&worker->seat, memory_order_relaxed);
+  request.number = worker->worker_index;
+  request.stack_size = worker->runtime->stack_size;
+  request.least_stack_size = worker->runtime->least_stack_size;
+  return filch_thread_start(&request, thread);
+}
+
 filch_status filch_worker_start_thread(filch_member *worker, void (*main)(void *argument), void *argument,
                                        filch_thread **thread) {
-  /* Without a scope to enter, the worker could neither take work nor sleep while there is some. */
-  if (worker->root_scope.inner == NULL && !filch_scope_reserve(worker)) return FILCH_NO_MEMORY;
-  const filch_thread_request request = {.placement = &worker->runtime->placement,
-                                        .seat = atomic_load_explicit(&worker->seat, memory_order_relaxed),
-                                        .number = worker->worker_index,
-                                        .stack_size = worker->runtime->stack_size,
-                                        .main = main,
-                                        .argument = argument};
-  return filch_thread_start(&request, thread);
+  return start_thread(worker, (filch_thread_request){.main = main, .argument = argument}, thread);
 }
 
 void filch_worker_main(filch_member *self, filch_function loop, void *context) {
@@ -36,15 +42,34 @@ void filch_worker_main(filch_member *self, filch_function loop, void *context) {
   filch_observer.thread_exit();
 }
 
-/* ---- The workers of an ordinary runtime ---- */
+/* ---- The workers of an ordinary runtime ----
+ *
+ * A worker may have several threads in turn. Each joins its predecessor before it takes the worker over, so the one at
+ * work is always the oldest that has not ended. */
 
-static bool is_stopping(const void *runtime) {
-  return atomic_load_explicit(&((const filch_runtime *)runtime)->is_stopping, memory_order_seq_cst); /* A wait's end. */
+/* How long a thread that has been woken may take to run, before it is moved; and how often it is looked at meanwhile.
+ */
+enum { PATIENCE_NS = 10000000, LOOK_INTERVAL_NS = 500000 };
+
+static uint32_t read_count(const _Atomic uint32_t *count) {
+  return atomic_load_explicit(count, memory_order_seq_cst); /* A wait's end. */
+}
+
+static bool is_stopping(const filch_runtime *runtime) {
+  return atomic_load_explicit(&runtime->is_stopping, memory_order_seq_cst); /* A wait's end. */
+}
+
+static bool is_dismissed(const filch_member *worker) {
+  return read_count(&worker->threads_dismissed) > read_count(&worker->threads_ended);
+}
+
+static bool must_leave(const void *worker) {
+  const filch_member *const self = worker;
+  return is_stopping(self->runtime) || is_dismissed(self);
 }
 
 static void steal_until_stopped(void *worker) {
-  filch_member *const self = worker;
-  (void)filch_work_until(self, &(filch_wait){.is_over = is_stopping, .condition = self->runtime, .is_patient = true});
+  (void)filch_work_until(worker, &(filch_wait){.is_over = must_leave, .condition = worker, .is_patient = true});
 }
 
 /* The last worker that was started at once is the root of a binary tree of the others. A worker's children come after
@@ -56,7 +81,7 @@ static void start_children(const filch_member *parent) {
   for (uint32_t i = first; i < first + 2 && i < runtime->worker_places; i++) {
     filch_member *const child = runtime->workers[i];
     /* Without this child, the runtime only has less parallelism. */
-    if (is_stopping(runtime) || filch_worker_start(child) != FILCH_OK) start_children(child);
+    if (is_stopping(runtime) || filch_worker_start(child, NULL) != FILCH_OK) start_children(child);
     /* Pairs with filch_workers_await_start. */
     if (atomic_fetch_sub_explicit(&runtime->starts_to_come, 1, memory_order_release) == 1) {
       filch_futex_wake(&runtime->starts_to_come, INT32_MAX);
@@ -74,16 +99,29 @@ void filch_workers_await_start(const filch_runtime *runtime) {
 static void worker_main(void *worker) {
   filch_member *const self = worker;
   start_children(self);
+  filch_thread_join_predecessor();
   filch_worker_main(self, steal_until_stopped, self);
-  atomic_store_explicit(&self->has_finished, true, memory_order_relaxed);
+  atomic_fetch_add_explicit(&self->threads_ended, 1, memory_order_seq_cst); /* Pairs with read_count. */
+  filch_futex_wake(&self->threads_ended, 1);
 }
 
-filch_status filch_worker_start(filch_member *worker) {
-  filch_thread *thread = NULL;
-  const filch_status status = filch_worker_start_thread(worker, worker_main, worker, &thread);
+/* Under the lock, since a caller may be about to move the thread to another seat. */
+static filch_thread *exchange_thread(filch_member *worker, filch_thread *thread) {
   filch_lock_acquire(&worker->runtime->lock);
+  filch_thread *const former = worker->thread;
   worker->thread = thread;
   filch_lock_release(&worker->runtime->lock);
+  return former;
+}
+
+filch_status filch_worker_start(filch_member *worker, filch_scheduling *scheduling) {
+  filch_thread *const predecessor = read_count(&worker->threads_started) != 0 ? exchange_thread(worker, NULL) : NULL;
+  const filch_thread_request request = {
+      .main = worker_main, .argument = worker, .scheduling = scheduling, .predecessor = predecessor};
+  filch_thread *thread = NULL;
+  const filch_status status = start_thread(worker, request, &thread);
+  (void)exchange_thread(worker, status == FILCH_OK ? thread : predecessor);
+  if (status == FILCH_OK) atomic_fetch_add_explicit(&worker->threads_started, 1, memory_order_relaxed);
   return status;
 }
 
@@ -92,19 +130,76 @@ void filch_workers_stop(filch_runtime *runtime) {
   filch_wake_all_workers(runtime);
 }
 
-void filch_worker_join(filch_member *worker) {
-  filch_lock_acquire(&worker->runtime->lock); /* A caller may be about to move the thread to another seat. */
-  filch_thread *const thread = worker->thread;
-  worker->thread = NULL;
-  filch_lock_release(&worker->runtime->lock);
-  if (thread != NULL) filch_thread_join(thread);
+/* ---- Waiting for threads that a real-time thread may be keeping from their cores ---- */
+
+static bool has_ended(const filch_member *worker) {
+  return read_count(&worker->threads_ended) >= read_count(&worker->threads_started);
 }
 
-bool filch_worker_join_if_idle(filch_member *worker) {
-  while (worker->thread != NULL && !atomic_load_explicit(&worker->has_finished, memory_order_relaxed)) {
-    if (filch_scope_of(worker) != &worker->root_scope) return false;
-    filch_cpu_yield();
+static bool is_in_task(const filch_member *worker) { return filch_scope_of(worker) != &worker->root_scope; }
+
+static bool is_parked(const filch_member *worker) {
+  return atomic_load_explicit(&worker->is_parked, memory_order_seq_cst);
+}
+
+static void pull_over(filch_member *worker) {
+  if (!filch_lock_try_to_acquire(&worker->runtime->lock)) return;
+  if (worker->thread != NULL) filch_thread_pull_over(worker->thread);
+  filch_lock_release(&worker->runtime->lock);
+}
+
+/* False if the worker is inside a task. */
+static bool await_end(filch_member *worker, int64_t patience_end_ns) {
+  for (uint32_t ended = read_count(&worker->threads_ended); !has_ended(worker);
+       ended = read_count(&worker->threads_ended)) {
+    if (is_in_task(worker)) return false;
+    const int64_t now_ns = filch_clock_ns();
+    if (now_ns >= patience_end_ns) pull_over(worker);
+    (void)filch_futex_wait(&worker->threads_ended, ended, now_ns + LOOK_INTERVAL_NS);
   }
-  filch_worker_join(worker);
   return true;
+}
+
+bool filch_workers_join(filch_runtime *runtime, bool leaves_busy_ones) {
+  const int64_t patience_end_ns = filch_clock_ns() + PATIENCE_NS;
+  bool has_joined_all = true;
+  for (uint32_t i = 0; i < runtime->worker_places; i++) {
+    if (await_end(runtime->workers[i], patience_end_ns) || !leaves_busy_ones) {
+      filch_thread *const thread = exchange_thread(runtime->workers[i], NULL);
+      if (thread != NULL) filch_thread_join(thread);
+    } else {
+      has_joined_all = false;
+    }
+  }
+  return has_joined_all;
+}
+
+/* Waits until no worker is between tasks and awake. */
+static void await_searchers(filch_runtime *runtime, bool is_move_enough) {
+  const int64_t patience_end_ns = filch_clock_ns() + PATIENCE_NS;
+  for (uint32_t i = 0; i < runtime->worker_places; i++) {
+    filch_member *const worker = runtime->workers[i];
+    while (!has_ended(worker) && !is_parked(worker) && !is_in_task(worker)) {
+      const bool is_late = filch_clock_ns() >= patience_end_ns;
+      if (is_late) pull_over(worker);
+      if (is_late && is_move_enough) break;
+      filch_cpu_nap();
+    }
+  }
+}
+
+void filch_workers_dismiss(filch_runtime *runtime) {
+  for (uint32_t i = 0; i < runtime->worker_places; i++) {
+    filch_member *const worker = runtime->workers[i];
+    /* Pairs with read_count. */
+    atomic_store_explicit(&worker->threads_dismissed, read_count(&worker->threads_started), memory_order_seq_cst);
+  }
+  await_searchers(runtime, false); /* Each may steal once more. */
+  filch_wake_all_workers(runtime);
+}
+
+void filch_workers_leave_held_cores(filch_runtime *runtime) {
+  if (!runtime->placement.is_pinned) return;
+  filch_wake_all_workers(runtime);
+  await_searchers(runtime, true);
 }

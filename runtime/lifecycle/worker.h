@@ -13,16 +13,23 @@ void filch_worker_main(filch_member *self, filch_function loop, void *context);
 
 /* ---- The workers of an ordinary runtime, which steal until it stops ---- */
 
-filch_status filch_worker_start(filch_member *worker);
-void filch_workers_stop(filch_runtime *runtime);
+/* For `scheduling`, see filch_thread_request. If the worker has had a thread, that must have been dismissed. */
+filch_status filch_worker_start(filch_member *worker, filch_scheduling *scheduling);
 
 /* Returns once the workers will start no more threads. */
 void filch_workers_await_start(const filch_runtime *runtime);
 
-/* After the stop. Does nothing if the worker never started. */
-void filch_worker_join(filch_member *worker);
+/* After that. The present threads finish the tasks that they have, and end. Once this returns, they take no others. */
+void filch_workers_dismiss(filch_runtime *runtime);
 
-/* The same, but gives up and returns false if the worker is inside a task, which may never end. */
-bool filch_worker_join_if_idle(filch_member *worker);
+void filch_workers_stop(filch_runtime *runtime);
+
+/* After the stop. It can leave out the workers that are inside a task, which may never end. Returns whether it joined
+ * all. */
+bool filch_workers_join(filch_runtime *runtime, bool leaves_busy_ones);
+
+/* For an exit that joins nobody. A process ends only when each of its threads has run once more, so this moves the idle
+ * workers that cannot run where they are pinned. It waits for no lock. */
+void filch_workers_leave_held_cores(filch_runtime *runtime);
 
 #endif

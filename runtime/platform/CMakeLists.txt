@@ -15,17 +15,23 @@ add_library(filch_platform OBJECT
   futex.c
   heavy_fence.c
   host.c
+  initial_cpus.c
   lock.c
+  memory.c
   module.c
+  openmp.c
   placement.c
   poller.c
   process.c
+  process_mask.c
+  scheduling.c
   program.c
   seating.c
   pin_targets.c
   spinlock.c
   stack.c
   stack_slab.c
+  starter.c
   symbols.c
   thread.c
   topology.c)

@@ -6,6 +6,40 @@ void filch_affinity_add_thread(filch_affinity *affinity, pid_t thread_id) {
   CPU_OR_S(sizeof added.sets, affinity->sets, affinity->sets, added.sets);
 }
 
+void filch_affinity_read(filch_affinity *affinity, pid_t thread_id) {
+  if (sched_getaffinity(thread_id, sizeof affinity->sets, affinity->sets) != 0) *affinity = (filch_affinity){0};
+}
+
+void filch_affinity_read_handle(filch_affinity *affinity, pthread_t thread) {
+  if (pthread_getaffinity_np(thread, sizeof affinity->sets, affinity->sets) != 0) *affinity = (filch_affinity){0};
+}
+
+bool filch_affinity_apply(const filch_affinity *affinity, pthread_t thread) {
+  if (filch_affinity_count(affinity) == 0) return false;
+  filch_affinity present;
+  filch_affinity_read_handle(&present, thread);
+  return filch_affinity_equals(&present, affinity) ||
+         pthread_setaffinity_np(thread, sizeof affinity->sets, affinity->sets) == 0;
+}
+
+uint32_t filch_affinity_count(const filch_affinity *affinity) {
+  return (uint32_t)CPU_COUNT_S(sizeof affinity->sets, affinity->sets);
+}
+
+bool filch_affinity_equals(const filch_affinity *a, const filch_affinity *b) {
+  return CPU_EQUAL_S(sizeof a->sets, a->sets, b->sets);
+}
+
+bool filch_affinity_includes(const filch_affinity *whole, const filch_affinity *part) {
+  filch_affinity common = *part;
+  filch_affinity_intersect(&common, whole);
+  return filch_affinity_equals(&common, part);
+}
+
+void filch_affinity_intersect(filch_affinity *affinity, const filch_affinity *other) {
+  CPU_AND_S(sizeof affinity->sets, affinity->sets, affinity->sets, other->sets);
+}
+
 bool filch_affinity_to_bitmap(const filch_affinity *affinity, hwloc_bitmap_t bitmap) {
   hwloc_bitmap_zero(bitmap);
   for (unsigned cpu = 0; cpu < FILCH_MAX_CPUS; cpu++) {

@@ -3,8 +3,10 @@
 #define FILCH_PLATFORM_AFFINITY_H
 
 #include <hwloc.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* The most CPUs that a Linux kernel can be configured for. */
 enum { FILCH_MAX_CPUS = 8192 };
@@ -15,6 +17,19 @@ typedef struct filch_affinity {
 
 /* Adds the CPUs of a thread, where 0 is the calling one. Adds none if the kernel refuses to report them. */
 void filch_affinity_add_thread(filch_affinity *affinity, pid_t thread_id);
+
+/* Both give an empty mask if the kernel refuses. */
+void filch_affinity_read(filch_affinity *affinity, pid_t thread_id);
+void filch_affinity_read_handle(filch_affinity *affinity, pthread_t thread);
+
+/* Service filters kill a process for setting a mask, so this does nothing if the thread has it already, or if it is
+ * empty. Returns whether the thread has it. */
+bool filch_affinity_apply(const filch_affinity *affinity, pthread_t thread);
+
+uint32_t filch_affinity_count(const filch_affinity *affinity);
+bool filch_affinity_equals(const filch_affinity *a, const filch_affinity *b);
+bool filch_affinity_includes(const filch_affinity *whole, const filch_affinity *part);
+void filch_affinity_intersect(filch_affinity *affinity, const filch_affinity *other);
 
 /* False without memory. */
 bool filch_affinity_to_bitmap(const filch_affinity *affinity, hwloc_bitmap_t bitmap);

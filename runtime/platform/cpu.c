@@ -3,6 +3,17 @@
 #include <errno.h>
 #include <sched.h>
 
+#include "runtime/platform/clock.h"
+#include "runtime/platform/futex.h"
+
+/* A real-time thread has no timer slack, and a shorter sleep could be over before another thread has run. */
+enum { NAP_NS = 15000 };
+
+void filch_cpu_nap(void) {
+  _Atomic uint32_t never_woken = 0;
+  (void)filch_futex_wait(&never_woken, 0, filch_clock_ns() + NAP_NS);
+}
+
 void filch_cpu_yield(void) {
   const int saved_errno = errno;
   sched_yield();

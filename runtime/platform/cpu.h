@@ -16,8 +16,11 @@ static inline void filch_cpu_prefetch_for_write(const void *address) {
 #endif
 }
 
-/* Lets another thread have this CPU. */
+/* Lets a thread of the same priority have this CPU. No wait may loop on it: a real-time thread would keep the CPU. */
 void filch_cpu_yield(void);
+
+/* Sleeps for some tens of microseconds, which lets a thread of any priority have this CPU. */
+void filch_cpu_nap(void);
 
 /* The OS's number for the CPU, or -1. */
 int32_t filch_cpu_current(void);

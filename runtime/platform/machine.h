@@ -2,8 +2,9 @@
 #ifndef FILCH_PLATFORM_MACHINE_H
 #define FILCH_PLATFORM_MACHINE_H
 
-#include "runtime/platform/affinity.h"
 #include "runtime/platform/placement.h"
+#include "runtime/platform/process_mask.h"
+#include "runtime/platform/scheduling.h"
 
 typedef struct filch_machine {
   /* From filch_seating_plan(). */
@@ -14,10 +15,12 @@ typedef struct filch_machine {
   uint32_t *seat_of_cpu;     /* For each CPU below cpu_limit. */
   uint32_t cpu_limit;
 
-  /* From filch_placement_create(). Both are empty if the kernel refused to report the mask. Binding to an empty mask
-   * does nothing. */
-  filch_affinity process_cpus;
-  filch_affinity floating_cpus; /* For a thread that is not pinned. */
+  /* From filch_placement_create(). */
+  bool has_list;
+  filch_process_mask process_mask;
+  filch_scheduling scheduling; /* Of the thread that made the placement. */
+
+  struct filch_starter *starter; /* From filch_placement_add_starter(), or null. */
 } filch_machine;
 
 #endif

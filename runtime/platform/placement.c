@@ -8,6 +8,7 @@
 #include "runtime/platform/host.h"
 #include "runtime/platform/machine.h"
 #include "runtime/platform/seating.h"
+#include "runtime/platform/starter.h"
 #include "runtime/platform/topology.h"
 
 static bool allow_online_cpus(hwloc_bitmap_t allowed) {
@@ -34,7 +35,7 @@ static filch_status place_on_host(const filch_placement_request *request, hwloc_
 
   filch_resources resources = {.allowed = allowed};
   if (!filch_cgroup_read_quota("", &resources.quota)) return FILCH_NO_MEMORY;
-  if (knows_mask && filch_seating_needs_topology(request, (uint32_t)hwloc_bitmap_weight(allowed))) {
+  if (knows_mask && filch_seating_needs_topology(&resources, request)) {
     resources.topology = filch_topology_load(request->pinning == FILCH_PIN_ON);
   }
   const bool is_simulated =
@@ -47,8 +48,9 @@ static filch_status place_on_host(const filch_placement_request *request, hwloc_
     return status;
   }
   filch_machine *machine = placement->machine;
-  machine->process_cpus = process_cpus;
-  if (knows_mask) filch_affinity_from_bitmap(&machine->floating_cpus, is_simulated ? allowed : machine->usable);
+  machine->has_list = request->cpus != NULL;
+  filch_process_mask_init(&machine->process_mask, &process_cpus);
+  machine->scheduling = filch_scheduling_of_this_thread();
   return FILCH_OK;
 }
 
@@ -65,9 +67,17 @@ filch_status filch_placement_create(const filch_placement_request *request, filc
 void filch_placement_destroy(filch_placement *placement) {
   if (placement->machine == NULL) return;
   const filch_errno_guard guard = filch_errno_guard_begin();
+  filch_starter_destroy(placement->machine->starter);
   filch_topology_free(placement->machine->topology);
   filch_seating_free(placement);
   filch_errno_guard_end(guard);
+}
+
+bool filch_placement_add_starter(filch_placement *placement) {
+  const filch_errno_guard guard = filch_errno_guard_begin();
+  placement->machine->starter = filch_starter_create(placement);
+  filch_errno_guard_end(guard);
+  return placement->machine->starter != NULL;
 }
 
 uint32_t filch_placement_seat_of_cpu(const filch_placement *placement, int32_t cpu) {

@@ -19,8 +19,10 @@ typedef struct filch_seat {
 } filch_seat;
 
 typedef struct filch_placement_request {
-  uint32_t workers; /* At most FILCH_MAX_WORKERS. 0: one for each allowed core or listed CPU, up to the quota. */
-  const int *cpus;  /* Null for all that the process may use. */
+  uint32_t workers;      /* At most FILCH_MAX_WORKERS. 0: one for each allowed core or listed CPU, up to the quota. */
+  bool counts_every_cpu; /* Each allowed CPU is taken for a core, as each listed one is. */
+  bool has_caller;       /* One of the workers is a thread of the host's, and is never pinned. */
+  const int *cpus;       /* Null for all that the process may use. */
   size_t cpu_count;
   filch_pinning pinning;
 } filch_placement_request;
@@ -37,6 +39,10 @@ typedef struct filch_placement {
 /* Returns FILCH_BAD_CPU or FILCH_NO_MEMORY on failure. If hwloc cannot read the machine, the workers are not pinned. */
 filch_status filch_placement_create(const filch_placement_request *request, filch_placement *placement);
 void filch_placement_destroy(filch_placement *placement);
+
+/* Without privileges, a thread cannot start one of higher priority. This adds an idle thread, which from then on starts
+ * the placement's threads for anyone whose priority differs from the calling thread's. False if it did not start. */
+bool filch_placement_add_starter(filch_placement *placement);
 
 /* The seat that is pinned on this CPU; or FILCH_NO_SEAT if none is, or several are. A table look-up. */
 uint32_t filch_placement_seat_of_cpu(const filch_placement *placement, int32_t cpu);

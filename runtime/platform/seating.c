@@ -86,8 +86,8 @@ static bool pin_seats(filch_placement *placement, const filch_pin_target *target
 }
 
 /* Chooses the number of workers, and starts each seat with neighbourhoods that contain all the seats. */
-static bool add_seats(filch_placement *placement, uint32_t requested, uint32_t target_count) {
-  const uint32_t automatic = smaller(smaller(target_count, placement->machine->quota), FILCH_MAX_WORKERS);
+static bool add_seats(filch_placement *placement, uint32_t requested, uint32_t useful) {
+  const uint32_t automatic = smaller(smaller(useful, placement->machine->quota), FILCH_MAX_WORKERS);
   placement->workers = requested != 0 ? requested : automatic;
   placement->seats = calloc(placement->workers, sizeof *placement->seats);
   if (placement->seats == NULL) return false;
@@ -111,9 +111,10 @@ static bool seat_workers(filch_placement *placement, const filch_placement_reque
 
   filch_pin_target *targets = calloc(cpu_count, sizeof *targets);
   if (targets == NULL) return false;
-  const uint32_t target_count =
-      filch_pin_targets_find(machine->topology, machine->usable, request->cpus != NULL, targets);
-  bool has_memory = add_seats(placement, request->workers, target_count);
+  const bool is_per_cpu = request->cpus != NULL || request->counts_every_cpu;
+  const uint32_t target_count = filch_pin_targets_find(machine->topology, machine->usable, is_per_cpu, targets);
+  /* On a single core, a second hardware thread is all the parallelism there is. */
+  bool has_memory = add_seats(placement, request->workers, target_count == 1 ? smaller(cpu_count, 2) : target_count);
   placement->is_pinned =
       request->pinning == FILCH_PIN_ON || (request->pinning == FILCH_PIN_AUTO && placement->workers == target_count);
   if (has_memory && placement->is_pinned) {
@@ -124,10 +125,17 @@ static bool seat_workers(filch_placement *placement, const filch_placement_reque
   return has_memory;
 }
 
-bool filch_seating_needs_topology(const filch_placement_request *request, uint32_t allowed_cpus) {
+bool filch_seating_needs_topology(const filch_resources *resources, const filch_placement_request *request) {
   const bool has_list = request->cpus != NULL;
+  const uint32_t allowed_cpus = (uint32_t)hwloc_bitmap_weight(resources->allowed);
+  const bool is_single = request->workers != 0
+                             ? request->workers == 1
+                             : resources->quota == 1 || (has_list ? request->cpu_count : allowed_cpus) == 1;
+  if (is_single && request->has_caller) return false;
   if (request->pinning == FILCH_PIN_ON) return true;
-  if (request->pinning == FILCH_PIN_OFF) return request->workers == 0 && !has_list;
+  if (request->pinning == FILCH_PIN_OFF) {
+    return request->workers == 0 && !has_list && !request->counts_every_cpu && !is_single;
+  }
   if (request->workers == 0) return true;
   return has_list ? request->workers == request->cpu_count : request->workers <= allowed_cpus;
 }

@@ -12,8 +12,8 @@ typedef struct filch_resources {
   uint32_t quota;               /* In CPUs: at least 1, or FILCH_NO_QUOTA. */
 } filch_resources;
 
-/* False if the plan would be the same without a topology, which takes milliseconds to load. */
-bool filch_seating_needs_topology(const filch_placement_request *request, uint32_t allowed_cpus);
+/* False if no thread would gain from a topology, which takes milliseconds to load. It ignores that of `resources`. */
+bool filch_seating_needs_topology(const filch_resources *resources, const filch_placement_request *request);
 
 /* The placement borrows the topology. On failure it is zeroed. */
 filch_status filch_seating_plan(const filch_resources *resources, const filch_placement_request *request,

@@ -12,13 +12,6 @@ enum { GUARD_SIZE = 64 * 1024, SLAB_SIZE = 16 << 20 };
  * large frame, and not for a switch, so a thread's own stack must lie further away than that. */
 enum { MARGIN = 2 << 20 };
 
-#ifndef MADV_GUARD_INSTALL
-#define MADV_GUARD_INSTALL 102
-#endif
-
-/* qemu-user accepts any advice, even one that does not exist, and installs no guard. */
-static bool is_advice_heeded(char *page) { return madvise(page, GUARD_SIZE, INT16_MAX) != 0; }
-
 /* Linux 6.13 can guard pages without splitting their mapping. */
 static bool guard(char *start, bool may_advise) {
   return (may_advise && madvise(start, GUARD_SIZE, MADV_GUARD_INSTALL) == 0) ||
@@ -28,15 +21,16 @@ static bool guard(char *start, bool may_advise) {
 static size_t mapped_size(const filch_slab *slab) { return MARGIN + slab->count * slab->stride + MARGIN; }
 
 static bool map(filch_slab *slab) {
-  char *const mapping = mmap(NULL, mapped_size(slab), filch_stack_protection(),
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (mapping == MAP_FAILED) return false;
-  madvise(mapping, mapped_size(slab), MADV_NOHUGEPAGE); /* Or the first touch could commit megabytes. */
+  bool was_locked = false;
+  char *const mapping = filch_stack_reserve(mapped_size(slab), &was_locked);
+  if (mapping == NULL) return false;
   slab->start = mapping + MARGIN;
-  const bool may_advise = is_advice_heeded(slab->start);
+  const bool is_open = mprotect(slab->start, slab->count * slab->stride, filch_stack_protection()) == 0;
+  const bool may_advise = filch_is_advice_heeded(slab->start);
   size_t guarded = 0;
-  while (guarded < slab->count && guard(slab->start + guarded * slab->stride, may_advise)) guarded++;
+  while (is_open && guarded < slab->count && guard(slab->start + guarded * slab->stride, may_advise)) guarded++;
   if (guarded < slab->count) filch_slab_unmap(slab);
+  if (guarded == slab->count && was_locked) filch_stack_lock_as_touched(mapping, mapped_size(slab));
   return guarded == slab->count;
 }
 

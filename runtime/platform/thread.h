@@ -5,6 +5,7 @@
 #include <filch/status.h>
 
 #include "runtime/platform/placement.h"
+#include "runtime/platform/scheduling.h"
 
 typedef struct filch_thread filch_thread;
 
@@ -12,17 +13,39 @@ typedef struct filch_thread_request {
   const filch_placement *placement; /* Outlives the thread. */
   uint32_t seat;                    /* Where it is pinned, if the placement pins. With FILCH_NO_SEAT it floats. */
   uint32_t number;                  /* It is named filch-NUMBER. */
+  const char *name;                 /* Or this, unless it is null. */
   size_t stack_size;                /* Usable bytes; thread-local storage comes on top. */
+  size_t least_stack_size;          /* Unless it is 0, the size to take if that one cannot be had. */
   void (*main)(void *argument);
   void *argument;
+
+  /* Unless it is null, the thread gets this scheduling, as far as the kernel permits. What it got is written back. */
+  filch_scheduling *scheduling;
+  filch_thread *predecessor; /* If the thread starts, it must call filch_thread_join_predecessor(). */
+  bool may_stand_by;         /* See filch_thread_activate(). */
 } filch_thread_request;
 
 /* 64 MiB, or the stack limit of the process if that is larger, up to 1 GiB. */
 size_t filch_thread_default_stack_size(void);
 
+/* 8 MiB, or the stack limit of the process if that is smaller. */
+size_t filch_thread_ordinary_stack_size(void);
+
 /* The thread blocks asynchronous signals from birth, except SIGPROF. Before this returns it is bound to its seat, or
- * else to the placement's CPUs, whatever the mask of the calling thread. A failed bind is no error. */
+ * else to the placement's CPUs, whatever the mask of the calling thread, but within the mask that the process has by
+ * then. A failed bind is no error. */
 filch_status filch_thread_start(const filch_thread_request *request, filch_thread **thread);
+
+/* A thread that may stand by does so if it would inherit another scheduling than that of the placement's maker: it does
+ * not call `main` yet. This replaces such a thread by one that the calling thread starts, or else lets it go on.
+ * It leaves any other thread alone, and null too. */
+void filch_thread_activate(filch_thread **thread);
+
+void filch_thread_join_predecessor(void);
+
+/* For a thread that is not getting to run. Moves it to the CPU of the calling thread, unless it may use that already.
+ * It takes no lock. */
+void filch_thread_pull_over(filch_thread *thread);
 
 /* Pins a live thread to another seat. */
 void filch_thread_move(filch_thread *thread, uint32_t seat);

@@ -90,10 +90,8 @@ static void let_idle_places_catch_up(submission *self) {
     filch_lock_release(&pool->queue.tail_lock);
     if (atomic_load_explicit(&pool->places.has_start_failed, memory_order_relaxed)) filch_pool_notify(pool);
     may_start_thread = !atomic_load_explicit(&pool->places.has_start_failed, memory_order_relaxed);
-    const int64_t now_ns = filch_spin_until(filch_clock_ns() + FILCH_POLL_INTERVAL_NS);
-    _Atomic uint32_t never_woken = 0; /* The shortest sleep lets the worker have this CPU. */
-    if (filch_queue_removed(&pool->queue) == removed)
-      (void)filch_futex_wait(&never_woken, 0, now_ns + FILCH_POLL_INTERVAL_NS);
+    (void)filch_spin_until(filch_clock_ns() + FILCH_POLL_INTERVAL_NS);
+    if (filch_queue_removed(&pool->queue) == removed) filch_cpu_nap(); /* The worker may need this CPU. */
     filch_lock_acquire(&pool->queue.tail_lock);
   }
 }

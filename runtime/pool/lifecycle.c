@@ -4,11 +4,26 @@
 #include "deque/race_point.h"
 #include "deque/tsan.h"
 #include "runtime/lifecycle/sized.h"
+#include "runtime/pool/sizing.h"
 #include "runtime/pool/state.h"
 #include "runtime/pool/worker_threads.h"
 
 enum { DEFAULT_CAPACITY = 1024 };
 #define DEFAULT_IDLE_NS INT64_C(60000000000)
+
+/* The other number has the last word, so that no config is valid on one machine and not on another. */
+static filch_status count_all_cpus(filch_pool_config *config) {
+  if (config->workers != FILCH_ALL_CPUS && config->max_workers != FILCH_ALL_CPUS) return FILCH_OK;
+  const filch_placement_request request = {
+      .counts_every_cpu = true, .cpus = config->cpus, .cpu_count = config->cpu_count, .pinning = FILCH_PIN_OFF};
+  size_t cpus = 0;
+  const filch_status status = filch_pool_count_workers(&request, &cpus);
+  if (config->workers == FILCH_ALL_CPUS) {
+    config->workers = config->max_workers != 0 && config->max_workers < cpus ? config->max_workers : cpus;
+  }
+  if (config->max_workers == FILCH_ALL_CPUS) config->max_workers = config->workers > cpus ? config->workers : cpus;
+  return status;
+}
 
 /* The runtime checks the rest. */
 static filch_status complete_config(filch_pool_config *config) {
@@ -23,11 +38,16 @@ static filch_status complete_config(filch_pool_config *config) {
   return FILCH_OK;
 }
 
+static bool may_grow(const filch_pool *pool) {
+  return atomic_load_explicit(&pool->places.thread_count, memory_order_relaxed) < pool->runtime->worker_places;
+}
+
 filch_status filch_pool_create_sized(const filch_pool_config *config, size_t config_size, filch_pool **pool) {
   if (pool == NULL) return FILCH_NULL_ARGUMENT;
   *pool = NULL;
   filch_pool_config own;
   filch_status status = filch_read_config(&own, sizeof own, config, config_size);
+  if (status == FILCH_OK) status = count_all_cpus(&own);
   if (status == FILCH_OK) status = complete_config(&own);
   if (status != FILCH_OK) return status;
 
@@ -39,6 +59,8 @@ filch_status filch_pool_create_sized(const filch_pool_config *config, size_t con
   made->fork_generation = filch_fork_generation();
   status = filch_places_start(made);
   if (status == FILCH_OK) {
+    /* Without a starter, the pool still works. */
+    if (may_grow(made)) (void)filch_placement_add_starter(&made->runtime->placement);
     *pool = made;
   } else {
     free(made);

@@ -1,13 +1,13 @@
+#include "runtime/pool/sizing.h"
+
 #include <filch/pool.h>
 #include <float.h>
 
-#include "runtime/platform/placement.h"
-
-static filch_status count_cores(size_t *cores) {
+filch_status filch_pool_count_workers(const filch_placement_request *request, size_t *workers) {
   filch_placement placement;
-  const filch_status status = filch_placement_create(&(filch_placement_request){0}, &placement);
+  const filch_status status = filch_placement_create(request, &placement);
   if (status != FILCH_OK) return status;
-  *cores = placement.workers;
+  *workers = placement.workers;
   filch_placement_destroy(&placement);
   return FILCH_OK;
 }
@@ -19,7 +19,8 @@ filch_status filch_pool_suggest_workers(size_t cores, double utilisation, double
   if (!(utilisation > 0 && utilisation <= 1 && wait >= 0 && wait <= DBL_MAX && compute > 0 && compute <= DBL_MAX)) {
     return FILCH_BAD_ESTIMATE;
   }
-  const filch_status status = cores == 0 ? count_cores(&cores) : FILCH_OK;
+  const filch_placement_request defaults = {.pinning = FILCH_PIN_OFF};
+  const filch_status status = cores == 0 ? filch_pool_count_workers(&defaults, &cores) : FILCH_OK;
   if (status != FILCH_OK) return status;
   const double rounded_up_by_half = (double)cores * utilisation * (1 + wait / compute) + 0.5;
   *workers = rounded_up_by_half < FILCH_MAX_WORKERS ? (size_t)rounded_up_by_half : FILCH_MAX_WORKERS;

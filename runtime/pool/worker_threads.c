@@ -165,7 +165,7 @@ filch_status filch_places_start(filch_pool *pool) {
                                       .stack_size = config->stack_size,
                                       .hook_context = pool};
   const bool was_working = filch_pause_work();
-  filch_status status = filch_runtime_assemble(&shape, false, &pool->runtime);
+  filch_status status = filch_runtime_assemble(&shape, FILCH_CLIENTS_RUNTIME, &pool->runtime);
   if (status == FILCH_OK) {
     pool->runtime->on_nobody_to_wake = filch_places_add_worker;
     status = start_first_threads(pool);

@@ -35,8 +35,7 @@ void filch_self_refresh_mode(filch_member *self) {
 void filch_self_switch(filch_member *member, uint32_t serial_depth) {
   filch_member *const previous = filch_attached_member();
   if (previous != NULL) {
-    if (filch_deque_detach(&previous->deque, filch_cpu_yield))
-      filch_notify(previous->runtime, filch_own_scope(previous));
+    if (filch_deque_detach(&previous->deque, filch_cpu_nap)) filch_notify(previous->runtime, filch_own_scope(previous));
     filch_self_reset_cursor();
   }
   filch_self.member = member;

@@ -60,6 +60,7 @@ struct filch_member {
   uint32_t worker_index; /* 0 for a caller. */
   uint32_t slot;
   bool is_caller, is_stand_in;
+  _Atomic uint32_t threads_started, threads_dismissed, threads_ended; /* A worker's. See lifecycle/worker.c. */
   filch_request_list requests;
   filch_stand_in_state stand_in;
 
@@ -74,7 +75,6 @@ struct filch_member {
   _Atomic bool is_parked;                                  /* Cleared by whoever clears its bit in `parked`. */
   bool is_counted;                                         /* The runtime's `searchers` includes this worker. */
   _Atomic uint32_t seat;                                   /* Written under the runtime's lock. */
-  _Atomic bool has_finished;                               /* The worker's thread has left the scheduler. */
 
   alignas(FILCH_CACHE_LINE) _Atomic int64_t asked_at_ns; /* When a thief last asked it to publish tasks. */
 
@@ -97,7 +97,7 @@ struct filch_runtime {
   uint32_t started_at_once; /* The other workers are started by workers. */
   struct filch_broadcast *broadcast;
   uint64_t fork_generation;
-  size_t stack_size;
+  size_t stack_size, least_stack_size;
   filch_worker_hook on_worker_start, on_worker_stop;
   filch_function on_nobody_to_wake; /* See `may_add_worker`. */
   void *hook_context;

@@ -17,6 +17,7 @@ filch_add_test(NAME host
     membarrier_test.c
     signal_test.c
     stack_test.c
+    visitor_test.c
     wake_test.c
   LIBRARIES host_static m)
 target_compile_options(host_test PRIVATE -frounding-math)
@@ -32,6 +33,13 @@ endforeach()
 
 filch_add_test(NAME host_start SOURCES start_test.c LIBRARIES host_static)
 target_link_options(host_start_test PRIVATE LINKER:--wrap=pthread_create)
+
+filch_add_test(NAME host_guest
+  SOURCES memory_test.c narrowing_test.c priority_test.c real_time_test.c
+  LIBRARIES filch::fiber)
+
+filch_add_test(NAME host_probing SOURCES probing_test.c LIBRARIES host_static PkgConfig::FILCH_HWLOC)
+target_link_options(host_probing_test PRIVATE LINKER:--wrap=filch_memory_read_room,--wrap=hwloc_topology_init)
 
 add_executable(host_plugin_host plugin_host.c)
 filch_compile_options(host_plugin_host)
@@ -83,3 +91,23 @@ foreach(form static shared)
     add_host_program_test(${form}_plugin_${fate} host_plugin_host $<TARGET_FILE:host_plugin_${form}> ${fate})
   endforeach()
 endforeach()
+
+# libgomp binds the main thread in its constructor. gcc's library is used directly, so that any compiler will do.
+execute_process(COMMAND gcc -print-file-name=libgomp.a
+  OUTPUT_VARIABLE static_gomp OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(EXISTS "${static_gomp}" AND NOT CMAKE_CROSSCOMPILING)
+  string(REGEX REPLACE "a$" "so" shared_gomp "${static_gomp}")
+  foreach(form static shared)
+    add_executable(host_openmp_${form} openmp.c)
+    filch_compile_options(host_openmp_${form})
+    target_link_libraries(host_openmp_${form} PRIVATE host_static ${${form}_gomp} ${CMAKE_DL_LIBS})
+    add_host_program_test(openmp_${form} host_openmp_${form})
+  endforeach()
+  add_executable(host_openmp_plugins openmp.c)
+  filch_compile_options(host_openmp_plugins)
+  target_compile_definitions(host_openmp_plugins PRIVATE "FILCH_LIBRARY=\"$<TARGET_FILE:host_shared>\"")
+  target_include_directories(host_openmp_plugins PRIVATE ${filch_SOURCE_DIR}/include)
+  target_link_libraries(host_openmp_plugins PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(host_openmp_plugins host_plugin_shared)
+  add_host_program_test(openmp_plugins host_openmp_plugins)
+endif()

@@ -62,7 +62,8 @@ static void create_run_and_destroy(void *context) {
 
   const bool is_memory = run->planned.kind == FAULT_ALLOCATION;
   const filch_status failure = is_memory ? FILCH_NO_MEMORY : FILCH_NO_THREAD;
-  REQUIRE(status == (run->has_struck ? failure : FILCH_OK) || (is_memory && status == FILCH_OK));
+  const bool has_smaller_stack = run->planned.kind == FAULT_MAPPING && !run->planned.persists;
+  REQUIRE(status == (run->has_struck && !has_smaller_stack ? failure : FILCH_OK) || (is_memory && status == FILCH_OK));
   if (runtime != NULL) REQUIRE(filch_runtime_run(runtime, meet_every_worker, NULL) == FILCH_OK);
   REQUIRE(filch_runtime_destroy(runtime) == FILCH_OK);
   REQUIRE(count_held_resources() == held_before);

@@ -10,6 +10,7 @@
 
 #include "runtime/platform/machine.h"
 #include "tests/platform/masks.h"
+#include "tests/support/latch.h"
 
 static const filch_placement_request defaults = {0};
 
@@ -72,16 +73,24 @@ Test(placement, unites_the_masks_of_the_main_and_the_calling_thread) {
   cr_assert(same_cpus(&found, &expected));
 }
 
+static void await(void *gate) { latch_wait(gate); }
+
 Test(placement, counts_a_pinned_thread_of_ours_with_the_mask_of_its_host) {
   int cpus[2];
   require_two_cpus(cpus);
   masks host;
   read_masks(&host);
-  filch_placement placement = place((filch_placement_request){.cpus = cpus, .cpu_count = 1});
+  filch_placement placement = place((filch_placement_request){.cpus = cpus, .cpu_count = 2});
+  /* If every thread had the same CPU, the whole process would have been narrowed. */
+  latch may_end = LATCH_CLOSED;
+  filch_thread *const other =
+      start_on_seat(&placement, filch_placement_seat_of_cpu(&placement, cpus[1]), await, &may_end);
   narrow_to_cpu(cpus[0]);
   filch_affinity found = {0};
-  run_on_seat(&placement, 0, find_process_cpus, &found);
+  run_on_seat(&placement, filch_placement_seat_of_cpu(&placement, cpus[0]), find_process_cpus, &found);
   cr_assert(same_cpus(&found, &host.cpus));
+  latch_open(&may_end);
+  filch_thread_join(other);
   filch_placement_destroy(&placement);
 }
 

@@ -38,7 +38,7 @@ Test(seating, gives_each_core_a_seat_on_machines_of_every_shape) {
     uint32_t seats, per_cache, per_node;
   } machines[] = {
       {"pu:1", 0, 1, 1, 1, 1},
-      {"core:1 pu:2", 1, 2, 1, 1, 1},
+      {"core:2 pu:2", 2, 4, 2, 2, 2},
       {"pu:6", 0, 6, 6, 6, 6},
       {"core:4 pu:2", 4, 8, 4, 4, 4},
       {"pack:2 pu:3", 0, 6, 6, 3, 6},
@@ -164,6 +164,7 @@ Test(seating, copes_with_high_cpu_numbers_and_the_most_workers) {
 
 Test(seating, skips_the_topology_only_when_it_makes_no_difference) {
   const int cpus[] = {0, 1, 2};
+  const filch_resources resources = {.allowed = hwloc_topology_get_allowed_cpuset(topology), .quota = FILCH_NO_QUOTA};
   uint32_t skipped = 0;
   for (uint32_t variant = 0; variant < 3 * 2 * 18; variant++) {
     const bool has_list = variant / 3 % 2 == 1;
@@ -171,13 +172,28 @@ Test(seating, skips_the_topology_only_when_it_makes_no_difference) {
                                              .cpus = has_list ? cpus : NULL,
                                              .cpu_count = has_list ? 3 : 0,
                                              .pinning = (filch_pinning)(variant % 3)};
-    if (filch_seating_needs_topology(&request, 16)) continue;
+    if (filch_seating_needs_topology(&resources, &request)) continue;
     filch_placement blind = plan(NULL, "0-15", FILCH_NO_QUOTA, request);
     assert_floats_and_free(plan_for(request), blind.workers, blind.parallelism);
     filch_seating_free(&blind);
     skipped++;
   }
   cr_assert_gt(skipped, 0);
+}
+
+Test(seating, gives_a_single_core_two_workers_if_it_has_the_threads) {
+  assert_floats_and_free(plan(topology, "2-3", FILCH_NO_QUOTA, defaults), 2, 2);
+  assert_seats_and_free(plan(topology, "2-3", 1, defaults), "2-3");
+  assert_seats_and_free(plan(topology, "2", FILCH_NO_QUOTA, defaults), "2");
+  assert_seats_and_free(plan(topology, "2-4", FILCH_NO_QUOTA, defaults), "2-3 4");
+  use_machine("core:1 pu:8", 1, 8);
+  assert_floats_and_free(plan_for(defaults), 2, 8);
+}
+
+Test(seating, can_give_every_hardware_thread_a_seat) {
+  const filch_placement_request request = {.counts_every_cpu = true};
+  assert_seats_and_free(plan(topology, "0-3,9", FILCH_NO_QUOTA, request), "0 1 2 3 9");
+  assert_floats_and_free(plan(topology, NULL, 11, request), 11, 11);
 }
 
 Test(seating, describes_itself_like_snprintf) {

@@ -1,7 +1,5 @@
 /* Which cores there are, and which of them a thread may use. */
 #include <errno.h>
-#include <hwloc.h>
-#include <hwloc/glibc-sched.h>
 #include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
@@ -71,12 +69,4 @@ int SIMULATED(pthread_getaffinity_np)(pthread_t handle, size_t size, cpu_set_t *
 
 int SIMULATED(pthread_setaffinity_np)(pthread_t handle, size_t size, const cpu_set_t *cpus) {
   return set_affinity(sim_thread_find(handle), size, cpus);
-}
-
-int SIMULATED(hwloc_set_thread_cpubind)(hwloc_topology_t topology, pthread_t handle, hwloc_const_cpuset_t set,
-                                        int flags) {
-  (void)flags;
-  cpu_set_t cpus;
-  hwloc_cpuset_to_glibc_sched_affinity(topology, set, &cpus, sizeof cpus);
-  return result_of(set_affinity(sim_thread_find(handle), sizeof cpus, &cpus));
 }
