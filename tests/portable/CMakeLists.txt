@@ -76,3 +76,11 @@ if(plugin IN_LIST FILCH_PORTABLE_TESTS)
   add_dependencies(portable_plugin_host portable_plugin)
   add_portable_test(plugin portable_plugin_host $<TARGET_FILE:portable_plugin>)
 endif()
+
+# A user's build includes the race finder wherever it is offered.
+if(races IN_LIST FILCH_PORTABLE_TESTS)
+  add_portable_program(race ../package/consumer/race.c)
+  target_link_libraries(portable_race PRIVATE filch::races)
+  add_portable_test(race portable_race)
+  set_tests_properties(portable.race PROPERTIES PASS_REGULAR_EXPRESSION "data race")
+endif()
