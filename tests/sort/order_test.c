@@ -65,7 +65,7 @@ static void sort_few_keys(void *count) { expect_sorted(*(size_t *)count, 8, FEW_
 Test(order, few_distinct_keys_take_few_comparisons) {
   enum { COUNT = 1 << 16 };
   run_on_workers(2, sort_few_keys, &(size_t){COUNT});
-  cr_assert_lt(comparisons, (size_t)5 * COUNT); /* Without the buckets it is 10 each, and without the streaks 6. */
+  cr_assert_lt(comparisons, (size_t)5 * COUNT); /* It is 14 each without buckets, and 7 without streaks. */
 }
 
 static atomic_size_t misaligned;
