@@ -201,6 +201,7 @@ static bool must_give_way(filch_carrier *self, bool has_work) {
 /* Spins until a fiber arrives, which is far cheaper than being woken for it. If `is_attentive`, it also stops when the
  * queue or the place is called for. False if neither has happened by `end_ns`. */
 static bool poll_for_work(filch_carrier *self, int64_t end_ns, bool is_attentive) {
+  if (self->borrower.is_hosted) return false; /* Its worker spins instead. */
   bool has_time = true;
   if (set_mark(self, NULL, POLLING)) {
     FILCH_RACE_POINT("carrier: polling");
@@ -241,7 +242,7 @@ static bool take_turn(filch_carrier *self) {
     const bool is_promised = was_idle && first_ready(self) != NULL;
     const bool has_work = queued != NULL || first_ready(self) != NULL;
     if (!is_promised && (!filch_place_is_open(self->place) || must_give_way(self, has_work))) return true;
-    if (!has_work && (self->borrower.is_hosted || !poll_for_work(self, idle_end_ns, true))) return true;
+    if (!has_work && !poll_for_work(self, idle_end_ns, true)) return true;
   }
 }
 
