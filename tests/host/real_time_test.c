@@ -39,9 +39,16 @@ static pid_t worker;
 static int held_cpu;
 static _Atomic bool is_held;
 
+static void judge_as_the_worker_ends(void *unused) {
+  (void)unused;
+  _exit(has_only_cpu(0, held_cpu));
+}
+
 static void note_worker(void *unused) {
   (void)unused;
   worker = gettid();
+  pthread_key_t key;
+  REQUIRE(pthread_key_create(&key, judge_as_the_worker_ends) == 0 && pthread_setspecific(key, &worker) == 0);
 }
 
 /* The worker can only go by leaving the core, unless the kernel throttles this thread. */
@@ -65,7 +72,8 @@ static ssize_t block_at_final_flush(void *unused, const char *text, size_t size)
 
 static void exit_while_a_core_is_held(void *spares_threads) {
   const int cpus[] = {nth_own_cpu(0), nth_own_cpu(1)};
-  set_variable("FILCH_PIN", "on");
+  set_variable("FILCH_WORKERS", "all");
+  if (filch_worker_count() < 2) return; /* Under a quota. */
   run_on_thief(note_worker, NULL);
   AWAIT(count_sleepers(NULL) == 1);
   const cpu_set_t seat = cpus_of(worker);
@@ -88,6 +96,6 @@ Test(real_time, exit_moves_a_worker_off_a_core_that_is_held) {
   cpu_set_t two = set_of_cpu(nth_own_cpu(0));
   CPU_SET((size_t)nth_own_cpu(1), &two);
   cr_assert_eq(sched_setaffinity(0, sizeof two, &two), 0);
-  use_default_workers("all");
+  cr_assert(passes_in_child(exit_while_a_core_is_held, &(bool){false}));
   cr_assert(passes_in_child(exit_while_a_core_is_held, &(bool){true}));
 }
