@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "runtime/platform/initial_cpus.h"
+#include "runtime/platform/module.h"
+#include "runtime/platform/symbols.h"
 
 /* Weak, so that filch needs no OpenMP. A static libgomp always brings the first three along. */
 __attribute__((weak)) int omp_get_num_procs(void);
@@ -67,35 +69,44 @@ static bool ask(const openmp *runtime, const filch_affinity *main_cpus, filch_af
   return is_bound;
 }
 
-static void look_up(void *library, const char *name, void *function) {
-  void *const address = dlsym(library, name);
+/* In a library, or with null in the program's own symbol table. */
+static bool look_up(void *library, const char *name, void *function) {
+  const uintptr_t address = library != NULL ? (uintptr_t)dlsym(library, name) : filch_program_function(name);
   memcpy(function, &address, sizeof address);
+  return address != 0;
+}
+
+static bool look_up_and_ask(void *library, const filch_affinity *main_cpus, filch_affinity *given) {
+  openmp runtime;
+  if (!look_up(library, "omp_get_num_procs", (void *)&runtime.count_given_cpus)) return false;
+  (void)look_up(library, "omp_get_place_num_procs", (void *)&runtime.count_cpus_of_place);
+  (void)look_up(library, "omp_get_place_proc_ids", (void *)&runtime.list_cpus_of_place);
+  (void)look_up(library, "__kmpc_global_num_threads", (void *)&runtime.count_threads);
+  return ask(&runtime, main_cpus, given);
+}
+
+/* A program exports its static OpenMP only to the libraries that it was linked with. */
+static bool ask_program(const filch_affinity *main_cpus, filch_affinity *given) {
+  const bool may_be_plugin = filch_module_at((uintptr_t)filch_initial_cpus()).path != NULL;
+  return may_be_plugin && omp_get_num_procs == NULL && look_up_and_ask(NULL, main_cpus, given);
 }
 
 /* A plugin's OpenMP is hidden from the weak references. */
 static bool ask_library(const char *name, const filch_affinity *main_cpus, filch_affinity *given) {
   void *const library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-  bool is_bound = false;
-  if (library != NULL) {
-    openmp runtime;
-    look_up(library, "omp_get_num_procs", (void *)&runtime.count_given_cpus);
-    look_up(library, "omp_get_place_num_procs", (void *)&runtime.count_cpus_of_place);
-    look_up(library, "omp_get_place_proc_ids", (void *)&runtime.list_cpus_of_place);
-    look_up(library, "__kmpc_global_num_threads", (void *)&runtime.count_threads);
-    is_bound = ask(&runtime, main_cpus, given);
-    dlclose(library);
-  }
+  const bool is_bound = library != NULL && look_up_and_ask(library, main_cpus, given);
+  if (library != NULL) dlclose(library);
   (void)dlerror(); /* NOLINT(concurrency-mt-unsafe): leaves the host no error of ours. */
   return is_bound;
 }
 
 bool filch_openmp_find_given_cpus(const filch_affinity *main_cpus, filch_affinity *given) {
   static const char *const libraries[] = {"libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so"};
-  if (!is_binding_asked_for()) return false;
+  if (!is_binding_asked_for() || (long)filch_affinity_count(main_cpus) == sysconf(_SC_NPROCESSORS_ONLN)) return false;
   const openmp linked = {omp_get_num_procs, omp_get_place_num_procs, omp_get_place_proc_ids, __kmpc_global_num_threads};
   bool is_bound = ask(&linked, main_cpus, given);
   for (size_t i = 0; !is_bound && i < sizeof libraries / sizeof *libraries; i++) {
     is_bound = ask_library(libraries[i], main_cpus, given);
   }
-  return is_bound;
+  return is_bound || ask_program(main_cpus, given);
 }

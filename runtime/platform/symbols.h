@@ -8,4 +8,7 @@
  * memory. */
 char *filch_function_name(uintptr_t function);
 
+/* The address of a function that the program itself defines, exported or not. 0 if its symbol table lacks it. */
+uintptr_t filch_program_function(const char *name);
+
 #endif

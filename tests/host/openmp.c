@@ -1,5 +1,5 @@
 /* The default runtime of a process whose main thread libgomp has bound. The program runs itself under each setting.
- * With FILCH_LIBRARY, it loads libgomp and then filch as plugins. */
+ * With FILCH_LIBRARY, it loads filch as a plugin, and libgomp too unless it HOLDS_OPENMP. */
 #include <dlfcn.h>
 #include <filch/runtime.h>
 
@@ -10,11 +10,17 @@
 
 #include <string.h>
 
+int omp_get_max_threads(void);
+
 #ifdef FILCH_LIBRARY
 enum { IS_LOADED_LATE = true };
 
 static void describe(char *text, size_t size) {
+#ifdef HOLDS_OPENMP
+  REQUIRE(omp_get_max_threads() > 0);
+#else
   REQUIRE(dlopen("libgomp.so.1", RTLD_NOW) != NULL);
+#endif
   size_t (*describe_runtime)(const filch_runtime *, char *, size_t) = NULL;
   *(void **)&describe_runtime = dlsym(dlopen(FILCH_LIBRARY, RTLD_NOW), "filch_runtime_describe");
   REQUIRE(describe_runtime != NULL);
@@ -22,8 +28,6 @@ static void describe(char *text, size_t size) {
 }
 #else
 enum { IS_LOADED_LATE = IS_SANITIZED };
-
-int omp_get_max_threads(void);
 
 static void describe(char *text, size_t size) {
   REQUIRE(omp_get_max_threads() > 0);
