@@ -47,6 +47,13 @@ static uint64_t left_in_process(const char *root, uint64_t limit, const char *ke
   return limit == FILCH_UNLIMITED ? limit : left_of(limit, read_kibibytes(root, "self/status", key));
 }
 
+/* A 32-bit process can count on 3 GiB. A size beyond 4 GiB is that of an emulator, and says nothing of the program. */
+static uint64_t left_to_address(const char *root) {
+  if (sizeof(void *) > 4) return FILCH_UNLIMITED;
+  const uint64_t size = read_kibibytes(root, "self/status", "VmSize:");
+  return left_of(UINT64_C(3) << 30, size <= UINT32_MAX ? size : 0);
+}
+
 static uint64_t left_to_lock(const char *root) {
   if (!filch_are_new_mappings_locked()) return FILCH_UNLIMITED;
   if ((read_number(root, "self/status", "CapEff:", 16) >> CAPABILITY_TO_LOCK & 1) != 0) return FILCH_UNLIMITED;
@@ -64,11 +71,10 @@ static uint64_t left_to_commit(const char *root) {
 }
 
 filch_memory filch_memory_read_room(const char *root) {
-  const uint64_t addressable = sizeof(void *) == 4 ? UINT64_C(3) << 30 : FILCH_UNLIMITED;
   const filch_errno_guard guard = filch_errno_guard_begin();
   const filch_memory room = {
-      .mapped =
-          smaller(left_in_process(root, smaller(limit_of(RLIMIT_AS), addressable), "VmSize:"), left_to_lock(root)),
+      .mapped = smaller(left_in_process(root, limit_of(RLIMIT_AS), "VmSize:"),
+                        smaller(left_to_address(root), left_to_lock(root))),
       .writable = smaller(left_in_process(root, limit_of(RLIMIT_DATA), "VmData:"), left_to_commit(root))};
   filch_errno_guard_end(guard);
   return room;
