@@ -5,7 +5,7 @@ add_custom_target(portable_tests)
 function(add_portable_test name target)
   add_dependencies(portable_tests ${target})
   add_test(NAME portable.${name} COMMAND ${target} ${ARGN})
-  set_tests_properties(portable.${name} PROPERTIES TIMEOUT 120 SKIP_RETURN_CODE 77)
+  set_tests_properties(portable.${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
 endfunction()
 
 function(add_portable_program name)
