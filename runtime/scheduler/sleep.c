@@ -184,14 +184,13 @@ void filch_notify_if_work(filch_member *self) {
 }
 
 /* Waking one successor each would take milliseconds on a large machine. The more workers are awake already, the surer
- * it is that the work is plentiful, until there are so many that they may well finish it before another arrives. */
+ * it is that the work is plentiful. */
 void filch_wake_more_workers(filch_member *self) {
   filch_runtime *const runtime = self->runtime;
   const uint32_t parked = count_parked(runtime);
   if (parked == 0 || !sees_work(self)) return;
   const uint32_t awake = runtime->placement.workers - parked;
-  const uint32_t most = awake < FILCH_AWAKE_TO_WAKE_ONE ? FILCH_WAKE_FAN_OUT : 1;
-  filch_wake_workers(runtime, awake < most ? awake : most);
+  filch_wake_workers(runtime, awake < FILCH_WAKE_FAN_OUT ? awake : FILCH_WAKE_FAN_OUT);
 }
 
 /* ---- Searchers ---- */

@@ -16,10 +16,7 @@ enum {
 };
 
 /* ---- Waking ---- */
-enum {
-  FILCH_WAKE_FAN_OUT = 6,      /* A worker that wakes to find work wakes up to so many more: rows cold-*. */
-  FILCH_AWAKE_TO_WAKE_ONE = 64 /* Only one, once so many are awake: rows short-*, on 256 cores. */
-};
+enum { FILCH_WAKE_FAN_OUT = 6 /* A worker that wakes to find work wakes up to so many more: rows cold-*. */ };
 
 /* ---- Syncing stolen tasks ---- */
 enum { FILCH_RECORD_PREFETCH_BYTES = 1024 /* Row flat-10us, on chiplets. */ };
