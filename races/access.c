@@ -31,6 +31,11 @@ static bool is_thread_local(uintptr_t address) {
   return offset >= locals_begin && offset < locals_end;
 }
 
+static bool is_near_thread_locals(uintptr_t address) {
+  const intptr_t offset = (intptr_t)(address - (uintptr_t)&filch_race_timeline);
+  return offset >= locals_begin - PAGE_BYTES && offset < locals_end + PAGE_BYTES;
+}
+
 /* Counters lie below the program's heaps, and the states of random generators lie above them. */
 static bool holds_pointer(const memory_access *access) {
   if (access->size != sizeof(void *) || access->address % sizeof(void *) != 0) return false;
@@ -40,8 +45,14 @@ static bool holds_pointer(const memory_access *access) {
 
 /* ---- The general case ---- */
 
+static inline site *find_site(checker *self, uintptr_t caller) {
+  site **const recent = &self->recent_sites[caller % RECENT_COUNT];
+  if (*recent == NULL || (*recent)->entry.key != caller) *recent = table_find(&self->sites, caller);
+  return *recent;
+}
+
 static site *site_of(checker *self, const memory_access *access) {
-  site *found = table_find(&self->sites, access->caller);
+  site *found = find_site(self, access->caller);
   if (found != NULL) return found;
   const size_t number = self->sites.count;
   if (number == MOST_SITES) filch_race_stop("parallel code has accessed memory from more than 524,288 instructions");
@@ -81,9 +92,7 @@ static void check_cell(checker *self, const memory_access *access, site *where, 
 }
 
 static inline void note_stack_use(checker *self, uintptr_t address) {
-  if (address < self->lowest_stack_use && address >= (uintptr_t)__builtin_frame_address(0)) {
-    self->lowest_stack_use = address;
-  }
+  if (address >= (uintptr_t)__builtin_dwarf_cfa() && address < self->lowest_stack_use) self->lowest_stack_use = address;
 }
 
 void filch_race_check(checker *self, const memory_access *access) {
@@ -96,7 +105,8 @@ void filch_race_check(checker *self, const memory_access *access) {
   const uintptr_t limit = access->address + access->size;
   for (uintptr_t address = access->address; address < limit;) {
     const size_t size = smaller(limit - address, PAGE_BYTES - address % PAGE_BYTES);
-    const page *const home = filch_race_page_for(&self->shadow, address, size);
+    page *const home = filch_race_page_for(&self->shadow, address, size);
+    if (!is_near_thread_locals(address)) self->recent_pages[(address >> PAGE_BITS) % RECENT_COUNT] = home;
     for (const uintptr_t last = address + size; address < last; address += (size_t)1 << home->shift) {
       check_cell(self, access, where, &home->cells[address % PAGE_BYTES >> home->shift]);
     }
@@ -120,7 +130,7 @@ __attribute__((always_inline)) static inline bool check_quickly(checker *self, c
   if (!happens_before_now(self, target->writer)) return false;
   const bool is_ordered = happens_before_now(self, reader);
   if (!is_ordered && !is_write && stands_for_now(self, reader)) return true;
-  site *const where = table_find(&self->sites, caller);
+  site *const where = find_site(self, caller);
   if (where == NULL) return false;
   if (!is_ordered || readers != reader) {
     if (!is_write) add_reader(self, where, target);
@@ -130,26 +140,50 @@ __attribute__((always_inline)) static inline bool check_quickly(checker *self, c
   return true;
 }
 
-__attribute__((always_inline)) static inline void check(uintptr_t address, size_t size, uintptr_t caller,
-                                                        bool is_write) {
-  checker *const self = watching_checker();
-  if (self == NULL) return;
-  page *const home = table_find(&self->shadow.pages, address >> PAGE_BITS);
+static inline void note_use(checker *self, page *home, uintptr_t address, size_t size) {
   const uint32_t offset = address % PAGE_BYTES;
-  if (home == NULL || home->cells == NULL || size >> home->shift == 0 || offset % size != 0 ||
-      is_thread_local(address)) {
-    check_slowly(self, address, size, caller, is_write);
-    return;
-  }
   note_stack_use(self, address);
   if (offset < home->used_begin) home->used_begin = offset;
   if (offset + size > home->used_end) home->used_end = offset + (uint32_t)size;
-  cell *target = &home->cells[offset >> home->shift];
+}
+
+/* For an access that covers whole cells of a page that exists. */
+__attribute__((noinline)) static void check_cells(checker *self, uintptr_t address, size_t size, uintptr_t caller,
+                                                  bool is_write, page *home) {
+  note_use(self, home, address, size);
+  cell *target = &home->cells[address % PAGE_BYTES >> home->shift];
   for (const cell *const limit = target + (size >> home->shift); target < limit; target++) {
     if (check_quickly(self, target, caller, is_write)) continue;
     check_slowly(self, address, size, caller, is_write);
     return;
   }
+}
+
+/* Whether the access is the running strand's, or is older than all the open work. */
+static inline bool is_plainly_ordered(const checker *self, stamp access) {
+  return time_of(access) - self->origin >= self->time - self->origin;
+}
+
+/* Every call here is a tail call, so the commonest case saves no registers. */
+__attribute__((always_inline)) static inline void check(uintptr_t address, size_t size, uintptr_t caller,
+                                                        bool is_write) {
+  checker *const self = watching_checker();
+  if (self == NULL || address - self->loop_frame.address < self->loop_frame.size) return;
+  page *const home = self->recent_pages[(address >> PAGE_BITS) % RECENT_COUNT];
+  if (home == NULL || home->entry.key != address >> PAGE_BITS || size >> home->shift == 0 || address % size != 0) {
+    check_slowly(self, address, size, caller, is_write);
+    return;
+  }
+  cell *const target = &home->cells[address % PAGE_BYTES >> home->shift];
+  const site *const where = self->recent_sites[caller % RECENT_COUNT];
+  if (size >> home->shift != 1 || target->readers % 2 != 0 || !is_plainly_ordered(self, target->writer) ||
+      !is_plainly_ordered(self, target->readers) || where == NULL || where->entry.key != caller) {
+    check_cells(self, address, size, caller, is_write, home);
+    return;
+  }
+  note_use(self, home, address, size);
+  if (is_write) target->writer = stamp_of(self, where);
+  target->readers = is_write ? 0 : stamp_of(self, where);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer's names. */

@@ -95,13 +95,21 @@ typedef struct site {
   reader_list before, after;
 } site;
 
-enum { VIRTUAL_WORKERS = 61 };
+typedef struct extent {
+  uintptr_t address;
+  size_t size;
+} extent;
+
+enum { VIRTUAL_WORKERS = 61, RECENT_COUNT = 1024 };
 
 typedef struct checker {
   /* A strand's time is its number plus `origin`. Earlier times come from parallel work that has all ended. */
   uint64_t origin, time;
   branch *branch;
   uintptr_t lowest_stack_use; /* The stack's cells are empty below it. */
+  extent loop_frame;          /* The arguments of the innermost typed loop, which are only ever read. */
+  page *recent_pages[RECENT_COUNT];
+  site *recent_sites[RECENT_COUNT];
   shadow shadow;
   table sites;
   site **numbered_sites;

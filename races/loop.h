@@ -59,6 +59,25 @@ static inline void end_step(loop *self, branch *step, strand_set *result) {
   set_drop(&step->known);
 }
 
+/* The same as end_step() and begin_index(). Most indices are one strand that has learnt nothing, so that the next one's
+ * set differs by two bits. */
+static inline void next_index(loop *self, branch *step, strand_set *result) {
+  checker *const owner = self->checker;
+  const strand last = step->start;
+  if (current_strand(owner) != last || (last + 1) % 64 == 0 || owner->has_released || owner->groups != NULL ||
+      step->held_workers != 0 || step->uses_thread_memory || owner->lowest_stack_use < (uintptr_t)step) {
+    end_step(self, step, result);
+    begin_index(self, step);
+    return;
+  }
+  set_add(&self->ended, last);
+  if (result != NULL) set_add(result, last);
+  set_add(&self->counted, last + 1);
+  step->known.bits[last / 64 % FAN] ^= UINT64_C(3) << last % 64;
+  step->start++;
+  owner->time++;
+}
+
 #define RUN_INDEX(loop, statement)       \
   do {                                   \
     branch index_branch;                 \

@@ -24,10 +24,14 @@ WRAP(void, filch_parallel_for, size_t begin, size_t end, size_t grain, filch_loo
   }
   loop self;
   begin_loop(&self, FORK_LOOP, CALLER, axis_of(begin, end, grain));
+  branch step;
+  begin_index(&self, &step);
   for (size_t next = 0; begin < end; begin = next) {
     next = end_of_chunk(begin, end, self.indices.grain);
-    RUN_INDEX(&self, body(begin, next, context));
+    FILCH_DETAIL_CHECK_CALL(body(begin, next, context));
+    if (next < end) next_index(&self, &step, NULL);
   }
+  end_step(&self, &step, NULL);
   end_loop(&self);
 }
 

@@ -34,7 +34,7 @@ void filch_race_reset_order(checker *self) {
 
 void filch_race_publish(checker *self) {
   self->has_released = true;
-  set_join(&self->released, &self->branch->known);
+  set_absorb(&self->released, &self->branch->known);
   start_strand(self);
 }
 
@@ -44,6 +44,7 @@ static void start_epoch(checker *self) {
   set_drop(&self->long_released);
   self->long_released = self->recently_released;
   set_copy(&self->recently_released, &self->released);
+  filch_race_set_prefer(&self->released);
 }
 
 void filch_race_release(const volatile void *key) {

@@ -25,24 +25,33 @@ static strand_node *make_node(const strand_node *content, uint32_t height) {
   strand_node *const node = allocate(sizeof *node);
   *node = *content;
   node->references = 0;
+  node->is_absorbed = node->is_preferred = false;
   for (size_t i = 0; height > 0 && i < FAN; i++) (void)retain(node->children[i]);
   return node;
 }
 
-static strand_node *unite(strand_node *left, strand_node *right, uint32_t height) {
+/* Which of two equal nodes survives a union, so that sets come to share what they have in common. */
+static bool outranks(const strand_node *node, const strand_node *other) {
+  return node->is_preferred != other->is_preferred ? node->is_preferred : node->references > other->references;
+}
+
+static strand_node *unite(strand_node *left, strand_node *right, uint32_t height, bool absorbs) {
   if (left == right || right == NULL || left == FULL_SUBTREE) return left;
+  if (absorbs && is_node(right)) {
+    if (right->is_absorbed) return left;
+    right->is_absorbed = true;
+  }
   if (left == NULL || right == FULL_SUBTREE) return right;
   strand_node both;
   for (size_t i = 0; i < FAN; i++) {
     if (height == 0) {
       both.bits[i] = left->bits[i] | right->bits[i];
     } else {
-      both.children[i] = unite(left->children[i], right->children[i], height - 1);
+      both.children[i] = unite(left->children[i], right->children[i], height - 1, absorbs);
     }
   }
-  /* Of two equal nodes the more widely used survives, so that sets come to share what they have in common. */
   const bool is_right = are_equal(&both, right);
-  if (are_equal(&both, left) && (!is_right || left->references > right->references)) return left;
+  if (are_equal(&both, left) && (!is_right || outranks(left, right))) return left;
   return is_right ? right : make_node(&both, height);
 }
 
@@ -92,14 +101,22 @@ void filch_race_set_join_other_block(strand_set *set, const strand_set *other) {
   for (size_t i = 0; i < FAN; i++) set->bits[i] = other->bits[i];
 }
 
-void filch_race_set_join_trie(strand_set *set, const strand_set *other) {
+void filch_race_set_join_trie(strand_set *set, const strand_set *other, bool absorbs) {
   strand_set level;
   set_copy(&level, other);
   while (level.height < set->height) add_level(&level);
   while (set->height < level.height) add_level(set);
-  replace_root(set, unite(set->root, level.root, set->height));
+  replace_root(set, unite(set->root, level.root, set->height, absorbs));
   set_drop(&level);
 }
+
+static void prefer(strand_node *node, uint32_t height) {
+  if (!is_node(node) || node->is_preferred) return;
+  node->is_preferred = true;
+  for (size_t i = 0; height > 0 && i < FAN; i++) prefer(node->children[i], height - 1);
+}
+
+void filch_race_set_prefer(const strand_set *set) { prefer(set->root, set->height); }
 
 uint64_t filch_race_set_rank(const strand_set *set, strand last) {
   uint64_t count = 0;

@@ -14,7 +14,9 @@ typedef uint64_t strand;
 enum { FAN_BITS = 3, FAN = 1 << FAN_BITS, BLOCK_BITS = FAN_BITS + 6 };
 
 typedef struct strand_node {
-  size_t references;
+  uint32_t references;
+  bool is_absorbed;  /* See set_absorb(). */
+  bool is_preferred; /* See filch_race_set_prefer(). */
   union {
     struct strand_node *children[FAN]; /* Null is an empty subtree. */
     uint64_t bits[FAN];                /* At height 0. */
@@ -80,7 +82,7 @@ static inline void set_clear(strand_set *set) {
   *set = (strand_set){0};
 }
 
-void filch_race_set_join_trie(strand_set *set, const strand_set *other);
+void filch_race_set_join_trie(strand_set *set, const strand_set *other, bool absorbs);
 void filch_race_set_join_other_block(strand_set *set, const strand_set *other);
 
 /* Adds only the members in the other set's newest block. */
@@ -98,8 +100,18 @@ static inline bool shares_trie(const strand_set *set, const strand_set *other) {
 
 static inline void set_join(strand_set *set, const strand_set *other) {
   set_join_block(set, other);
-  if (other->root != NULL && !shares_trie(set, other)) filch_race_set_join_trie(set, other);
+  if (other->root != NULL && !shares_trie(set, other)) filch_race_set_join_trie(set, other, false);
 }
+
+/* A union that marks the other's subtrees, and skips those that are marked. So among sets that may share subtrees, only
+ * one may absorb, and it must never lose a member. */
+static inline void set_absorb(strand_set *set, const strand_set *other) {
+  set_join_block(set, other);
+  if (other->root != NULL) filch_race_set_join_trie(set, other, true);
+}
+
+/* Has unions keep this set's subtrees in place of equal ones. */
+void filch_race_set_prefer(const strand_set *set);
 
 /* How many members are not after the strand. It takes linear time. */
 uint64_t filch_race_set_rank(const strand_set *set, strand last);

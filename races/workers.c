@@ -36,7 +36,7 @@ void filch_race_release_workers(checker *self, const branch *holder) {
   }
   self->used_workers |= holder->held_workers;
   self->has_released = true;
-  set_join(&self->released, &holder->known);
+  set_absorb(&self->released, &holder->known);
 }
 
 void filch_race_release_workers_of_outer_branches(checker *self) {

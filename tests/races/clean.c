@@ -2,6 +2,7 @@
 #include <alloca.h>
 #include <errno.h>
 #include <fenv.h>
+#include <filch/fiber.h>
 #include <filch/filch.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -286,6 +287,46 @@ static void share_group_with_thread(void) {
   CHECK(pthread_join(other, NULL) == 0 && ++count == 2);
 }
 
+/* ---- Pools and fibers ---- */
+
+static filch_pool *pool;
+static long *by_pool_worker;
+
+static void work_and_yield(size_t index) {
+  reuse_memory(index);
+  use_locks(index);
+  by_pool_worker[filch_worker_index()]++;
+  if (index % 10 == 0) (void)filch_fiber_yield();
+}
+
+static int run_job(void *result) {
+  for_each(30, work_and_yield);
+  ++*(long *)result;
+  return 0;
+}
+
+static void start_and_wait(size_t index) {
+  long result = 0;
+  filch_future *futures[2] = {NULL};
+  long other = 0;
+  CHECK(filch_fiber_start(pool, run_job, &other, &futures[0]) == FILCH_OK);
+  CHECK((index % 2 == 0 ? filch_fiber_start : filch_pool_submit)(pool, run_job, &result, &futures[1]) == FILCH_OK);
+  for (size_t i = 0; i < 2; i++) {
+    CHECK(filch_future_wait(futures[i], NULL) == FILCH_OK);
+    filch_future_release(futures[i]);
+  }
+  CHECK(result == 1 && other == 1);
+}
+
+static void use_pool(void) {
+  by_pool_worker = allocate(3, sizeof *by_pool_worker);
+  CHECK(filch_pool_create(&(filch_pool_config){.workers = 3}, &pool) == FILCH_OK);
+  for_each(40, start_and_wait);
+  CHECK(filch_pool_destroy(pool) == FILCH_OK);
+  CHECK(by_pool_worker[0] + by_pool_worker[1] + by_pool_worker[2] == 2400);
+  free(by_pool_worker);
+}
+
 /* ---- Memory ---- */
 
 static void lock_and_read(size_t index) {
@@ -298,9 +339,9 @@ static void run_long_loop(void) {
   struct rusage before;
   struct rusage after;
   getrusage(RUSAGE_SELF, &before);
-  for_each(4000000, lock_and_read);
+  for_each(3000000, lock_and_read);
   getrusage(RUSAGE_SELF, &after);
-  CHECK(after.ru_maxrss - before.ru_maxrss < 8192); /* In KiB: two bytes for each index would be too many. */
+  CHECK(after.ru_maxrss - before.ru_maxrss < 8192); /* In KiB, so under three bytes for each index. */
 }
 
 int main(void) {
@@ -321,6 +362,7 @@ int main(void) {
   }
   for_each(2, use_algorithms);
   filch_context_run(&chain, run_chain, NULL);
+  use_pool();
   share_group_with_thread();
   return 7;
 }

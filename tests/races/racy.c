@@ -1,4 +1,5 @@
 /* racy NAME runs a case with a race. racy.expected has the reports, with each line's tag in place of its number. */
+#include <filch/fiber.h>
 #include <filch/filch.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -241,6 +242,15 @@ static void runtime(void) {
   (void)filch_runtime_destroy(own);
 }
 
+static int loop_in_job(void *unused) { return (void)unused, loop(), 0; }
+
+static void fiber(void) {
+  filch_pool *pool = NULL;
+  (void)filch_pool_create(&(filch_pool_config){.workers = 2}, &pool);
+  (void)filch_fiber_start(pool, loop_in_job, NULL, NULL);
+  (void)filch_pool_destroy(pool);
+}
+
 static void twice_then_exit(void) {
   loop();
   grain();
@@ -278,6 +288,7 @@ int main(int argc, char **argv) {
                CASE(pipeline),
                CASE(thread),
                CASE(runtime),
+               CASE(fiber),
                CASE(twice_then_exit)};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     if (argc < 2) puts(cases[i].name);

@@ -19,7 +19,8 @@ FILCH_DETAIL_BEGIN_C
 /* Runs the offsets below `count`, which is not 0. `function` is the user's body, which names the loop. */
 #ifdef FILCH_DETAIL_RACES
 #define filch_detail_for(count, grain, chunk, frame, function) \
-  ((void)(grain), filch_detail_races_for(FILCH_DETAIL_CONVERT(intmax_t, (frame)->filch_first), count, chunk, frame))
+  ((void)(grain),                                              \
+   filch_detail_races_for(FILCH_DETAIL_CONVERT(intmax_t, (frame)->filch_first), count, chunk, frame, sizeof *(frame)))
 #elif !defined(FILCH_SERIAL)
 FILCH_DETAIL_API void filch_detail_for(size_t count, size_t grain, filch_loop_body chunk, void *frame,
                                        uintptr_t function) FILCH_DETAIL_NOEXCEPT;

@@ -40,8 +40,9 @@ typedef struct filch_detail_reduction {
  * thread would help, or there is no memory. `function` is the user's body, which names the loop. `trivial_count`
  * belongs to the body and the thread: it is set to `count` if this call is not worth sharing, and otherwise to 0. */
 #ifdef FILCH_DETAIL_RACES
-#define filch_detail_reduce(steps, frame, count, result, function, trivial_count) \
-  filch_detail_races_reduce(FILCH_DETAIL_CONVERT(intmax_t, (frame)->filch_first), count, steps, frame, result)
+#define filch_detail_reduce(steps, frame, count, result, function, trivial_count)                      \
+  filch_detail_races_reduce(FILCH_DETAIL_CONVERT(intmax_t, (frame)->filch_first), count, steps, frame, \
+                            sizeof *(frame), result)
 #define filch_detail_is_unwatched() false
 #elif !defined(FILCH_SERIAL)
 FILCH_DETAIL_API bool filch_detail_reduce(const filch_detail_reduction *steps, const void *frame, size_t count,
