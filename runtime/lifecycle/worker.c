@@ -63,13 +63,16 @@ static bool is_dismissed(const filch_member *worker) {
   return read_count(&worker->threads_dismissed) > read_count(&worker->threads_ended);
 }
 
-static bool must_leave(const void *worker) {
-  const filch_member *const self = worker;
-  return is_stopping(self->runtime) || is_dismissed(self);
+/* A search asks this at every seat, so the usual answer takes one load. */
+static bool must_leave(const void *condition) {
+  const filch_runtime *const runtime = condition;
+  return atomic_load_explicit(&runtime->may_threads_leave, memory_order_seq_cst) && /* A wait's end. */
+         (is_stopping(runtime) || is_dismissed(filch_self.member));
 }
 
 static void steal_until_stopped(void *worker) {
-  (void)filch_work_until(worker, &(filch_wait){.is_over = must_leave, .condition = worker, .is_patient = true});
+  filch_member *const self = worker;
+  (void)filch_work_until(self, &(filch_wait){.is_over = must_leave, .condition = self->runtime, .is_patient = true});
 }
 
 /* The last worker that was started at once is the root of a binary tree of the others. A worker's children come after
@@ -126,7 +129,8 @@ filch_status filch_worker_start(filch_member *worker, filch_scheduling *scheduli
 }
 
 void filch_workers_stop(filch_runtime *runtime) {
-  atomic_store_explicit(&runtime->is_stopping, true, memory_order_seq_cst); /* Pairs with is_stopping. */
+  atomic_store_explicit(&runtime->is_stopping, true, memory_order_seq_cst);       /* Pairs with is_stopping. */
+  atomic_store_explicit(&runtime->may_threads_leave, true, memory_order_seq_cst); /* Pairs with must_leave. */
   filch_wake_all_workers(runtime);
 }
 
@@ -194,7 +198,8 @@ void filch_workers_dismiss(filch_runtime *runtime) {
     /* Pairs with read_count. */
     atomic_store_explicit(&worker->threads_dismissed, read_count(&worker->threads_started), memory_order_seq_cst);
   }
-  await_searchers(runtime, false); /* Each may steal once more. */
+  atomic_store_explicit(&runtime->may_threads_leave, true, memory_order_seq_cst); /* Pairs with must_leave. */
+  await_searchers(runtime, false);                                                /* Each may steal once more. */
   filch_wake_all_workers(runtime);
 }
 

@@ -105,8 +105,8 @@ struct filch_runtime {
 
   /* Seldom written. Searchers poll these. */
   alignas(FILCH_CACHE_LINE) _Atomic filch_deque_mode deque_mode;
-  _Atomic bool is_stopping;
-  _Atomic uint32_t starts_to_come; /* Of the workers that other workers start. */
+  _Atomic bool is_stopping, may_threads_leave; /* The second is also set once any thread has been dismissed. */
+  _Atomic uint32_t starts_to_come;             /* Of the workers that other workers start. */
   _Atomic(filch_member *) *seated; /* The worker on each seat, and null on the vacant one. Written under the lock, */
   _Atomic uint32_t vacant_seat;    /* like this seat, on which all callers count as sitting, */
   _Atomic uint32_t caller_places;  /* and the number of `callers` that have been made. */
