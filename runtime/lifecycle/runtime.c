@@ -56,13 +56,17 @@ static filch_status place(filch_runtime *runtime, const filch_runtime_config *co
                                      .pinning = config->pinning};
   const bool may_shrink = kind == FILCH_DEFAULT_RUNTIME;
   const filch_stack_sizes sizes = filch_stack_sizes_for(config->stack_size);
-  const filch_memory room = filch_memory_read_room("");
-  if (may_shrink && filch_budget_threads(filch_budget_of(room, room), 1, sizes.least) == 0) request.workers = 1;
+  const filch_memory first_room = filch_memory_read_room("");
+  if (may_shrink && filch_budget_threads(filch_budget_of(first_room, first_room), 1, sizes.least) == 0)
+    request.workers = 1;
   const filch_status status = filch_placement_create(&request, &runtime->placement);
   if (status != FILCH_OK) return status;
 
-  const filch_memory budget = filch_budget_of(room, filch_memory_is_limited(room) ? filch_memory_read_room("") : room);
+  const filch_memory room = filch_memory_is_limited(first_room) ? filch_memory_read_room("") : first_room;
   const uint32_t wanted = runtime->placement.workers - request.has_caller;
+  /* Threads that the program asked for keep their full stacks, if there is room for those at all. */
+  const bool may_fill_room = !may_shrink && filch_budget_threads(room, wanted, sizes.preferred) == wanted;
+  const filch_memory budget = may_fill_room ? room : filch_budget_of(first_room, room);
   const uint32_t threads = may_shrink ? filch_budget_threads(budget, wanted, sizes.least) : wanted;
   runtime->stack_size = threads == wanted ? filch_budget_stack_size(budget, threads, sizes) : sizes.least;
   runtime->least_stack_size = sizes.least;

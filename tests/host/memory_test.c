@@ -80,7 +80,15 @@ Test(memory, a_pool_takes_ordinary_stacks_rather_than_fail) {
                FILCH_NO_THREAD);
 }
 
-Test(memory, so_does_one_that_grows_after_the_limit_was_set) {
+Test(memory, but_keeps_the_default_stacks_if_they_fit) {
+  REQUIRE(setrlimit(RLIMIT_STACK, &(struct rlimit){MIB, MIB}) == 0);
+  impose(&(limit){RLIMIT_DATA, "VmData", 400 * MIB, 0});
+  filch_pool *const pool = make_pool((filch_pool_config){.workers = 4});
+  run_crowd(pool, filch_pool_submit, 4, require_stack_of, &(size_t){64});
+  cr_assert_eq(filch_pool_destroy(pool), FILCH_OK);
+}
+
+Test(memory, a_pool_that_grows_after_the_limit_was_set_takes_ordinary_stacks) {
   filch_pool *const pool = make_pool((filch_pool_config){.max_workers = 4});
   impose(&(limit){RLIMIT_DATA, "VmData", 40 * MIB, 0});
   run_crowd(pool, filch_pool_submit, 4, NULL, NULL);
