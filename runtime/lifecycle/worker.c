@@ -147,6 +147,8 @@ static bool is_parked(const filch_member *worker) {
 }
 
 static void pull_over(filch_member *worker) {
+  /* A worker that is late may be in a hook, which may need its core. */
+  if (worker->runtime->on_worker_start != NULL || worker->runtime->on_worker_stop != NULL) return;
   if (!filch_lock_try_to_acquire(&worker->runtime->lock)) return;
   if (worker->thread != NULL) filch_thread_pull_over(worker->thread);
   filch_lock_release(&worker->runtime->lock);

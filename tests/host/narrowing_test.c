@@ -82,6 +82,29 @@ Test(narrowing, a_main_thread_that_pins_itself_confines_nobody) {
   cr_assert_eq(filch_pool_destroy(pool), FILCH_OK);
 }
 
+static int two_cpus[2];
+
+/* It stays until the destroyer, which sleeps between its looks, has had far more looks than it has patience. */
+static void outstay_destroyer(size_t index, void *destroyer) {
+  (void)index;
+  const cpu_set_t seat = cpus_of(0);
+  const cpu_set_t elsewhere = set_of_cpu(two_cpus[CPU_ISSET((size_t)two_cpus[0], &seat) != 0]);
+  const pid_t thread = *(const pid_t *)destroyer;
+  set_cpus(thread, &elsewhere);
+  const uint64_t sleeps = thread_status_number(thread, "voluntary_ctxt_switches");
+  AWAIT(thread_status_number(thread, "voluntary_ctxt_switches") > sleeps + 40);
+  require_cpus_of(0, &seat);
+}
+
+Test(narrowing, a_slow_stop_hook_keeps_its_core) {
+  for (size_t i = 0; i < 2; i++) two_cpus[i] = nth_own_cpu(i);
+  const filch_runtime_config config = {
+      .cpus = two_cpus, .cpu_count = 2, .on_worker_stop = outstay_destroyer, .hook_context = &(pid_t){gettid()}};
+  filch_runtime *runtime = NULL;
+  cr_assert_eq(filch_runtime_create(&config, &runtime), FILCH_OK);
+  cr_assert_eq(filch_runtime_destroy(runtime), FILCH_OK);
+}
+
 Test(narrowing, without_pinning_no_mask_is_ever_set) {
   cpu_set_t all = cpus_of(0);
   kill_for_system_call(SYS_sched_setaffinity);
