@@ -7,45 +7,65 @@ void filch_process_mask_init(filch_process_mask *mask, const filch_affinity *cpu
   filch_affinity_read(&mask->first_main_cpus, getpid());
 }
 
-static void replace_witness(filch_process_mask *mask, const filch_witness *old, const filch_witness *new) {
+void filch_process_mask_offer_witness(filch_process_mask *mask, filch_witness *witness) {
   filch_lock_acquire(&mask->lock);
-  const filch_witness **place = NULL;
+  filch_witness **place = witness->runs_no_user_code ? &mask->witnesses[0] : NULL;
   bool is_present = false;
   for (size_t i = FILCH_WITNESSES; i-- > 0;) {
-    if (mask->witnesses[i] == old) place = &mask->witnesses[i];
-    is_present |= new != NULL && mask->witnesses[i] == new;
+    if (mask->witnesses[i] == NULL) place = &mask->witnesses[i];
+    is_present |= mask->witnesses[i] == witness;
   }
-  if (place != NULL && !is_present) *place = new;
+  if (place != NULL && !is_present) *place = witness;
   filch_lock_release(&mask->lock);
 }
 
-void filch_process_mask_offer_witness(filch_process_mask *mask, const filch_witness *witness) {
-  replace_witness(mask, NULL, witness);
+void filch_process_mask_withdraw_witness(filch_process_mask *mask, const filch_witness *witness) {
+  filch_lock_acquire(&mask->lock);
+  for (size_t i = 0; i < FILCH_WITNESSES; i++) {
+    if (mask->witnesses[i] == witness) mask->witnesses[i] = NULL;
+  }
+  filch_lock_release(&mask->lock);
 }
 
-void filch_process_mask_withdraw_witness(filch_process_mask *mask, const filch_witness *witness) {
-  replace_witness(mask, witness, NULL);
+typedef enum testimony { SILENT, UNCHANGED, CHANGED } testimony;
+
+static testimony hear(const filch_witness *witness, const filch_affinity *main_cpus, filch_affinity *cpus) {
+  if (witness == NULL) return SILENT;
+  filch_affinity_read_handle(cpus, witness->thread);
+  /* After the read, since the flag is set before the move. */
+  if (atomic_load_explicit(&witness->is_pulled_over, memory_order_seq_cst)) return SILENT;
+  if (filch_affinity_equals(cpus, &witness->cpus)) return UNCHANGED;
+  /* A thread that its own code has pinned away from the main thread proves nothing. */
+  return filch_affinity_includes(cpus, main_cpus) ? CHANGED : SILENT;
 }
 
 /* Needs the lock. Only a change that is certain is remembered. */
 static void hear_witnesses(filch_process_mask *mask, const filch_affinity *main_cpus, filch_doubt doubt,
                            filch_affinity *cpus) {
-  bool may_have_moved = false;
+  testimony testimonies[FILCH_WITNESSES];
+  filch_affinity present[FILCH_WITNESSES];
+  bool is_any_heard = false;
+  bool has_any_changed = false;
+  *cpus = *main_cpus;
   for (size_t i = 0; i < FILCH_WITNESSES; i++) {
-    if (mask->witnesses[i] == NULL) continue;
-    filch_affinity_read_handle(cpus, mask->witnesses[i]->thread);
-    const bool has_changed = !filch_affinity_equals(cpus, &mask->witnesses[i]->cpus);
-    /* A thread that its own code has pinned away from the main thread proves nothing. */
-    if (has_changed && filch_affinity_includes(cpus, main_cpus)) {
-      mask->cpus = *cpus;
-      return;
-    }
-    if (has_changed) continue;
-    may_have_moved =
-        filch_affinity_equals(cpus, main_cpus) && !filch_affinity_equals(main_cpus, &mask->first_main_cpus);
-    if (!may_have_moved) break;
+    testimonies[i] = hear(mask->witnesses[i], main_cpus, &present[i]);
+    is_any_heard |= testimonies[i] != SILENT;
+    has_any_changed |= testimonies[i] == CHANGED;
+    if (testimonies[i] == CHANGED && filch_affinity_includes(&present[i], cpus)) *cpus = present[i];
   }
-  *cpus = may_have_moved && doubt == FILCH_ASSUME_PROCESS_MOVED ? *main_cpus : mask->cpus;
+  const bool may_assume =
+      is_any_heard && doubt == FILCH_ASSUME_PROCESS_MOVED && !filch_affinity_equals(main_cpus, &mask->first_main_cpus);
+  /* One that has kept other CPUs refutes the change. OpenMP binds any thread that uses it to the main thread's. */
+  bool has_moved = has_any_changed || may_assume;
+  for (size_t i = 0; i < FILCH_WITNESSES; i++) {
+    if (testimonies[i] == UNCHANGED) has_moved &= filch_affinity_equals(&present[i], cpus);
+  }
+  if (!has_moved) *cpus = mask->cpus;
+  if (!has_moved || !has_any_changed) return;
+  mask->cpus = *cpus;
+  for (size_t i = 0; i < FILCH_WITNESSES; i++) {
+    if (testimonies[i] == CHANGED && filch_affinity_equals(&present[i], cpus)) mask->witnesses[i]->cpus = *cpus;
+  }
 }
 
 static void read_given_main(filch_process_mask *mask, pid_t main_thread, filch_doubt doubt, filch_affinity *cpus) {
@@ -64,7 +84,7 @@ void filch_process_mask_read(filch_process_mask *mask, filch_doubt doubt, filch_
   read_given_main(mask, getpid(), doubt, cpus);
 }
 
-void filch_process_mask_read_in_child(filch_process_mask *mask, const filch_witness *self, filch_affinity *cpus) {
+void filch_process_mask_read_in_child(filch_process_mask *mask, filch_witness *self, filch_affinity *cpus) {
   atomic_store_explicit(&mask->lock.word, FILCH_UNLOCKED, memory_order_relaxed); /* A lost thread may have held it. */
   for (size_t i = 0; i < FILCH_WITNESSES; i++) mask->witnesses[i] = i == 0 ? self : NULL;
   read_given_main(mask, getppid(), FILCH_ASSUME_PROCESS_MOVED, cpus);

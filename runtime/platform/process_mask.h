@@ -12,21 +12,23 @@ enum { FILCH_WITNESSES = 2 };
 
 typedef struct filch_witness {
   pthread_t thread;
-  filch_affinity cpus; /* What the library last left it with. */
+  filch_affinity cpus;    /* As the library last set or accepted them. Under the mask's lock while it is offered. */
+  bool runs_no_user_code; /* So nothing else pins it, and it displaces another witness. */
+  _Atomic bool is_pulled_over; /* The library has moved it without withdrawing it. */
 } filch_witness;
 
 typedef struct filch_process_mask {
   filch_affinity first_main_cpus; /* Constant. */
   filch_lock lock;                /* Guards the rest. */
   filch_affinity cpus;            /* Empty if the kernel refuses to report masks. */
-  const filch_witness *witnesses[FILCH_WITNESSES];
+  filch_witness *witnesses[FILCH_WITNESSES];
 } filch_process_mask;
 
 /* The mask starts zeroed. */
 void filch_process_mask_init(filch_process_mask *mask, const filch_affinity *cpus);
 
 /* A witness is withdrawn before the library changes its CPUs, and before its thread ends. */
-void filch_process_mask_offer_witness(filch_process_mask *mask, const filch_witness *witness);
+void filch_process_mask_offer_witness(filch_process_mask *mask, filch_witness *witness);
 void filch_process_mask_withdraw_witness(filch_process_mask *mask, const filch_witness *witness);
 
 /* If the main thread has moved to the CPUs of a lone witness, either of the two may have happened. */
@@ -36,6 +38,6 @@ typedef enum filch_doubt { FILCH_ASSUME_PROCESS_MOVED, FILCH_ASSUME_MAIN_THREAD_
 void filch_process_mask_read(filch_process_mask *mask, filch_doubt doubt, filch_affinity *cpus);
 
 /* The same for the parent of a forked child, whose only thread is `self`. Async-signal-safe. */
-void filch_process_mask_read_in_child(filch_process_mask *mask, const filch_witness *self, filch_affinity *cpus);
+void filch_process_mask_read_in_child(filch_process_mask *mask, filch_witness *self, filch_affinity *cpus);
 
 #endif

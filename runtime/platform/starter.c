@@ -34,7 +34,8 @@ filch_starter *filch_starter_create(const filch_placement *placement) {
                                         .name = "filch+starter",
                                         .stack_size = FILCH_MIN_STACK_SIZE,
                                         .main = serve,
-                                        .argument = starter};
+                                        .argument = starter,
+                                        .runs_no_user_code = true};
   if (filch_thread_start(&request, &starter->thread) == FILCH_OK) return starter;
   free(starter);
   return NULL;

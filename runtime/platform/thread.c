@@ -66,6 +66,7 @@ static void bind_thread(filch_thread *thread, const filch_affinity *process_cpus
     (void)filch_affinity_apply(process_cpus, thread->handle);
   }
   thread->witness.thread = thread->handle;
+  atomic_store_explicit(&thread->witness.is_pulled_over, false, memory_order_relaxed);
   filch_affinity_read_handle(&thread->witness.cpus, thread->handle);
   filch_process_mask_offer_witness(thread->host.process_mask, &thread->witness);
 }
@@ -181,6 +182,7 @@ static filch_status start(const filch_thread_request *request, filch_thread **st
   thread->host.process_mask = &request->placement->machine->process_mask;
   thread->request = *request;
   thread->seat = request->seat;
+  thread->witness.runs_no_user_code = request->runs_no_user_code;
   if (map_stack(&thread->stack, request)) {
     *started = thread; /* Before the launch, so that the thread itself may read it. */
     if (launch(thread)) return FILCH_OK;
@@ -255,6 +257,7 @@ void filch_thread_pull_over(filch_thread *thread) {
     CPU_SET_S((size_t)cpu, sizeof here.sets, here.sets);
     filch_affinity_read_handle(&present, thread->handle);
     if (filch_affinity_count(&present) != 0 && !filch_affinity_includes(&present, &here)) {
+      atomic_store_explicit(&thread->witness.is_pulled_over, true, memory_order_seq_cst); /* Pairs with hear(). */
       (void)filch_affinity_apply(&here, thread->handle);
     }
   }
@@ -276,8 +279,13 @@ void filch_thread_join(filch_thread *thread) {
 }
 
 void filch_thread_join_predecessor(void) {
-  filch_thread *const predecessor = this_thread()->request.predecessor;
-  if (predecessor != NULL) filch_thread_join(predecessor);
+  filch_thread *const thread = this_thread();
+  if (thread->request.predecessor == NULL) return;
+  filch_thread_join(thread->request.predecessor);
+  filch_lock_acquire(&thread->lock);
+  /* The predecessor may have been a witness. */
+  filch_process_mask_offer_witness(thread->host.process_mask, &thread->witness);
+  filch_lock_release(&thread->lock);
 }
 
 /* ---- The host's masks ---- */
@@ -288,7 +296,7 @@ static void apply_host_masks(const filch_thread *thread, const filch_affinity *p
 }
 
 void filch_thread_disown_after_fork(void) {
-  const filch_thread *const thread = this_thread();
+  filch_thread *const thread = this_thread();
   filch_host_of_thread = NULL;
   if (thread == NULL) return;
   const int saved_errno = errno;

@@ -23,6 +23,7 @@ typedef struct filch_thread_request {
   filch_scheduling *scheduling;
   filch_thread *predecessor; /* If the thread starts, it must call filch_thread_join_predecessor(). */
   bool may_stand_by;         /* See filch_thread_activate(). */
+  bool runs_no_user_code;    /* See filch_witness. */
 } filch_thread_request;
 
 /* 64 MiB, or the stack limit of the process if that is larger, up to 1 GiB. */

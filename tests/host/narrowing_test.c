@@ -65,11 +65,35 @@ Test(narrowing, later_threads_and_children_stay_inside_the_new_mask) {
 Test(narrowing, a_mask_that_is_widened_again_is_followed_too) {
   cpu_set_t all = cpus_of(0);
   cpu_set_t one = set_of_cpu(nth_own_cpu(1));
-  filch_pool *const pool = make_pool((filch_pool_config){.max_workers = 3});
+  filch_pool *const pool = make_pool((filch_pool_config){.max_workers = 8});
   for_each_thread(set_cpus, &one);
   run_crowd(pool, filch_pool_submit, 2, require_cpus, &one);
   for_each_thread(set_cpus, &all);
-  run_crowd(pool, filch_pool_submit, 3, require_cpus, &all);
+  run_crowd(pool, filch_pool_submit, 8, require_cpus, &all);
+  cr_assert_eq(filch_pool_destroy(pool), FILCH_OK);
+}
+
+static _Thread_local bool is_bound;
+
+/* As libgomp does with a thread that starts a parallel region. */
+static void bind_to_main_thread(void *unused) {
+  (void)unused;
+  const cpu_set_t cpus = cpus_of(getpid());
+  set_cpus(0, &cpus);
+  is_bound = true;
+}
+
+static void require_cpus_unless_bound(void *cpus) {
+  if (!is_bound) require_cpus(cpus);
+}
+
+Test(narrowing, jobs_that_openmp_binds_confine_no_other_thread) {
+  cpu_set_t all = cpus_of(0);
+  filch_pool *const pool = make_pool((filch_pool_config){.workers = 2, .max_workers = 8});
+  keep_to_cpu(nth_own_cpu(0));
+  run_crowd(pool, filch_pool_submit, 2, bind_to_main_thread, NULL);
+  run_crowd(pool, filch_pool_submit, 4, bind_to_main_thread, NULL);
+  run_crowd(pool, filch_pool_submit, 8, require_cpus_unless_bound, &all);
   cr_assert_eq(filch_pool_destroy(pool), FILCH_OK);
 }
 
