@@ -44,7 +44,7 @@ typedef struct filch_pool_config {
 
   size_t max_workers; /**< Makes the pool elastic: work that finds no idle thread starts one, up to this many. */
   int64_t idle_ns;    /**< Threads beyond `workers` retire after this long without work. Default: a minute. */
-  int lazy_start;     /**< If non-zero, start one thread at first, and the other `workers` as they are needed. */
+  int lazy_start;     /**< If non-zero, start one worker at first, and the other `workers` as they are needed. */
 
   const int *cpus;       /**< The CPUs to use. This and the next four mean the same as in a runtime. */
   size_t cpu_count;      /**< The length of `cpus`. */

@@ -14,6 +14,9 @@
 /* The workers start the other threads, so that the first call returns soon: row first-call. */
 enum { THREADS_STARTED_BY_CALLER = 15 };
 
+/* Below every thread's, so that the next caller tries again. */
+enum { RANK_OF_NO_THREADS = -1 };
+
 static FILCH_THREAD_LOCAL bool is_thread_ending;
 
 static filch_lock default_lock;
@@ -96,12 +99,11 @@ static void provide_workers(void) {
   filch_scheduling *const change = filch_scheduling_equals(scheduling, own) ? NULL : &scheduling;
   if (!is_default_settled) {
     start_default_runtime(change);
+    rank_of_workers = filch_scheduling_rank(scheduling);
   } else if (filch_scheduling_rank(scheduling) > rank_of_workers) {
-    filch_runtime_replace_threads(default_runtime, change);
-  } else {
-    return;
+    const bool has_threads = filch_runtime_replace_threads(default_runtime, change);
+    rank_of_workers = has_threads ? filch_scheduling_rank(scheduling) : RANK_OF_NO_THREADS;
   }
-  rank_of_workers = filch_scheduling_rank(scheduling);
 }
 
 filch_member *filch_join_default_runtime(void) {

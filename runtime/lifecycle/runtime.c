@@ -139,11 +139,11 @@ filch_status filch_runtime_start(filch_runtime *runtime, uint32_t at_once, filch
   return status;
 }
 
-void filch_runtime_replace_threads(filch_runtime *runtime, filch_scheduling *scheduling) {
+bool filch_runtime_replace_threads(filch_runtime *runtime, filch_scheduling *scheduling) {
   filch_workers_await_start(runtime);
   filch_workers_dismiss(runtime);
   filch_status status = FILCH_OK;
-  (void)start_workers(runtime, scheduling, &status);
+  return start_workers(runtime, scheduling, &status) != 0;
 }
 
 void filch_runtime_close(filch_runtime *runtime) {

@@ -24,8 +24,9 @@ void filch_runtime_free(filch_runtime *runtime);
  * filch_thread_request. */
 filch_status filch_runtime_start(filch_runtime *runtime, uint32_t at_once, filch_scheduling *scheduling);
 
-/* Gives the workers new threads, in the same way. Work that is made after this returns reaches none of the old ones. */
-void filch_runtime_replace_threads(filch_runtime *runtime, filch_scheduling *scheduling);
+/* Gives the workers new threads, in the same way. Work that is made after this returns reaches none of the old ones.
+ * False if none could be started. */
+bool filch_runtime_replace_threads(filch_runtime *runtime, filch_scheduling *scheduling);
 
 /* Stops and joins those workers, and frees the runtime. No caller may be inside. */
 void filch_runtime_close(filch_runtime *runtime);

@@ -40,12 +40,17 @@ int32_t filch_scheduling_rank(filch_scheduling scheduling) {
   return 2 * (LOWEST_NICE_LEVEL - scheduling.nice) + (scheduling.policy != SCHED_BATCH);
 }
 
+static bool is_better(filch_scheduling a, filch_scheduling b) {
+  return filch_scheduling_rank(a) > filch_scheduling_rank(b);
+}
+
 filch_scheduling filch_scheduling_of_process(filch_scheduling own) {
   const filch_scheduling main_thread = passed_on_by(getpid());
+  const filch_scheduling better = is_better(own, main_thread) ? own : main_thread;
+  const filch_scheduling worse = is_better(own, main_thread) ? main_thread : own;
   /* A process that is in the background as a whole stays there, even if one of its threads is real-time. */
-  if (is_real_time(own.policy)) return main_thread;
-  if (own.nice < 0) own.nice = 0;
-  return filch_scheduling_rank(own) > filch_scheduling_rank(main_thread) ? own : main_thread;
+  if (is_better(worse, ordinary) || (is_real_time(own.policy) && !is_real_time(main_thread.policy))) return worse;
+  return is_better(better, ordinary) ? ordinary : better;
 }
 
 bool filch_scheduling_equals(filch_scheduling a, filch_scheduling b) {

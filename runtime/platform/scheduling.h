@@ -15,8 +15,9 @@ typedef struct filch_scheduling {
 /* What a thread that this one starts would inherit. If the kernel refuses to tell, it is an ordinary thread's. */
 filch_scheduling filch_scheduling_of_this_thread(void);
 
-/* What workers that serve this thread and the whole process should have. That is the main thread's scheduling; or this
- * thread's, up to an ordinary one's, if it is better. */
+/* What workers that serve this thread and the whole process should have: the better of this thread's scheduling and the
+ * main thread's. It is above an ordinary thread's only as far as both are, or else one's work could starve the other.
+ */
 filch_scheduling filch_scheduling_of_process(filch_scheduling own);
 
 /* Greater for a thread that gets the CPU sooner, or more of it. */

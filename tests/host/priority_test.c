@@ -1,11 +1,14 @@
 /* The nice value and scheduling policy of the library's threads, whoever starts them. */
 #include <criterion/criterion.h>
+#include <errno.h>
 #include <linux/capability.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "tests/host/crowd.h"
+#include "tests/host/sandbox.h"
+#include "tests/support/cpus.h"
 
 typedef struct priority {
   int policy, nice;
@@ -64,6 +67,14 @@ static void *run_errand(void *argument) {
   return NULL;
 }
 
+/* It keeps its privileges. */
+static void *run_reniced_errand(void *argument) {
+  const errand *const self = argument;
+  REQUIRE(take_priority(self->priority) && setpriority(PRIO_PROCESS, 0, self->priority.nice) == 0);
+  self->function(self->context);
+  return NULL;
+}
+
 static void run_unprivileged_at(priority wanted, filch_function function, void *context) {
   pthread_join(start_thread(run_errand, &(errand){wanted, function, context}), NULL);
 }
@@ -118,6 +129,50 @@ Test(priority, a_worker_that_is_busy_in_the_background_is_replaced_when_it_is_do
   await_threads(2, foreground);
 }
 
+static void block_every_worker(void *unused) { run_on_every_worker(block, unused); }
+
+static void require_cpus(void *cpus) { REQUIRE(has_cpus(0, cpus)); }
+
+static void require_cpus_of_new_pool(void *cpus) {
+  filch_pool *const pool = make_pool((filch_pool_config){.workers = 1});
+  run_crowd(pool, filch_pool_submit, 1, require_cpus, cpus);
+  REQUIRE(filch_pool_destroy(pool) == FILCH_OK);
+}
+
+Test(priority, the_replacements_follow_a_narrowed_mask) {
+  if (count_cpus_of(0) < 2) cr_skip_test("needs two CPUs");
+  set_variable("FILCH_PIN", "off");
+  drop_privileges();
+  errand blocker = {backgrounds[0], block_every_worker, NULL};
+  const pthread_t thread = start_thread(run_errand, &blocker);
+  latch_wait(&is_blocked);
+  require_results(NULL);
+  latch_open(&may_end);
+  pthread_join(thread, NULL);
+  require_on_every_worker(&foreground);
+  cpu_set_t one = set_of_cpu(nth_own_cpu(1));
+  pid_t threads[3] = {gettid()};
+  AWAIT(list_worker_threads(&threads[1], 2) == 2);
+  for (size_t i = 0; i < 3; i++) REQUIRE(sched_setaffinity(threads[i], sizeof one, &one) == 0);
+  run_on_thief(require_cpus_of_new_pool, &one);
+}
+
+static void work_without_new_threads(void *unused) {
+  filter_system_call(SYS_clone, SECCOMP_RET_ERRNO | EAGAIN, 0);
+  filter_system_call(SYS_clone3, SECCOMP_RET_ERRNO | EAGAIN, 0);
+  require_results(unused);
+}
+
+Test(priority, if_no_replacement_can_be_started_the_next_caller_tries_again) {
+  drop_privileges();
+  run_unprivileged_at(backgrounds[0], meet_every_worker, NULL);
+  run_unprivileged_at(foreground, work_without_new_threads, NULL);
+  await_threads(0, foreground);
+  require_results(NULL);
+  cr_assert_eq(count_worker_threads(), 2);
+  require_on_every_worker(&foreground);
+}
+
 static void use_and_require_threads(void *expected) {
   (void)filch_runtime_describe(NULL, NULL, 0);
   await_threads(2, *(const priority *)expected);
@@ -131,6 +186,18 @@ static void try_real_time(void *unused) {
 Test(priority, a_real_time_first_caller_starts_ordinary_workers) {
   if (!passes_in_child(try_real_time, NULL)) cr_skip_test("needs real-time scheduling");
   run_unprivileged_at((priority){SCHED_FIFO, 0}, use_and_require_threads, &foreground);
+}
+
+static void call_at_ordinary_priority(void *main_priority) {
+  REQUIRE(take_priority(*(const priority *)main_priority));
+  pthread_join(start_thread(run_reniced_errand, &(errand){foreground, use_and_require_threads, &foreground}), NULL);
+}
+
+Test(priority, an_urgent_main_thread_does_not_raise_the_workers_of_an_ordinary_caller) {
+  if (!passes_in_child(try_real_time, NULL)) cr_skip_test("needs real-time scheduling");
+  foreground.nice = 0;
+  cr_assert(passes_in_child(call_at_ordinary_priority, &(priority){SCHED_FIFO, 0}));
+  cr_assert(passes_in_child(call_at_ordinary_priority, &(priority){SCHED_OTHER, -5}));
 }
 
 static void keep_the_same_threads(void *background) {
