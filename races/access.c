@@ -140,9 +140,8 @@ __attribute__((always_inline)) static inline bool check_quickly(checker *self, c
   return true;
 }
 
-static inline void note_use(checker *self, page *home, uintptr_t address, size_t size) {
+static inline void note_page_use(page *home, uintptr_t address, size_t size) {
   const uint32_t offset = address % PAGE_BYTES;
-  note_stack_use(self, address);
   if (offset < home->used_begin) home->used_begin = offset;
   if (offset + size > home->used_end) home->used_end = offset + (uint32_t)size;
 }
@@ -150,7 +149,8 @@ static inline void note_use(checker *self, page *home, uintptr_t address, size_t
 /* For an access that covers whole cells of a page that exists. */
 __attribute__((noinline)) static void check_cells(checker *self, uintptr_t address, size_t size, uintptr_t caller,
                                                   bool is_write, page *home) {
-  note_use(self, home, address, size);
+  note_stack_use(self, address);
+  note_page_use(home, address, size);
   cell *target = &home->cells[address % PAGE_BYTES >> home->shift];
   for (const cell *const limit = target + (size >> home->shift); target < limit; target++) {
     if (check_quickly(self, target, caller, is_write)) continue;
@@ -164,7 +164,14 @@ static inline bool is_plainly_ordered(const checker *self, stamp access) {
   return time_of(access) - self->origin >= self->time - self->origin;
 }
 
-/* Every call here is a tail call, so the commonest case saves no registers. */
+/* Whether the read is the running strand's, or that of an earlier index, which stands for one now. */
+static inline bool is_plainly_covered(const checker *self, stamp read) {
+  const strand past = time_of(read) - self->origin;
+  const branch *const running = self->branch;
+  return time_of(read) == self->time || (past < running->start && past >= running->peers_start && !self->has_released);
+}
+
+/* The commonest cases, on one cell of a recent page. */
 __attribute__((always_inline)) static inline void check(uintptr_t address, size_t size, uintptr_t caller,
                                                         bool is_write) {
   checker *const self = watching_checker();
@@ -175,15 +182,18 @@ __attribute__((always_inline)) static inline void check(uintptr_t address, size_
     return;
   }
   cell *const target = &home->cells[address % PAGE_BYTES >> home->shift];
-  const site *const where = self->recent_sites[caller % RECENT_COUNT];
-  if (size >> home->shift != 1 || target->readers % 2 != 0 || !is_plainly_ordered(self, target->writer) ||
-      !is_plainly_ordered(self, target->readers) || where == NULL || where->entry.key != caller) {
-    check_cells(self, address, size, caller, is_write, home);
-    return;
+  if (size >> home->shift == 1 && target->readers % 2 == 0 && is_plainly_ordered(self, target->writer)) {
+    if (!is_write && is_plainly_covered(self, target->readers)) return;
+    const site *const where = self->recent_sites[caller % RECENT_COUNT];
+    if (is_plainly_ordered(self, target->readers) && where != NULL && where->entry.key == caller) {
+      note_stack_use(self, address);
+      if ((target->writer | target->readers) == 0) note_page_use(home, address, size);
+      if (is_write) target->writer = stamp_of(self, where);
+      target->readers = is_write ? 0 : stamp_of(self, where);
+      return;
+    }
   }
-  note_use(self, home, address, size);
-  if (is_write) target->writer = stamp_of(self, where);
-  target->readers = is_write ? 0 : stamp_of(self, where);
+  check_cells(self, address, size, caller, is_write, home);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer's names. */

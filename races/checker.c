@@ -84,7 +84,7 @@ void filch_race_begin_branch(checker *self, branch *child, const fork_site *orig
   if (after != NULL) filch_race_release_workers_of_outer_branches(self);
   self->branch = child;
   start_strand(self);
-  child->start = child->unit_start = current_strand(self);
+  child->start = child->unit_start = child->peers_start = current_strand(self);
   forget_stack_below(self, child);
 }
 

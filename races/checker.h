@@ -53,7 +53,8 @@ typedef struct branch {
   struct branch *outer;
   strand_set known; /* The strands that happen before the running one, and that one. */
   strand start;
-  strand unit_start; /* Nothing can wait for a strand from here on without waiting for this branch too. */
+  strand unit_start;  /* Nothing can wait for a strand from here on without waiting for this branch too. */
+  strand peers_start; /* From here to `start` lie earlier indices, which only a release can order before this one. */
   const fork_site *site;
   const loop *loop;
   uint64_t held_workers; /* See workers.c. */

@@ -40,6 +40,7 @@ static inline void begin_step(loop *self, branch *step) {
 static inline void begin_index(loop *self, branch *step) {
   begin_step(self, step);
   set_add(&self->counted, step->start);
+  if (!self->is_chained) step->peers_start = self->start;
 }
 
 /* Adds what the branch has learnt to a set that will be joined with the loop's caller's. */

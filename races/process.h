@@ -2,8 +2,8 @@
 #ifndef FILCH_RACES_PROCESS_H
 #define FILCH_RACES_PROCESS_H
 
-/* The bounds of the program's code and static data. NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's names.
- */
+/* The linker's names for the bounds of the program's code and static data. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 extern const char __executable_start[] __attribute__((weak)), _end[];
 
 /* Stops the program if none of it was compiled with the finder's flags, since it would then seem to have no races. */

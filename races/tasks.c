@@ -64,8 +64,9 @@ void filch_detail_races_sync(void *record) {
   if (head->end == FILCH_DETAIL_RAN_EARLY) return;
   unsynced *const task = (unsynced *)(uintptr_t)head->end;
   head->end = FILCH_DETAIL_RAN_EARLY;
-  checker *const self = task->checker;
-  if (self != own_checker()) filch_race_stop("a spawn was synced by another thread; the checked build names it");
+  checker *const self = own_checker();
+  if (self == NULL || self != task->checker)
+    filch_race_stop("a spawn was synced by another thread; the checked build names it");
   if (task->start != 0) {
     remove_span(&self->spawns, task->start);
   } else {

@@ -30,7 +30,7 @@ void use_library(int index, state *shared) noexcept {
   try {
     if (index % 10 == 0) throw std::runtime_error(std::to_string(index) + *last_owner);
   } catch (const std::exception &error) {
-    numbers[0] = error.what()[0];
+    numbers[0] = static_cast<unsigned char>(error.what()[0]);
   }
 }
 FILCH_LOOP(use_library, int, state *);

@@ -3,20 +3,20 @@
 #include <filch/group.h>
 #include <stdlib.h>
 
-enum { ALL_BODIES = 160, DEEPEST = 5, MOST_ACCESSES = ALL_BODIES * MOST_STEPS, WORDS = MOST_ACCESSES / 64 + 1 };
+enum { ALL_BODIES = 160, DEEPEST = 5, MOST_ACCESSES = ALL_BODIES * MOST_STEPS + SLOTS, WORDS = MOST_ACCESSES / 64 + 1 };
 
 /* ---- Generating ---- */
 
 static struct {
   uint64_t state;
-  bool has_atomics;
+  bool has_atomics, reads_all;
   size_t write_odds, body_count;
   body bodies[ALL_BODIES];
 } maker;
 
 static size_t roll(size_t sides) {
   maker.state = maker.state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-  return (size_t)(maker.state >> 33) % sides;
+  return (size_t)((maker.state >> 32) * sides >> 32);
 }
 
 /* A few cells are read very often, so that many reads must be remembered. */
@@ -30,11 +30,18 @@ static step make_access(void) {
                 .size = size};
 }
 
+/* Tasks read every cell, and the outer code writes each about once. So a race often depends on a single read. */
+static step make_sweep(bool may_write) {
+  if (may_write && roll(8) != 0) return (step){.kind = ACCESS, .number = roll(CELLS), .is_write = true, .size = 8};
+  return (step){.kind = ACCESS, .number = ALL_CELLS, .size = 8};
+}
+
 static body *make_body(size_t depth, size_t groups, bool owns_group);
 
 static step make_fork(size_t depth, size_t groups, bool owns_group, bool *is_spawned) {
   static const step_kind kinds[] = {SPAWN, SPAWN, SPAWN, LOOP, JOIN, GROUP, GROUP_SPAWN, GROUP_SPAWN, PIPELINE};
   step made = {.kind = kinds[roll(sizeof kinds / sizeof *kinds)], .body_count = 1};
+  if (maker.reads_all && depth == 0 && roll(4) != 0) made.kind = SPAWN;
   if (owns_group && roll(2) == 0) made.kind = DEPENDENT_SPAWN;
   if (made.kind == GROUP_SPAWN && groups == 0) made.kind = GROUP;
   if (made.kind == GROUP_SPAWN) made.number = roll(groups);
@@ -72,11 +79,13 @@ static body *make_body(size_t depth, size_t groups, bool owns_group) {
     } else if (choice >= 16 && maker.has_atomics) {
       made->steps[i] = (step){.kind = roll(2) == 0 ? RELEASE : ACQUIRE, .number = roll(KEYS)};
     } else {
-      made->steps[i] = make_access();
+      made->steps[i] = maker.reads_all ? make_sweep(depth == 0) : make_access();
     }
   }
   for (size_t slot = 0; slot < SLOTS; slot++) {
-    if (is_spawned[slot]) made->steps[made->count++] = (step){.kind = SYNC, .number = slot};
+    if (!is_spawned[slot]) continue;
+    made->steps[made->count++] = (step){.kind = SYNC, .number = slot};
+    if (maker.reads_all && depth == 0) made->steps[made->count++] = make_sweep(true);
   }
   return made;
 }
@@ -84,6 +93,7 @@ static body *make_body(size_t depth, size_t groups, bool owns_group) {
 const body *generate_program(uint64_t seed, bool has_atomics) {
   maker.state = seed * UINT64_C(0x9e3779b97f4a7c15);
   maker.has_atomics = has_atomics;
+  maker.reads_all = seed % 2 != 0;
   maker.body_count = 0;
   maker.write_odds = 3 + roll(40);
   return make_body(0, 0, false);
@@ -113,10 +123,12 @@ static void add_all(accesses *set, const accesses *other) {
 static void judge_access(const step *access, accesses *before) {
   for (size_t i = 0; i < oracle.count; i++) {
     const step *const other = oracle.seen[i];
-    const bool overlaps = other->number == access->number && other->offset < access->offset + access->size &&
-                          access->offset < other->offset + other->size;
+    const size_t cell = other->number < access->number ? other->number : access->number;
+    const bool shares_cell = other->number == access->number || other->number + access->number - cell == ALL_CELLS;
+    const bool overlaps =
+        shares_cell && other->offset < access->offset + access->size && access->offset < other->offset + other->size;
     if (overlaps && (other->is_write || access->is_write) && (before->bits[i / 64] >> i % 64 & 1) == 0) {
-      oracle.racing |= UINT32_C(1) << access->number;
+      oracle.racing |= UINT32_C(1) << cell;
     }
   }
   before->bits[oracle.count / 64] |= UINT64_C(1) << oracle.count % 64;
@@ -141,7 +153,7 @@ static void judge_dependent(const step *spawn, accesses before, group_order *gro
 
 /* A loop, a join or a pipeline. */
 static accesses judge_branches(const step *fork, const accesses *before, group_order *groups, size_t group_count) {
-  accesses ends[MOST_BODIES];
+  accesses ends[MOST_BODIES] = {0};
   accesses all = *before;
   for (size_t i = 0; i < fork->body_count; i++) {
     accesses start = *before;
@@ -158,7 +170,7 @@ static accesses judge_branches(const step *fork, const accesses *before, group_o
 }
 
 static accesses judge(const body *code, accesses before, group_order *groups, size_t group_count) {
-  accesses spawned[SLOTS];
+  accesses spawned[SLOTS] = {0};
   for (const step *each = code->steps; each < code->steps + code->count; each++) {
     if (each->kind == ACCESS) {
       judge_access(each, &before);

@@ -8,6 +8,8 @@
 
 enum { CELLS = 32, SLOTS = 6, KEYS = 3, MOST_STEPS = 14, MOST_BODIES = 12, MOST_GROUPS = 8, STAGES = 3 };
 
+enum { ALL_CELLS = CELLS }; /* In place of a cell that is read. */
+
 typedef enum step_kind {
   ACCESS,
   SPAWN,
@@ -35,7 +37,7 @@ typedef struct step {
 
 typedef struct body {
   size_t count;
-  step steps[MOST_STEPS + SLOTS];
+  step steps[MOST_STEPS + 2 * SLOTS];
 } body;
 
 /* It is valid until the next call. */

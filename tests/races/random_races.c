@@ -69,6 +69,11 @@ static void touch(const step *access) { /* NOLINT(readability-function-size) */
   }
 }
 
+static void touch_cells(const step *access) {
+  for (size_t cell = 0; access->number == ALL_CELLS && cell < CELLS; cell++) touch(&(step){.number = cell, .size = 8});
+  if (access->number != ALL_CELLS) touch(access);
+}
+
 /* ---- Running a program ---- */
 
 typedef struct call {
@@ -153,7 +158,7 @@ static void run(call self) {
     call second = calling(each->bodies[1], self);
     switch (each->kind) {
       case ACCESS:
-        touch(each);
+        touch_cells(each);
         break;
       case SPAWN:
         filch_spawn(run, &records[each->number], inner);
@@ -230,7 +235,7 @@ static uint64_t reported_cells(const body *program) {
 static void look_up_lines(uint64_t seed) {
   if (freopen("/dev/null", "w", stderr) == NULL) abort();
   run((call){.code = generate_program(seed, false)});
-  for (size_t i = 0; i < CELLS * 8; i++) {
+  for (size_t i = 0; i < (size_t)CELLS * 8; i++) {
     body one = {1, {{.kind = ACCESS, .number = i / 8, .is_write = i % 2 != 0, .size = (size_t)1 << i / 2 % 4}}};
     body other = {1, {{.kind = ACCESS, .number = i / 8, .is_write = true, .size = 8}}};
     run((call){.code = &(body){1, {{.kind = JOIN, .body_count = 2, .bodies = {&one, &other}}}}});
