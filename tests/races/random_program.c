@@ -63,6 +63,14 @@ static step make_fork(size_t depth, size_t groups, bool owns_group, bool *is_spa
   return made;
 }
 
+static void add_syncs(body *made, const bool *is_spawned, bool writes_between) {
+  for (size_t slot = 0; slot < SLOTS; slot++) {
+    if (!is_spawned[slot]) continue;
+    made->steps[made->count++] = (step){.kind = SYNC, .number = slot};
+    if (writes_between) made->steps[made->count++] = make_sweep(true);
+  }
+}
+
 static body *make_body(size_t depth, size_t groups, bool owns_group) {
   static body empty;
   if (maker.body_count == ALL_BODIES) return &empty;
@@ -82,11 +90,7 @@ static body *make_body(size_t depth, size_t groups, bool owns_group) {
       made->steps[i] = maker.reads_all ? make_sweep(depth == 0) : make_access();
     }
   }
-  for (size_t slot = 0; slot < SLOTS; slot++) {
-    if (!is_spawned[slot]) continue;
-    made->steps[made->count++] = (step){.kind = SYNC, .number = slot};
-    if (maker.reads_all && depth == 0) made->steps[made->count++] = make_sweep(true);
-  }
+  add_syncs(made, is_spawned, maker.reads_all && depth == 0);
   return made;
 }
 
