@@ -59,6 +59,14 @@ static void note_search_time(filch_member *self, int64_t begin_ns, int64_t end_n
   self->worked_since_gap_ns = 0;
 }
 
+/* The same loop has shorter shares on more workers. If those bought shorter spins, the workers of a large machine would
+ * sleep through gaps that a smaller one bridges, and the loop would take longer there. */
+static void note_share(filch_member *self, int64_t start_ns) {
+  const int64_t extra_shares = (int64_t)(self->seen_ticket % FILCH_TICKET_STEP) - FILCH_SPIN_AS_IF_SHARES;
+  if (extra_shares > 0)
+    self->worked_since_gap_ns += (filch_clock_ns() - start_ns) * extra_shares / FILCH_SPIN_AS_IF_SHARES;
+}
+
 /* ---- Finding work ---- */
 
 bool filch_search_is_interrupted(const filch_member *self, const filch_wait *wait) {
@@ -224,6 +232,7 @@ static int64_t run_stolen_work(filch_member *self, filch_backoff *backoff, filch
   }
   (void)filch_inherited_swap(own);
   if (work->record == NULL && work->request == NULL) {
+    note_share(self, start_ns);
     /* The other shares of a broadcast started at about the same time, and are usually about to end too. */
     return work->share == self->worker_index ? FILCH_MIN_AGE_NS : 0;
   }

@@ -12,6 +12,7 @@ enum {
   FILCH_CROWDED_SPIN_NS = 5000, /* Less if it may be keeping a working thread from its CPU: case crowded. */
   FILCH_MOST_SPIN_NS = 1000000, /* More if work has lately come back after longer gaps, up to this: rows gaps-*. */
   FILCH_SPIN_PER_WORK = 16,     /* But at most so many times as long as it has worked: rows trickle-*. */
+  FILCH_SPIN_AS_IF_SHARES = 64, /* A share counts as at least one in so many of its loop: row fixed-gaps. */
   FILCH_GAP_MEMORY_NS = 8000000 /* After this much work, the last gap no longer counts: case idle. */
 };
 
