@@ -142,8 +142,8 @@ static bool has_ended(const filch_member *worker) {
 
 static bool is_in_task(const filch_member *worker) { return filch_scope_of(worker) != &worker->root_scope; }
 
-static bool is_parked(const filch_member *worker) {
-  return atomic_load_explicit(&worker->is_parked, memory_order_seq_cst);
+static bool is_searching(const filch_member *worker) {
+  return !has_ended(worker) && !atomic_load_explicit(&worker->is_parked, memory_order_seq_cst) && !is_in_task(worker);
 }
 
 static void pull_over(filch_member *worker) {
@@ -180,20 +180,6 @@ bool filch_workers_join(filch_runtime *runtime, bool leaves_busy_ones) {
   return has_joined_all;
 }
 
-/* Waits until no worker is between tasks and awake. */
-static void await_searchers(filch_runtime *runtime, bool is_move_enough) {
-  const int64_t patience_end_ns = filch_clock_ns() + PATIENCE_NS;
-  for (uint32_t i = 0; i < runtime->worker_places; i++) {
-    filch_member *const worker = runtime->workers[i];
-    while (!has_ended(worker) && !is_parked(worker) && !is_in_task(worker)) {
-      const bool is_late = filch_clock_ns() >= patience_end_ns;
-      if (is_late) pull_over(worker);
-      if (is_late && is_move_enough) break;
-      filch_cpu_nap();
-    }
-  }
-}
-
 void filch_workers_dismiss(filch_runtime *runtime) {
   for (uint32_t i = 0; i < runtime->worker_places; i++) {
     filch_member *const worker = runtime->workers[i];
@@ -201,12 +187,16 @@ void filch_workers_dismiss(filch_runtime *runtime) {
     atomic_store_explicit(&worker->threads_dismissed, read_count(&worker->threads_started), memory_order_seq_cst);
   }
   atomic_store_explicit(&runtime->may_threads_leave, true, memory_order_seq_cst); /* Pairs with must_leave. */
-  await_searchers(runtime, false);                                                /* Each may steal once more. */
   filch_wake_all_workers(runtime);
 }
 
 void filch_workers_leave_held_cores(filch_runtime *runtime) {
   if (!runtime->placement.is_pinned) return;
   filch_wake_all_workers(runtime);
-  await_searchers(runtime, true);
+  const int64_t patience_end_ns = filch_clock_ns() + PATIENCE_NS;
+  for (uint32_t i = 0; i < runtime->worker_places; i++) {
+    filch_member *const worker = runtime->workers[i];
+    while (is_searching(worker) && filch_clock_ns() < patience_end_ns) filch_cpu_nap();
+    if (is_searching(worker)) pull_over(worker);
+  }
 }

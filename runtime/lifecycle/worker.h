@@ -19,7 +19,7 @@ filch_status filch_worker_start(filch_member *worker, filch_scheduling *scheduli
 /* Returns once the workers will start no more threads. */
 void filch_workers_await_start(const filch_runtime *runtime);
 
-/* After that. The present threads finish the tasks that they have, and end. Once this returns, they take no others. */
+/* After that. The present threads finish the tasks that they have, and end. They take no work made after this. */
 void filch_workers_dismiss(filch_runtime *runtime);
 
 void filch_workers_stop(filch_runtime *runtime);

@@ -54,7 +54,8 @@ bool filch_broadcast_claim_own(filch_round *round) {
   const filch_broadcast *const broadcast = self->runtime->broadcast;
   const uint64_t ticket = self->seen_ticket = ticket_of(broadcast);
   if (!filch_broadcast_is_admitted(broadcast, round->wait)) return false;
-  if (self->worker_index < shares_of(ticket)) return claim(round, ticket, self->worker_index);
+  if (self->worker_index < shares_of(ticket))
+    return !filch_wait_is_over(round->wait) && claim(round, ticket, self->worker_index);
   round->is_left_out = true;
   round->saw_work = !has_ended(broadcast, ticket);
   return false;
@@ -78,6 +79,7 @@ bool filch_broadcast_claim_any(filch_round *round) {
   const uint64_t ticket = round->thief->seen_ticket;
   if (!filch_broadcast_is_admitted(broadcast, round->wait)) return false;
   for (int32_t share = find_unclaimed(broadcast, ticket); share >= 0; share = find_unclaimed(broadcast, ticket)) {
+    if (filch_wait_is_over(round->wait)) break;
     if (claim(round, ticket, (uint32_t)share)) return true;
   }
   return false;

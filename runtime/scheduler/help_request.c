@@ -53,7 +53,7 @@ filch_help_request *filch_request_list_take(filch_request_list *list, const filc
   /* Every searcher sees a posting at once. If they all queued for the lock, most would go to sleep on it, and so would
    * the next thread to post. The last look before sleeping does wait for the lock, so no request is missed. */
   if (filch_lock_seems_taken(&list->lock) || !filch_lock_try_to_acquire(&list->lock)) return NULL;
-  filch_help_request *const request = oldest_admitted(list, wait);
+  filch_help_request *const request = filch_wait_is_over(wait) ? NULL : oldest_admitted(list, wait);
   if (request != NULL && --request->helpers_left == 0) {
     take_down(list, request, FILCH_REQUEST_HELPER);
   } else if (request != NULL) {

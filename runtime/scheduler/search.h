@@ -21,7 +21,8 @@ typedef struct filch_wait {
   int64_t most_sleep_ns; /* It gives up the wait after sleeping this long; 0 for never. */
 } filch_wait;
 
-/* Runs other threads' work, as far as the wait admits it, until the wait is over. False if it gave up instead. */
+/* Runs other threads' work, as far as the wait admits it, until the wait is over. False if it gave up instead. It
+ * takes no work that was made after the wait ended, since it asks again between seeing work and taking it. */
 bool filch_work_until(filch_member *self, const filch_wait *wait);
 
 /* For a worker between two pieces of its own work: one steal round. Returns whether it found work, and ran it. */

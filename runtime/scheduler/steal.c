@@ -27,6 +27,7 @@ static bool steal_task(filch_round *round, filch_member *victim, filch_deque_vie
   if (filch_broadcast_has_new_share(round->thief, round->wait)) return false; /* That share comes first. */
   round->lost_entry = true; /* For each failure below. It is read only if the round steals nothing. */
   if (round->backoff->delay_ns > 0 && !reaches_min_age(round, victim, &view)) return false;
+  if (filch_wait_is_over(round->wait)) return false;
   /* The scopes are read between the look and the CAS, whose success proves that they were the entry's all along. */
   filch_scope *const newest_scope = filch_scope_of(victim);
   filch_scope *const scope = filch_scope_of_entry(newest_scope, view.top);
