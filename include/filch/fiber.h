@@ -3,9 +3,9 @@
  *
  * The waits here, those of a channel, waits for a future and waits for room in another pool suspend a fiber, and free
  * its worker. Except for starts and submits, they may also yield when they need not wait, unless their deadline is 0.
- * In a group's task they hold the worker, as any other blocking call does. On an ordinary thread they all simply
- * block. A fiber that has started stays on its thread, but its filch_worker_index() and filch_slot() may change
- * whenever it suspends.
+ * In a group's task, a stolen task or a job that the fiber runs itself, they hold the thread, as any other blocking
+ * call does. On an ordinary thread they all simply block. A fiber that has started stays on its thread, but its
+ * filch_worker_index() and filch_slot() may change whenever it suspends.
  *
  * After filch_future_cancel() or filch_pool_shutdown_now(), the waits on a fiber's own stack return FILCH_INTERRUPTED.
  * Only its first wait for a future does, so that it can still wait for the work that it started.

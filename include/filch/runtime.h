@@ -40,7 +40,7 @@ typedef struct filch_runtime_config {
   size_t cpu_count;      /**< The length of `cpus`. */
   filch_pinning pinning; /**< Default: FILCH_PIN_AUTO. */
   int fenced;            /**< If non-zero, never call `membarrier`, at the price of fences in each spawn. */
-  size_t stack_size;     /**< Bytes, committed lazily. Default: 64 MiB, or a larger `ulimit -s`, up to 1 GiB. */
+  size_t stack_size;     /**< Bytes, committed lazily. Default: `ulimit -s` within 64 MiB to 1 GiB, if that fits. */
   filch_worker_hook on_worker_start; /**< Runs before the thread takes any work. */
   filch_worker_hook on_worker_stop;  /**< Runs before the thread ends. */
   void *hook_context;                /**< Passed to both hooks. */

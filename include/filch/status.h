@@ -20,7 +20,7 @@ typedef enum filch_status {
   FILCH_BAD_STACK_SIZE = 7,   /**< Outside FILCH_MIN_STACK_SIZE to FILCH_MAX_STACK_SIZE. */
   FILCH_UNKNOWN_OPTION = 8,   /**< The config sets a field that is newer than the library. */
   FILCH_TOO_MANY_CALLERS = 9, /**< FILCH_MAX_CALLERS threads are already inside the runtime. */
-  FILCH_IN_USE = 10,          /**< A thread is still inside the runtime, or a recording is already running. */
+  FILCH_IN_USE = 10,          /**< The runtime or channel is in use, or a recording or fibers have already begun. */
   FILCH_FORKED = 11,          /**< The handle was inherited through fork, and its threads were not. */
   FILCH_FAILED = 12,          /**< A callback returned an error of the user's own. */
   FILCH_CANCELLED = 13,       /**< The work was cancelled. */

@@ -30,7 +30,7 @@ FILCH_DETAIL_API size_t filch_slot(void);
 #define FILCH_NO_SLOT SIZE_MAX
 
 /** A worker may be pinned and blocks most signals, and so would any program or thread that it starts. This calls the
- * function with the CPU mask of the process and the signal mask of the thread that started the runtime, as they were
+ * function with the process's present CPU mask, and the signal mask that the thread which started the runtime had
  * then. Wrap `system`, `popen`, `posix_spawn` and `pthread_create` in it; the child of a `fork` gets those masks
  * anyway. The application's signal handlers may run on the worker meanwhile. On any other thread it is a plain call,
  * and it never starts a runtime. */
