@@ -33,6 +33,8 @@ static filch_loan loan_for(const filch_fiber *fiber) {
   return atomic_load_explicit(&fiber->loan, memory_order_seq_cst); /* Pairs with filch_carrier_offer_loan(). */
 }
 
+bool filch_carrier_has_loan(const filch_fiber *fiber) { return loan_for(fiber) != FILCH_NO_LOAN; }
+
 /* Before the fiber is first ready or run. */
 static void publish_carrier(filch_fiber *fiber) {
   if (atomic_load_explicit(&fiber->published_carrier, memory_order_relaxed) != NULL) return;
@@ -47,9 +49,13 @@ static void claim_lent_place(filch_carrier *carrier, const filch_fiber *fiber) {
 
 /* The fiber may be ready already, so this claims the place on its behalf. */
 void filch_carrier_offer_loan(filch_fiber *fiber, filch_loan loan) {
-  if (atomic_exchange_explicit(&fiber->loan, loan, memory_order_seq_cst) == loan || loan == FILCH_NO_LOAN) return;
+  const filch_loan former = atomic_exchange_explicit(&fiber->loan, loan, memory_order_seq_cst);
+  if (former == loan || loan == FILCH_NO_LOAN) return;
   filch_carrier *const carrier = filch_published_carrier(fiber);
-  if (carrier != NULL) filch_loan_set_claim(carrier->set->pool, loan, &carrier->borrower, true);
+  if (carrier == NULL) return;
+  filch_loan_set_claim(carrier->set->pool, loan, &carrier->borrower, true);
+  /* It may have to step forward in a wait queue; but not in a future's, which notifies every waiter. */
+  if (former == FILCH_NO_LOAN && fiber->awaited == NULL) (void)filch_fiber_unpark(fiber);
 }
 
 /* Returns what the inbox held before. */

@@ -30,6 +30,8 @@ void filch_carrier_post(filch_fiber *fiber);
 /* Under the set's lock. Lets the fiber run under this loan, instead of any other. FILCH_NO_LOAN withdraws the offer. */
 void filch_carrier_offer_loan(filch_fiber *fiber, filch_loan loan);
 
+bool filch_carrier_has_loan(const filch_fiber *fiber);
+
 /* Null until the fiber has been ready, or has run. */
 static inline filch_carrier *filch_published_carrier(const filch_fiber *fiber) {
   return atomic_load_explicit(&fiber->published_carrier, memory_order_seq_cst); /* Pairs with its publication. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/fiber/assignment.h"
+#include "runtime/fiber/carrier.h"
 #include "runtime/fiber/carrier_threads.h"
 #include "runtime/fiber/fiber.h"
 #include "runtime/fiber/fiber_cache.h"
@@ -55,6 +56,7 @@ static const filch_fiber_hooks hooks = {.park = filch_fiber_park,
                                         .unpark = filch_fiber_unpark,
                                         .is_interrupted = filch_fiber_is_interrupted,
                                         .thread_of = thread_of,
+                                        .has_loan = filch_carrier_has_loan,
                                         .yield_if_due = filch_fiber_yield_if_due,
                                         .begin = filch_assign_from_worker,
                                         .host_turn = filch_host_turn,

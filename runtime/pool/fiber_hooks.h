@@ -17,6 +17,7 @@ typedef struct filch_fiber_hooks {
   bool (*unpark)(filch_fiber *fiber);
   bool (*is_interrupted)(const filch_fiber *fiber);
   const void *(*thread_of)(const filch_fiber *fiber);
+  bool (*has_loan)(const filch_fiber *fiber); /* A fiber is unparked when it gets one. */
   void (*yield_if_due)(filch_fiber *self);
 
   /* ---- A fiber's job ---- */

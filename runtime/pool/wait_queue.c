@@ -34,6 +34,7 @@ void filch_wait_queue_enter(filch_wait_queue *queue, filch_waiter *waiter) {
     list(queue, waiter);
     return;
   }
+  waiter->behind_in = queue;
   waiter->next_peer = oldest;
   waiter->previous_peer = oldest->previous_peer;
   oldest->previous_peer->next_peer = waiter;
@@ -53,6 +54,19 @@ static bool is_notified(const filch_waiter *waiter) {
   return atomic_load_explicit(&waiter->is_notified, memory_order_relaxed);
 }
 
+/* Lists the waiter on its own. A notification that its thread's oldest waiter has not answered was meant for it too. */
+static void step_forward(filch_waiter *waiter) {
+  filch_wait_queue *const queue = waiter->behind_in;
+  waiter->behind_in = NULL;
+  if (waiter->is_listed) return;
+  if (is_notified(listed_peer(queue, waiter))) atomic_store_explicit(&waiter->is_notified, true, memory_order_relaxed);
+  filch_wait_queue_leave(queue, waiter);
+  waiter->fiber_thread = NULL;
+  waiter->previous_peer = waiter->next_peer = waiter;
+  list(queue, waiter);
+}
+
+/* FILCH_PENDING if the waiter must step forward. */
 static filch_status block(filch_waiter *self, filch_deadline deadline, bool is_interruptible) {
   filch_fiber *const fiber = self->fiber;
   for (;;) {
@@ -61,6 +75,7 @@ static filch_status block(filch_waiter *self, filch_deadline deadline, bool is_i
     if (is_notified(self)) return FILCH_OK;
     if (fiber != NULL && is_interruptible && filch_fibers()->is_interrupted(fiber)) return FILCH_INTERRUPTED;
     if (deadline != FILCH_NO_DEADLINE && filch_clock_ns() >= deadline) return FILCH_TIMED_OUT;
+    if (self->behind_in != NULL && filch_fibers()->has_loan(fiber)) return FILCH_PENDING;
     FILCH_RACE_POINT("wait queue: about to block");
     if (fiber != NULL) {
       filch_fibers()->park(fiber, deadline);
@@ -73,11 +88,15 @@ static filch_status block(filch_waiter *self, filch_deadline deadline, bool is_i
 filch_status filch_waiter_sleep(filch_waiter *waiter, filch_lock *lock, filch_deadline deadline,
                                 bool is_interruptible) {
   FILCH_ASSERT(waiter->fiber == filch_current_fiber());
-  filch_lock_release(lock);
-  const bool was_working = filch_pause_work();
-  const filch_status status = block(waiter, deadline, is_interruptible);
-  filch_resume_work(was_working);
-  filch_lock_acquire(lock);
+  filch_status status = FILCH_PENDING;
+  while (status == FILCH_PENDING) {
+    filch_lock_release(lock);
+    const bool was_working = filch_pause_work();
+    status = block(waiter, deadline, is_interruptible);
+    filch_resume_work(was_working);
+    filch_lock_acquire(lock);
+    if (status == FILCH_PENDING) step_forward(waiter);
+  }
   if (!is_notified(waiter)) return status;
   atomic_store_explicit(&waiter->is_notified, false, memory_order_relaxed);
   return FILCH_OK;

@@ -3,7 +3,8 @@
  * A notified fiber may not run for a long time, if its thread is busy. So a notification goes on to waiters on other
  * threads until it reaches one that will run at once. To keep that cheap, the queue lists only the oldest waiter of
  * each thread. The thread's other waiters stand behind that one, so a waiter that leaves while the condition still
- * holds must notify again. */
+ * holds must notify again. A fiber that has a loan (lending.h) may be the only one of its thread that can run, so it
+ * steps forward and is listed too. */
 #ifndef FILCH_POOL_WAIT_QUEUE_H
 #define FILCH_POOL_WAIT_QUEUE_H
 
@@ -25,6 +26,7 @@ typedef struct filch_waiter {
   filch_fiber *fiber;           /* Null for a thread. */
   const void *fiber_thread;     /* Null if the waiter blocks its thread, and so must stand behind none of its fibers. */
   struct filch_waiter *previous_peer, *next_peer; /* A ring of the thread's waiters, in the order of their arrival. */
+  filch_wait_queue *behind_in;                    /* Null unless it entered behind a peer. Only its owner uses it. */
 } filch_waiter;
 
 static inline bool filch_wait_queue_is_empty(const filch_wait_queue *queue) {

@@ -172,3 +172,52 @@ CASE(two_holders_may_each_wait_for_a_fiber_of_the_others_thread) {
   for (size_t i = 0; i < 2; i++) OK(filch_channel_destroy(sides[i].gate));
   CHECK(pthread_barrier_destroy(&barrier) == 0);
 }
+
+/* ---- An awaited fiber that is not the first of its thread to wait ---- */
+
+typedef struct line {
+  filch_channel *channel;
+  filch_job wait, release;
+  bool is_released_first;
+  filch_future *awaited;
+  latch is_waiting;
+} line;
+
+static int await_last_in_line(void *args) {
+  line *const own = *(void **)args;
+  if (own->is_released_first) CHECK(own->release(own->channel) == 0);
+  latch_open(&own->is_waiting);
+  return finish(own->awaited);
+}
+
+static int await_last_in_group(void *argument) { return run_in_group(await_last_in_line, argument); }
+
+static void overtake(line own, bool is_holder_a_fiber) {
+  filch_pool *const pool = pool_of(1);
+  own.channel = channel_of(1);
+  if (own.wait == put_one) CHECK(put_one(own.channel) == 0);
+  filch_future *const first = start(pool, own.wait, own.channel);
+  own.awaited = start(pool, own.wait, own.channel);
+  let_all_suspend(pool);
+  filch_future *const holder = (is_holder_a_fiber ? start : submit)(pool, await_last_in_group, &own);
+  latch_wait(&own.is_waiting);
+  if (!own.is_released_first) {
+    AWAIT(workers_rest());
+    CHECK(own.release(own.channel) == 0);
+  }
+  CHECK(finish(holder) == 0);
+  OK(filch_channel_close(own.channel));
+  CHECK(finish(first) == FILCH_CLOSED);
+  OK(filch_pool_destroy(pool));
+  OK(filch_channel_destroy(own.channel));
+}
+
+CASE(an_awaited_fiber_overtakes_the_waiters_of_its_thread_that_cannot_run) {
+  for (unsigned variant = 0; variant < 8; variant++) {
+    overtake((line){.wait = variant & 1 ? put_one : get_one,
+                    .release = variant & 1 ? get_one : put_one,
+                    .is_released_first = variant & 2,
+                    .is_waiting = LATCH_CLOSED},
+             variant & 4);
+  }
+}
