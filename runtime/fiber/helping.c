@@ -25,9 +25,10 @@ typedef struct helper {
   bool is_reserved; /* Only the fibers that it depends on may use its place. */
 } helper;
 
-/* Whether the code is amid parallel work, whose scratch memory unrelated fibers must leave alone. */
+/* Whether the code is amid parallel work. Unrelated fibers must leave its scratch memory alone, and one of them may be
+ * its spawner, whose sync would keep the place for ever. */
 static bool is_amid_parallel_work(const filch_pool_worker *worker) {
-  return filch_is_in_group_task() || filch_attached_member() != worker->member ||
+  return filch_self.is_stolen || filch_is_in_group_task() || filch_attached_member() != worker->member ||
          filch_deque_size(&worker->member->deque) > 0;
 }
 
