@@ -80,11 +80,12 @@ void filch_assign_out_of_turn(filch_fiber *fiber, filch_runner *runner, filch_ca
   (void)filch_carrier_make_ready(fiber);
 }
 
-filch_fiber *filch_assign_from_queue(filch_carrier *self) {
+filch_fiber *filch_assign_from_queue(filch_carrier *self, filch_fiber_filter accepts) {
   filch_pool *const pool = self->set->pool;
   if (!filch_pool_begin_look(pool)) return NULL;
   filch_runner runner = {.pool = pool};
-  filch_fiber *const fiber = filch_queue_pop_fiber(&pool->queue, &runner.entry) ? filch_fiber_of(&runner.entry) : NULL;
+  filch_fiber *const fiber =
+      filch_queue_pop_fiber(&pool->queue, accepts, &runner.entry) ? filch_fiber_of(&runner.entry) : NULL;
   filch_runner_set_fate(&runner, FILCH_OK);
   if (fiber != NULL) take_over(fiber, &runner);
   filch_pool_end_look(pool);

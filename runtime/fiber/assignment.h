@@ -11,8 +11,8 @@ filch_borrower *filch_assign_from_worker(filch_fiber *fiber, filch_pool_worker *
  * carrier leaves the choice open. */
 void filch_assign_out_of_turn(filch_fiber *fiber, filch_runner *runner, filch_carrier *carrier);
 
-/* For a carrier that holds a place. Takes the job at the head of the queue, if that is a fiber. Returns the fiber if
- * this carrier is to run it. */
-filch_fiber *filch_assign_from_queue(filch_carrier *self);
+/* For a carrier that holds a place. Takes the job at the head of the queue, as filch_queue_pop_fiber() does. Returns
+ * the fiber if this carrier is to run it. */
+filch_fiber *filch_assign_from_queue(filch_carrier *self, filch_fiber_filter accepts);
 
 #endif

@@ -163,8 +163,10 @@ static filch_fiber *first_ready(const filch_carrier *self) {
   return self->ready.first != NULL ? FILCH_ELEMENT_OF(self->ready.first, filch_fiber) : NULL;
 }
 
+static bool is_from_inside(const filch_fiber *fiber) { return fiber->is_from_inside; }
+
 filch_fiber *filch_carrier_take_any(filch_carrier *self) {
-  filch_fiber *const queued = filch_assign_from_queue(self);
+  filch_fiber *const queued = filch_assign_from_queue(self, is_from_inside);
   if (queued != NULL) {
     publish_carrier(queued);
     filch_carrier_requeue(queued);
@@ -238,7 +240,7 @@ static bool take_turn(filch_carrier *self) {
     filch_fiber *const ready = first_ready(self);
     if (ready != NULL) take(self, ready);
     if (ready != NULL && !filch_carrier_run(self, ready)) return false;
-    filch_fiber *const queued = filch_assign_from_queue(self);
+    filch_fiber *const queued = filch_assign_from_queue(self, NULL);
     if (queued != NULL && !filch_carrier_run(self, queued)) return false;
     collect(self);
     if (queued != NULL) idle_end_ns = 0;

@@ -55,7 +55,8 @@ filch_fiber *filch_carrier_take_successor(filch_carrier *self);
 /* Takes one of the carrier's fibers from among those that are ready. False if it is not there. */
 bool filch_carrier_take_if_ready(filch_carrier *self, filch_fiber *fiber);
 
-/* Takes the first that is ready, after adding any that is at the head of the pool's queue. Null if there is none. */
+/* For a host's waiting job. Takes the first that is ready, or returns null. It first adds the fiber at the head of the
+ * pool's queue, unless that came from outside the pool: one worker runs a caller's jobs in order. */
 filch_fiber *filch_carrier_take_any(filch_carrier *self);
 
 /* Runs that fiber, and any successors. False in the child, if one forked. */

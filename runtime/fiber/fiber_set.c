@@ -143,6 +143,7 @@ static filch_status start(filch_pool *pool, filch_job job, void *argument, const
   filch_fiber *fiber = NULL;
   status = take_fiber(set, may_wait, options->deadline != 0 ? options->deadline : FILCH_NO_DEADLINE, &fiber);
   if (status != FILCH_OK) return status;
+  fiber->is_from_inside = filch_works_for(pool);
   status = filch_pool_admit(pool, job, argument, options, policy, fiber, future);
   if (status == FILCH_OK) return FILCH_OK;
   filch_lock_acquire(&set->lock);

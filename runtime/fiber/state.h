@@ -42,6 +42,7 @@ struct filch_fiber {
   filch_link link;             /* Among its carrier's ready fibers, or the spares. */
   filch_fiber *next;           /* In its carrier's inbox. */
   filch_carrier *carrier;      /* Null until its job leaves the queue to run, and then fixed. */
+  bool is_from_inside;         /* The pool's own code started it. Set before it is queued. */
 
   _Atomic uint32_t state; /* See fiber.c. */
   _Atomic bool is_cancelled;

@@ -149,13 +149,14 @@ bool filch_queue_has_job(filch_queue *queue) {
   return filch_batch_length(atomic_load_explicit(&queue->batch, memory_order_relaxed)) > 0 || whose_turn(queue) != NULL;
 }
 
-static bool is_fiber_next(const filch_priority_ring *ring) {
-  return filch_fiber_of(filch_ring_entry(ring, ring->head)) != NULL;
+/* Null if the ring's first job is a plain one. */
+static const filch_fiber *first_fiber(const filch_priority_ring *ring) {
+  return filch_fiber_of(filch_ring_entry(ring, ring->head));
 }
 
 bool filch_queue_is_plain_job_next(filch_queue *queue) {
   const filch_priority_ring *const ring = whose_turn(queue);
-  return ring != NULL && !is_fiber_next(ring);
+  return ring != NULL && first_fiber(ring) == NULL;
 }
 
 /* Uses only what whose_turn() has seen of the rings. The highest that has a job is not passed over for its priority. */
@@ -183,9 +184,10 @@ bool filch_queue_pop(filch_queue *queue, filch_entry *entry) {
   return ring != NULL;
 }
 
-bool filch_queue_pop_fiber(filch_queue *queue, filch_entry *entry) {
+bool filch_queue_pop_fiber(filch_queue *queue, filch_fiber_filter accepts, filch_entry *entry) {
   filch_priority_ring *const ring = whose_turn(queue);
-  if (ring == NULL || !is_fiber_next(ring)) return false;
+  const filch_fiber *const fiber = ring != NULL ? first_fiber(ring) : NULL;
+  if (fiber == NULL || (accepts != NULL && !accepts(fiber))) return false;
   pop_in_turn(queue, ring, entry);
   return true;
 }

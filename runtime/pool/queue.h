@@ -9,6 +9,7 @@
 
 #include "runtime/platform/lock.h"
 #include "runtime/platform/spinlock.h"
+#include "runtime/pool/fiber_hooks.h"
 #include "runtime/pool/priority_ring.h"
 #include "runtime/pool/tuning.h"
 
@@ -109,8 +110,10 @@ bool filch_queue_has_job(filch_queue *queue);
 /* Whether the job whose turn it is exists, and is a plain one. */
 bool filch_queue_is_plain_job_next(filch_queue *queue);
 
-/* Takes the job whose turn it is, but only if that is a fiber. */
-bool filch_queue_pop_fiber(filch_queue *queue, filch_entry *entry);
+typedef bool (*filch_fiber_filter)(const filch_fiber *fiber);
+
+/* Takes the job whose turn it is, but only if that is a fiber which the filter accepts. A null filter accepts all. */
+bool filch_queue_pop_fiber(filch_queue *queue, filch_fiber_filter accepts, filch_entry *entry);
 
 /* Takes the job whose turn it is. False if there is none. */
 bool filch_queue_pop(filch_queue *queue, filch_entry *entry);

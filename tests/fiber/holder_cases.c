@@ -238,3 +238,35 @@ CASE(a_stolen_task_that_waits_for_a_fiber_does_not_resume_its_spawner) {
   OK(filch_pool_destroy(own.pool));
   OK(filch_channel_destroy(own.gate));
 }
+
+typedef struct sequence {
+  filch_pool *pool;
+  latch is_queued;
+  bool has_first_ended;
+} sequence;
+
+static int await_fiber_and_end(void *argument) {
+  sequence *const own = argument;
+  latch_wait(&own->is_queued);
+  own->has_first_ended = finish(start(own->pool, yield_and_sleep, NULL)) == 0;
+  return 0;
+}
+
+static int check_first_has_ended(void *argument) { return !((const sequence *)argument)->has_first_ended; }
+
+static int await_receiver_before_sender(void *pool) {
+  filch_channel *const channel = channel_of(1);
+  filch_future *const receiver = start(pool, get_one, channel);
+  filch_future *const sender = start(pool, put_one, channel);
+  CHECK(finish(receiver) == 0 && finish(sender) == 0);
+  return (int)filch_channel_destroy(channel);
+}
+
+CASE(the_only_workers_job_starts_its_own_fibers_while_it_waits_but_none_from_outside) {
+  sequence own = {.pool = pool_of(1), .is_queued = LATCH_CLOSED};
+  OK(filch_pool_execute(own.pool, await_fiber_and_end, &own));
+  filch_future *const second = start(own.pool, check_first_has_ended, &own);
+  latch_open(&own.is_queued);
+  CHECK(finish(second) == 0 && finish(submit(own.pool, await_receiver_before_sender, own.pool)) == 0);
+  OK(filch_pool_destroy(own.pool));
+}
