@@ -16,7 +16,8 @@ void filch_stand_in_resume(filch_member *stand_in, const filch_member *worker);
 void filch_stand_in_suspend(filch_member *stand_in);
 void filch_stand_in_give_back(filch_member *stand_in);
 
-/* Under the lock of its request list. Has searches visit the stand-in. */
+/* Under the lock of its request list. Has searches visit the stand-in; but not in a runtime of one worker, where a
+ * stolen task that blocked would stop everything. */
 void filch_stand_in_list(filch_member *stand_in);
 
 bool filch_visit_stand_ins(const filch_runtime *runtime, bool (*visit)(filch_member *stand_in, void *context),

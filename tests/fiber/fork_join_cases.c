@@ -141,13 +141,45 @@ static int yield_until_own_spawn_ran(void *channel) {
   return filch_counters_read(NULL).steals != steals + 1;
 }
 
-CASE(a_suspended_fibers_spawns_are_stolen_even_on_one_worker) {
-  filch_pool *const pool = pool_of(1);
+CASE(a_suspended_fibers_spawns_are_stolen) {
+  filch_pool *const pool = pool_of(2);
   filch_channel *const channel = channel_of(1);
   CHECK(finish(start(pool, await_own_spawn, channel)) == 0);
   CHECK(finish(start(pool, yield_until_own_spawn_ran, channel)) == 0);
   OK(filch_pool_destroy(pool));
   OK(filch_channel_destroy(channel));
+}
+
+static void get_as_task(void *channel) { CHECK(get_one(channel) == 0); }
+
+static int get_as_group_task(void *args) { return get_one(*(void **)args); }
+
+static void let_worker_look(void *pool) { let_all_suspend(pool); }
+
+static int suspend_beside_receivers(void *pool) {
+  const uint64_t steals = filch_counters_read(NULL).steals;
+  filch_channel *const channel = channel_of(1);
+  filch_group group;
+  filch_group_init(&group);
+  filch_group_spawn(&group, get_as_group_task, (const void *)&channel, sizeof(void *));
+  let_all_suspend(pool);
+  CHECK(finish(start(pool, put_one, channel)) == 0);
+  OK(filch_group_wait(&group, NULL));
+  filch_task(put_as_task) sender;
+  filch_spawn(put_as_task, &sender, channel);
+  let_all_suspend(pool);
+  CHECK(filch_channel_get(channel, &(int){0}, 0) == FILCH_TIMED_OUT);
+  filch_sync(put_as_task, &sender);
+  filch_join(let_worker_look, pool, get_as_task, channel);
+  OK(filch_channel_destroy(channel));
+  return filch_counters_read(NULL).steals != steals;
+}
+
+/* A receiver that was stolen would block the only thread. */
+CASE(on_one_worker_a_suspended_fibers_spawns_and_group_tasks_wait_for_its_sync) {
+  filch_pool *const pool = pool_of(1);
+  CHECK(finish(start(pool, suspend_beside_receivers, pool)) == 0);
+  OK(filch_pool_destroy(pool));
 }
 
 static int spawn_and_get(void *channel) {

@@ -224,21 +224,6 @@ CASE(an_awaited_fiber_overtakes_the_waiters_of_its_thread_that_cannot_run) {
 
 /* ---- What a waiter must not let in ---- */
 
-static void pass_gate(void *argument) { CHECK(get_one(((scene *)argument)->gate) == 0); }
-
-static int suspend_beside_waiting_task(void *argument) {
-  filch_join(pass_gate, argument, wait_as_task, argument);
-  return 0;
-}
-
-/* The task wakes its spawner, which would then sync on top of it. */
-CASE(a_stolen_task_that_waits_for_a_fiber_does_not_resume_its_spawner) {
-  scene own = {.pool = pool_of(1), .gate = channel_of(1), .has_waited = LATCH_CLOSED};
-  CHECK(finish(start(own.pool, suspend_beside_waiting_task, &own)) == 0);
-  OK(filch_pool_destroy(own.pool));
-  OK(filch_channel_destroy(own.gate));
-}
-
 typedef struct sequence {
   filch_pool *pool;
   latch is_queued;
