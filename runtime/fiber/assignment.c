@@ -32,19 +32,36 @@ static bool is_available(const filch_carrier *carrier, const filch_pool_worker *
   return place == NULL || place == worker;
 }
 
-/* A carrier that cannot be holding its thread for the caller's sake: it has no place, or has one that the caller has
- * lent. There usually is one, as the caller's worker has a place. But holders that lend a place on share it, and the
- * caller may be no worker. So this adds a carrier if it must, and returns null if it cannot. */
-static filch_carrier *available_carrier(filch_fiber_set *set, const filch_pool_worker *worker) {
+/* Under the set's lock. The tier's available carrier that has the fewest fibers. Null if there is none, or if that one
+ * has fibers and the tier has fewer carriers than the pool has workers. */
+static filch_carrier *least_loaded_of_tier(const filch_fiber_set *set, const filch_pool_worker *worker, uint32_t tier) {
+  filch_carrier *best = NULL;
+  uint32_t count = 0;
+  for (filch_link *link = set->all_carriers.first; link != NULL; link = link->next) {
+    filch_carrier *const carrier = FILCH_ELEMENT_OF(link, filch_carrier);
+    count += carrier->tier == tier;
+    if (carrier->tier != tier || !is_available(carrier, worker)) continue;
+    if (filch_carrier_fiber_count(carrier) == 0) return carrier;
+    if (best == NULL || filch_carrier_fiber_count(carrier) < filch_carrier_fiber_count(best)) best = carrier;
+    if (tier == 0) break; /* less_loaded() spreads these. */
+  }
+  return tier == 0 || count >= filch_queue_consumer_count(&set->pool->queue) ? best : NULL;
+}
+
+/* A carrier of the fiber's tier that cannot be holding its thread for the caller's sake: it has no place, or has one
+ * that the caller has lent. In tier 0 there usually is one, as the caller's worker has a place. But holders that lend a
+ * place on share it, and the caller may be no worker. So this adds a carrier if it must, and returns null if it cannot.
+ */
+static filch_carrier *available_carrier(const filch_fiber *fiber, const filch_pool_worker *worker) {
+  filch_fiber_set *const set = fiber->set;
+  const uint32_t tier = filch_tier_of(&fiber->runner.entry);
   filch_carrier *const usual = set->carriers[worker != NULL ? worker->member->worker_index : 0];
-  if (is_available(usual, worker) || usual->borrower.is_hosted) return usual;
+  if ((tier == 0 && is_available(usual, worker)) || usual->borrower.is_hosted) return usual;
   filch_lock_acquire(&set->lock);
   filch_lock_acquire(&set->pool->places.lock);
-  filch_link *link = set->all_carriers.first;
-  while (link != NULL && !is_available(FILCH_ELEMENT_OF(link, filch_carrier), worker)) link = link->next;
+  filch_carrier *carrier = least_loaded_of_tier(set, worker, tier);
   filch_lock_release(&set->pool->places.lock);
-  filch_carrier *const carrier =
-      link != NULL ? FILCH_ELEMENT_OF(link, filch_carrier) : filch_carrier_add(set, usual->borrower.preferred);
+  if (carrier == NULL) carrier = filch_carrier_add(set, usual->borrower.preferred, tier);
   filch_lock_release(&set->lock);
   return carrier;
 }
@@ -65,8 +82,8 @@ static void lock_and_take_over(filch_fiber *fiber, filch_runner *runner) {
 
 filch_borrower *filch_assign_from_worker(filch_fiber *fiber, filch_pool_worker *worker) {
   lock_and_take_over(fiber, &worker->runner);
-  filch_carrier *const own = available_carrier(fiber->set, worker);
-  filch_carrier *const other = own == NULL ? NULL : less_loaded(own, &worker->next_carrier);
+  filch_carrier *const own = available_carrier(fiber, worker);
+  filch_carrier *const other = own == NULL || own->tier != 0 ? NULL : less_loaded(own, &worker->next_carrier);
   assign(fiber, other != NULL ? other : own);
   filch_carrier *const carrier = fiber->carrier;
   if (carrier == other) return filch_carrier_make_ready(fiber) ? NULL : &carrier->borrower;
@@ -76,7 +93,7 @@ filch_borrower *filch_assign_from_worker(filch_fiber *fiber, filch_pool_worker *
 
 void filch_assign_out_of_turn(filch_fiber *fiber, filch_runner *runner, filch_carrier *carrier) {
   lock_and_take_over(fiber, runner);
-  assign(fiber, carrier != NULL ? carrier : available_carrier(fiber->set, filch_own_worker(fiber->set->pool)));
+  assign(fiber, carrier != NULL ? carrier : available_carrier(fiber, filch_own_worker(fiber->set->pool)));
   (void)filch_carrier_make_ready(fiber);
 }
 
@@ -90,8 +107,10 @@ filch_fiber *filch_assign_from_queue(filch_carrier *self, filch_fiber_filter acc
   if (fiber != NULL) take_over(fiber, &runner);
   filch_pool_end_look(pool);
   if (fiber == NULL) return NULL;
-  filch_carrier *const other = less_loaded(self, &self->next_compared);
-  if (other == NULL) {
+  const bool is_usual = self->tier == 0 && filch_tier_of(&fiber->runner.entry) == 0;
+  filch_carrier *const other =
+      is_usual ? less_loaded(self, &self->next_compared) : available_carrier(fiber, self->place);
+  if (other == self || (is_usual && other == NULL)) {
     atomic_fetch_add_explicit(&self->fiber_count, 1, memory_order_relaxed);
     fiber->carrier = self;
     return fiber;

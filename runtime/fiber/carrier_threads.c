@@ -57,7 +57,7 @@ filch_status filch_carrier_ensure_thread(filch_carrier *carrier) {
   return status;
 }
 
-filch_carrier *filch_carrier_add(filch_fiber_set *set, filch_pool_worker *preferred) {
+filch_carrier *filch_carrier_add(filch_fiber_set *set, filch_pool_worker *preferred, uint32_t tier) {
   filch_carrier *const carrier = aligned_alloc(alignof(filch_carrier), sizeof *carrier);
   uint64_t *const claims = calloc(filch_claim_words(set->pool->runtime->worker_places), sizeof *claims);
   if (carrier == NULL || claims == NULL) {
@@ -65,7 +65,7 @@ filch_carrier *filch_carrier_add(filch_fiber_set *set, filch_pool_worker *prefer
     free(claims);
     return NULL;
   }
-  *carrier = (filch_carrier){.borrower = {.preferred = preferred, .claims = claims}, .set = set};
+  *carrier = (filch_carrier){.borrower = {.preferred = preferred, .claims = claims}, .set = set, .tier = tier};
   carrier->borrower.is_hosted = set->pool->runtime->worker_places == 1;
   filch_carrier_init_inbox(carrier);
   filch_list_append(&set->all_carriers, &carrier->link);
@@ -76,7 +76,7 @@ static bool add_one_for_each_place(filch_fiber_set *set) {
   const uint32_t count = set->pool->runtime->worker_places;
   set->carriers = calloc(count, sizeof(filch_carrier *));
   for (uint32_t i = 0; set->carriers != NULL && i < count; i++) {
-    set->carriers[i] = filch_carrier_add(set, &set->pool->places.workers[i]);
+    set->carriers[i] = filch_carrier_add(set, &set->pool->places.workers[i], 0);
     if (set->carriers[i] == NULL) return false;
   }
   return set->carriers != NULL;

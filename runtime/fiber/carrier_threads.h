@@ -12,7 +12,7 @@ void filch_carriers_stop(filch_fiber_set *set);
 void filch_carriers_free(filch_fiber_set *set);
 
 /* Under the set's lock. Adds a carrier that prefers this place. Null if there is no memory. */
-filch_carrier *filch_carrier_add(filch_fiber_set *set, filch_pool_worker *preferred);
+filch_carrier *filch_carrier_add(filch_fiber_set *set, filch_pool_worker *preferred, uint32_t tier);
 
 /* Under the set's lock. Starts the carrier's thread, unless it has one. */
 filch_status filch_carrier_ensure_thread(filch_carrier *carrier);

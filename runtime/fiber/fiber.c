@@ -10,6 +10,7 @@
 #include "runtime/observe/check_unsynced.h"
 #include "runtime/observe/trace.h"
 #include "runtime/platform/clock.h"
+#include "runtime/pool/future.h"
 
 /* A fiber's `state`. Only its carrier resumes a fiber, so a fiber may be made ready before it has left its stack. */
 enum {
@@ -75,7 +76,9 @@ void filch_fiber_run_nested(filch_fiber *holder, filch_fiber *fiber) {
 __attribute__((noinline)) static void run_job(filch_fiber *self) {
   const filch_job job = self->runner.entry.job;
   filch_unsynced_list unsynced = {.knows_stack = true, .stack = self->cpu_context.stack};
-  filch_thread_state state = {.locals = {.strand.is_paused = true, .unsynced = &unsynced, .fiber = self}};
+  filch_thread_state state = {
+      .locals = {
+          .strand.is_paused = true, .tier = filch_tier_of(&self->runner.entry), .unsynced = &unsynced, .fiber = self}};
   enter(self, &state);
   filch_runner_run_to_end(&self->runner);
   leave(self, job, &state);

@@ -17,6 +17,7 @@ typedef struct filch_carrier {
 
   alignas(FILCH_CACHE_LINE) filch_borrower borrower;
   struct filch_fiber_set *set;  /* Constant. */
+  uint32_t tier;                /* Of the fibers that it is given. Constant. See pool/tier.h. */
   filch_link link;              /* Among all the set's carriers. */
   _Atomic uint32_t fiber_count; /* Raised under the set's lock, or by the carrier itself. */
   bool has_thread;              /* Under the set's lock, like the next two. */

@@ -12,6 +12,7 @@ filch_add_layer(pool
   queue.c
   runner.c
   sizing.c
+  tier.c
   wait_queue.c
   worker_threads.c
   workers.c)

@@ -5,6 +5,7 @@
 #include "deque/race_point.h"
 #include "deque/tsan.h"
 #include "runtime/pool/state.h"
+#include "runtime/pool/tier.h"
 
 typedef struct filch_listener {
   filch_completion callback;
@@ -16,6 +17,7 @@ filch_future *filch_future_create(filch_pool *pool, filch_fiber *fiber, bool is_
   filch_future *const future = malloc(sizeof *future);
   if (future == NULL) return NULL;
   *future = (filch_future){.references = is_held ? 2 : 1,
+                           .tier = filch_tier_of_new_job(pool),
                            .pool = pool,
                            .fork_generation = pool->fork_generation,
                            .fiber = fiber,

@@ -9,6 +9,7 @@ struct filch_future {
   _Atomic bool is_ready;       /* Set under the lock. */
   bool is_held;                /* False if the pool made it only for a fiber. Constant. */
   _Atomic uint32_t references; /* The user's, and the job's until it ends. */
+  uint32_t tier;               /* Constant. See tier.h. */
   filch_status outcome;        /* Written once, before the future is ready, like the next. */
   int error;
   filch_join_point join_point; /* Its job, if a profile measured that. */
@@ -28,6 +29,11 @@ struct filch_future {
 /* Null for a plain job. The caller has the job, or holds the lock of the queue that it is in. */
 static inline filch_fiber *filch_fiber_of(const filch_entry *entry) {
   return entry->future != NULL ? entry->future->fiber : NULL;
+}
+
+/* Nothing can wait for a job that has no future. */
+static inline uint32_t filch_tier_of(const filch_entry *entry) {
+  return entry->future != NULL ? entry->future->tier : 0;
 }
 
 /* Null if there is no memory. A future whose job is refused is simply freed. */

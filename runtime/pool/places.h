@@ -41,6 +41,7 @@ typedef struct filch_pool_worker {
 
   /* Only the worker's thread writes these. See workers.c. */
   bool may_claim;
+  _Atomic uint32_t job_tier; /* Of its latest plain job, for the thieves of that job. See tier.h. */
   uint32_t next_watched, next_carrier;
   uint32_t misses; /* Waits in a row that ended for a job which another worker took. */
   uint32_t turn_length;

@@ -201,6 +201,7 @@ static filch_borrower *run_jobs(filch_pool_worker *self) {
       self->may_claim = false;
       break;
     }
+    atomic_store_explicit(&self->job_tier, filch_tier_of(&self->runner.entry), memory_order_relaxed);
     filch_runner_perform(&self->runner);
     if (filch_pool_is_inherited(self->pool)) break; /* The job forked, and the other jobs are the parent's. */
     count_against_turn(self);

@@ -39,6 +39,7 @@ typedef struct filch_locals {
 
   bool is_stolen; /* The code is stolen work, and so no part of whatever is beneath it on the stack. */
 
+  uint32_t tier;            /* Copied to its stand-in, for thieves. See pool/tier.h. */
   filch_member *stands_for; /* The worker in whose place this code runs, on another thread. See stand_in.h. */
   filch_member *stand_in;   /* The code's own member there, once it has needed one. */
 

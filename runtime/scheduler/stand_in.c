@@ -89,6 +89,7 @@ filch_member *filch_stand_in_take(void) {
   filch_lock_release(&all->lock);
   if (stand_in == NULL) return NULL;
   stand_in->worker_index = worker->worker_index; /* It picks a share of a loop, and names a victim in traces. */
+  atomic_store_explicit(&stand_in->stand_in.tier, filch_self.tier, memory_order_relaxed);
   filch_scope_set_inherited(&stand_in->root_scope, filch_inherited_get());
   filch_stand_in_resume(stand_in, worker);
   filch_self.stand_in = stand_in;

@@ -39,6 +39,7 @@ typedef struct filch_backoff {
 typedef struct filch_stand_in_state {
   _Atomic bool is_suspended;
   bool is_listed;                      /* Under the lock of the member's request list. */
+  _Atomic uint32_t tier;               /* That of the code which has it. */
   _Atomic(filch_member *) next_listed; /* Written under the lock of the runtime's stand-ins, like the rest. */
   filch_member *previous_listed, *next_spare, *next_made;
 } filch_stand_in_state;

@@ -10,6 +10,7 @@ set(fiber_sources
   pool_cases.c
   progress_cases.c
   stress_cases.c
+  tier_cases.c
   wait_cases.c)
 add_executable(fiber_cases ${fiber_sources})
 filch_compile_options(fiber_cases)

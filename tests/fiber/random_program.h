@@ -226,12 +226,16 @@ static inline int take_steps_as_task(void *args) {
   return 0;
 }
 
+/* A fiber may nap before its wait, so that the task is stolen while the fiber's thread is free. */
 static inline void take_steps_in_group(program_actor *self, unsigned first) {
-  const held_lock held = take_lock(self);
+  const bool naps = self->is_fiber && first % 2 == 0;
+  held_lock held = naps ? (held_lock){0} : take_lock(self);
   leave_place(self);
   filch_group group;
   filch_group_init(&group);
   filch_group_spawn(&group, take_steps_as_task, &(later_steps){self, first}, sizeof(later_steps));
+  if (naps) OK(filch_fiber_sleep(INT64_C(30000)));
+  if (naps) held = take_lock(self);
   OK(filch_group_wait(&group, NULL));
   take_place(self);
   release_lock(self, held);
