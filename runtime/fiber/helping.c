@@ -164,21 +164,44 @@ static bool hold_and_follow_chain(helper *self) {
   return true;
 }
 
-void filch_fiber_help(filch_future *future) {
-  const bool was_working = filch_pause_work();
+static bool is_own_child(const filch_fiber *fiber) {
+  for (const filch_runner *runner = filch_self.runner; runner != NULL; runner = runner->outer) {
+    if (runner->pool == fiber->set->pool && runner->starter_id == fiber->starter_id) return fiber->starter_id != 0;
+  }
+  return false;
+}
+
+/* For code that holds the carrier's thread. In a pool of several workers a plain job is never refused, since it is
+ * only chance that has put it on a carrier. */
+static bool must_refuse(const filch_carrier *own, const filch_future *future) {
+  if (!own->borrower.is_hosted && !filch_self.is_stolen && !filch_is_in_group_task()) return false;
+  filch_lock_acquire(&own->set->lock);
+  const filch_fiber *const fiber = future->fiber;
+  const bool is_refused =
+      fiber != NULL && filch_published_carrier(fiber) == own && fiber->has_begun && !is_own_child(fiber);
+  filch_lock_release(&own->set->lock);
+  return is_refused;
+}
+
+bool filch_fiber_help(filch_future *future) {
   filch_fiber_set *const set = filch_fiber_set_of(future->pool);
   filch_fiber *const beneath = fiber_beneath(future->pool);
   filch_pool_worker *const worker = filch_own_worker(future->pool);
   const bool is_host = worker != NULL && set->carriers[0]->borrower.is_hosted;
+  const bool is_reserved = worker == NULL || is_amid_parallel_work(worker);
+  if (beneath != NULL && must_refuse(beneath->carrier, future)) return false;
+  if (is_host && is_reserved && must_refuse(set->carriers[0], future)) return false;
+  const bool was_working = filch_pause_work();
   helper self = {.set = set,
                  .future = future,
                  .holder = is_host ? filch_host_begin_hold(set) : beneath,
                  .place = beneath != NULL ? beneath->carrier->place : worker,
-                 .is_reserved = worker == NULL || is_amid_parallel_work(worker)};
+                 .is_reserved = is_reserved};
   lend(&self);
   filch_lock_acquire(&set->lock);
-  if (!(self.holder != NULL ? hold_and_follow_chain(&self) : follow_chain(&self))) return;
+  if (!(self.holder != NULL ? hold_and_follow_chain(&self) : follow_chain(&self))) return true;
   unlock_and_reclaim(&self);
   if (is_host) filch_host_end_hold(set);
   filch_resume_work(was_working);
+  return true;
 }

@@ -44,6 +44,7 @@ struct filch_fiber {
   filch_fiber *next;           /* In its carrier's inbox. */
   filch_carrier *carrier;      /* Null until its job leaves the queue to run, and then fixed. */
   bool is_from_inside;         /* The pool's own code started it. Set before it is queued. */
+  uint64_t starter_id;         /* That of the job which started it, or 0. Set likewise. */
 
   _Atomic uint32_t state; /* See fiber.c. */
   _Atomic bool is_cancelled;
@@ -70,7 +71,8 @@ typedef struct filch_fiber_set {
   size_t max_fibers, stack_size;
   filch_carrier **carriers; /* One for each place. */
   filch_reactor reactor;
-  filch_fiber host; /* No real fiber. See hosting.h. */
+  filch_fiber host;               /* No real fiber. See hosting.h. */
+  _Atomic uint64_t starter_count; /* The last `starter_id` that was given to a job. */
 
   filch_lock lock; /* "The fibers' lock". Guards the rest. */
   bool is_shut_down, is_stopping;

@@ -34,7 +34,7 @@ typedef struct filch_fiber_hooks {
 
   /* ---- Waits for futures. See fiber/future_waits.h and fiber/helping.h. ---- */
   filch_status (*await)(filch_fiber *self, filch_future *future, filch_deadline deadline);
-  void (*help)(filch_future *future);
+  bool (*help)(filch_future *future);
 
   /* ---- The pool's life ---- */
   void (*shut_down)(filch_pool *pool);

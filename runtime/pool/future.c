@@ -121,23 +121,22 @@ filch_status filch_future_wait_until(filch_future *future, filch_deadline deadli
   return status;
 }
 
-/* For code of the future's own pool that cannot suspend, and so may hold the very place that the awaited job needs. */
-static void help(filch_future *future) {
+/* For code of the future's own pool that cannot suspend, and so may hold the very place that the awaited job needs.
+ * False if it must not wait. */
+static bool help(filch_future *future) {
   filch_lock_acquire(&future->lock);
   const bool is_fiber = future->fiber != NULL;
   filch_lock_release(&future->lock);
+  if (is_fiber) return filch_fibers()->help(future);
   filch_runner runner;
-  if (is_fiber) {
-    filch_fibers()->help(future);
-  } else if (filch_future_take_job(future, FILCH_OK, &runner)) {
-    filch_runner_run_inline(&runner);
-  }
+  if (filch_future_take_job(future, FILCH_OK, &runner)) filch_runner_run_inline(&runner);
+  return true;
 }
 
 filch_status filch_future_wait(filch_future *future, int *error) {
   if (filch_future_poll(future, error) == FILCH_PENDING && filch_suspendable_fiber() == NULL &&
-      filch_works_for(future->pool) && !filch_is_ending(future)) {
-    help(future);
+      filch_works_for(future->pool) && !filch_is_ending(future) && !help(future)) {
+    return FILCH_WOULD_DEADLOCK;
   }
   return filch_future_wait_until(future, FILCH_NO_DEADLINE, error);
 }

@@ -23,6 +23,7 @@ typedef struct filch_runner {
    * that tells submitters that the place is busy. */
   _Atomic bool *is_place_busy;
   int64_t waited_ns, ran_ns;
+  uint64_t starter_id;        /* Names the job in the fibers that it starts. 0 until it has started one. */
   struct filch_runner *outer; /* The runner, of any pool, that this code was already inside. */
 } filch_runner;
 

@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include "tests/fiber/fixture.h"
+#include "tests/support/fib.h"
 #include "tests/support/stealing.h"
 #include "tests/support/threads.h"
 
@@ -176,6 +177,7 @@ CASE(two_holders_may_each_wait_for_a_fiber_of_the_others_thread) {
 /* ---- An awaited fiber that is not the first of its thread to wait ---- */
 
 typedef struct line {
+  filch_pool *pool;
   filch_channel *channel;
   filch_job wait, release;
   bool is_released_first;
@@ -183,17 +185,20 @@ typedef struct line {
   latch is_waiting;
 } line;
 
+static int finish_as_fiber(void *future) { return finish(future); }
+
 static int await_last_in_line(void *args) {
   line *const own = *(void **)args;
   if (own->is_released_first) CHECK(own->release(own->channel) == 0);
   latch_open(&own->is_waiting);
-  return finish(own->awaited);
+  return finish(start(own->pool, finish_as_fiber, own->awaited));
 }
 
 static int await_last_in_group(void *argument) { return run_in_group(await_last_in_line, argument); }
 
 static void overtake(line own, bool is_holder_a_fiber) {
   filch_pool *const pool = pool_of(1);
+  own.pool = pool;
   own.channel = channel_of(1);
   if (own.wait == put_one) CHECK(put_one(own.channel) == 0);
   filch_future *const first = start(pool, own.wait, own.channel);
@@ -220,6 +225,52 @@ CASE(an_awaited_fiber_overtakes_the_waiters_of_its_thread_that_cannot_run) {
                     .is_waiting = LATCH_CLOSED},
              variant & 4);
   }
+}
+
+/* ---- A fiber that has begun on the waiter's thread ---- */
+
+typedef struct neighbour {
+  filch_pool *pool;
+  filch_channel *gate;
+  filch_future *future;
+} neighbour;
+
+static int await_neighbour(void *args) { return (int)filch_future_wait((*(neighbour **)args)->future, NULL); }
+
+static int await_neighbour_in_group(void *argument) { return run_in_group(await_neighbour, argument); }
+
+static int await_neighbour_with_spawn(void *argument) {
+  filch_task(fib) queued;
+  filch_spawn(fib, &queued, 5);
+  const int status = await_neighbour((void *)&argument);
+  return filch_sync(fib, &queued) == 5 ? status : -1;
+}
+
+static int start_neighbour(void *argument) {
+  neighbour *const own = argument;
+  own->future = start(own->pool, get_one, own->gate);
+  return finish(start(own->pool, yield_and_sleep, NULL));
+}
+
+static int await_own_child_in_group(void *argument) {
+  const neighbour *const own = argument;
+  CHECK(start_neighbour(argument) == 0 && put_one(own->gate) == 0);
+  return await_neighbour_in_group(argument);
+}
+
+/* The neighbour needs a fiber that the waiter may not run. */
+CASE(a_held_wait_for_a_fiber_of_its_thread_is_refused_unless_it_started_that_fiber) {
+  neighbour own = {.pool = pool_of(1), .gate = channel_of(1)};
+  for (int is_fiber = 0; is_fiber <= 1; is_fiber++) {
+    filch_future *(*const launch)(filch_pool *, filch_job, void *) = is_fiber ? start : submit;
+    CHECK(finish(launch(own.pool, start_neighbour, &own)) == 0);
+    CHECK(finish(launch(own.pool, await_neighbour_in_group, &own)) == FILCH_WOULD_DEADLOCK);
+    CHECK(finish(submit(own.pool, await_neighbour_with_spawn, &own)) == FILCH_WOULD_DEADLOCK);
+    CHECK(finish(start(own.pool, put_one, own.gate)) == 0 && finish(own.future) == 0);
+    CHECK(finish(launch(own.pool, await_own_child_in_group, &own)) == 0 && finish(own.future) == 0);
+  }
+  OK(filch_pool_destroy(own.pool));
+  OK(filch_channel_destroy(own.gate));
 }
 
 /* ---- What a waiter must not let in ---- */

@@ -185,10 +185,12 @@ static int get_and_note_run(void *argument) {
   return status;
 }
 
+static int await_as_fiber(void *future) { return filch_future_wait(future, NULL) == FILCH_PENDING; }
+
 static int await_beside_bystander(void *args) {
   crowded *const own = *(void **)args;
   latch_open(&own->is_waiting);
-  CHECK(filch_future_wait(own->awaited, NULL) != FILCH_PENDING);
+  CHECK(finish(start(own->pool, await_as_fiber, own->awaited)) == 0);
   return own->has_bystander_run;
 }
 
