@@ -9,6 +9,8 @@ set(sources
   heap.c
   history.c
   libc_accesses.c
+  libc_io.c
+  libc_state.c
   locks.c
   loops.c
   order.c
@@ -17,6 +19,7 @@ set(sources
   readers.c
   report.c
   shadow.c
+  signals.c
   source_lines.c
   strand_set.c
   table.c
@@ -33,10 +36,12 @@ if(NOT PROJECT_IS_TOP_LEVEL AND NOT FILCH_INSTALL) # A project that embeds filch
   set_target_properties(filch-races PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 target_compile_options(filch-races PRIVATE -O3 -fno-semantic-interposition -fno-lto -U_FORTIFY_SOURCE)
+target_include_directories(filch-races INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(filch-races PUBLIC filch-fiber PRIVATE -pthread ${CMAKE_DL_LIBS} m)
 
 # One --wrap for each WRAP(). The libraries that follow may call a wrapper too, so each file is asked for by name.
-set(link_flags -Wl)
+# A plugin's copy of the finder gives way to the program's only if that is exported.
+set(link_flags -Wl,--export-dynamic)
 foreach(source IN LISTS sources)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
   file(READ ${source} text)
@@ -56,7 +61,7 @@ target_link_options(filch-races INTERFACE ${link_flags})
 # The compilers leave builtins, fortified calls and wide vectors uninstrumented, and gcc everything under -flto.
 # addr2line finds no inlined functions in clang's DWARF 5.
 set(compile_flags -DFILCH_DETAIL_RACES -gdwarf-4 -fno-builtin -fno-lto -U_FORTIFY_SOURCE
-                  -fno-tree-vectorize -fno-tree-slp-vectorize)
+                  -fno-tree-vectorize -fno-tree-slp-vectorize -includefilch/detail/races_prelude.h)
 
 # Both compilers instrument late. By then these passes would have added accesses that the source lacks, which would be
 # false races, or would have mixed up its lines.

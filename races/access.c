@@ -5,6 +5,7 @@
 #include "races/process.h"
 #include "races/readers.h"
 #include "races/report.h"
+#include "races/workers.h"
 
 /* ---- Thread-local variables ---- */
 
@@ -36,11 +37,28 @@ static bool is_near_thread_locals(uintptr_t address) {
   return offset >= locals_begin - PAGE_BYTES && offset < locals_end + PAGE_BYTES;
 }
 
-/* Counters lie below the program's heaps, and the states of random generators lie above them. */
-static bool holds_pointer(const memory_access *access) {
-  if (access->size != sizeof(void *) || access->address % sizeof(void *) != 0) return false;
-  const uintptr_t value = *(const uintptr_t *)access->address;
-  return value >= (uintptr_t)_end && value >> 48 == 0;
+/* Whether the access reads, at that address, what looks like a pointer to memory above `lowest`. Counters lie below the
+ * program's memory, and floating-point numbers and the states of random generators lie above it. */
+static bool loads_pointer(const memory_access *access, uintptr_t address, const void *lowest) {
+  if (access->is_write || address % sizeof(void *) != 0) return false;
+  if (address + sizeof(void *) > access->address + access->size) return false;
+  const uintptr_t value = *(const uintptr_t *)address;
+  return value >= (uintptr_t)lowest && value >> 48 == 0;
+}
+
+static int has_thread_local(struct dl_phdr_info *module, size_t size, void *address) {
+  (void)size;
+  for (size_t i = 0; module->dlpi_tls_data != NULL && i < module->dlpi_phnum; i++) {
+    if (module->dlpi_phdr[i].p_type != PT_TLS) continue;
+    return (uintptr_t)address - (uintptr_t)module->dlpi_tls_data < module->dlpi_phdr[i].p_memsz;
+  }
+  return 0;
+}
+
+bool filch_race_notice_late_thread_local(checker *self, const memory_access *access) {
+  if (dl_iterate_phdr(has_thread_local, (void *)access->address) == 0) return false;
+  self->branch->uses_thread_memory |= loads_pointer(access, access->address, _end);
+  return true;
 }
 
 /* ---- The general case ---- */
@@ -77,8 +95,19 @@ static void add_reader(const checker *self, site *where, cell *target) {
   replace_readers(&target->readers, where->after);
 }
 
-static void check_cell(checker *self, const memory_access *access, site *where, cell *target) {
-  if (!happens_before_now(self, target->writer)) filch_race_conflict(self, access, target->writer, true);
+static void check_against(checker *self, const memory_access *access, uintptr_t address, stamp earlier,
+                          bool was_write) {
+  if (happens_before_now(self, earlier)) return;
+  const int32_t worker = filch_race_common_worker(self, earlier);
+  if (worker == NO_WORKER) {
+    filch_race_conflict(self, access, earlier, was_write);
+  } else if (loads_pointer(access, address, __executable_start)) {
+    filch_race_acquire_worker(self, worker); /* Scratch hands memory on, as a worker's free list does. */
+  }
+}
+
+static void check_cell(checker *self, const memory_access *access, site *where, uintptr_t address, cell *target) {
+  check_against(self, access, address, target->writer, true);
   if (!access->is_write) {
     if (time_of(first_of(target->readers)) != self->time) add_reader(self, where, target);
     return;
@@ -86,7 +115,7 @@ static void check_cell(checker *self, const memory_access *access, site *where, 
   const reader_list readers = target->readers;
   *target = (cell){.writer = stamp_of(self, where)};
   for (reader_list each = readers; each != 0; each = rest_of(each)) {
-    if (!happens_before_now(self, first_of(each))) filch_race_conflict(self, access, first_of(each), false);
+    check_against(self, access, address, first_of(each), false);
   }
   drop_readers(readers);
 }
@@ -97,7 +126,7 @@ static inline void note_stack_use(checker *self, uintptr_t address) {
 
 void filch_race_check(checker *self, const memory_access *access) {
   if (is_thread_local(access->address)) {
-    if (!self->branch->uses_thread_memory) self->branch->uses_thread_memory = holds_pointer(access);
+    self->branch->uses_thread_memory |= loads_pointer(access, access->address, _end);
     return;
   }
   note_stack_use(self, access->address);
@@ -108,7 +137,7 @@ void filch_race_check(checker *self, const memory_access *access) {
     page *const home = filch_race_page_for(&self->shadow, address, size);
     if (!is_near_thread_locals(address)) self->recent_pages[(address >> PAGE_BITS) % RECENT_COUNT] = home;
     for (const uintptr_t last = address + size; address < last; address += (size_t)1 << home->shift) {
-      check_cell(self, access, where, &home->cells[address % PAGE_BYTES >> home->shift]);
+      check_cell(self, access, where, address, &home->cells[address % PAGE_BYTES >> home->shift]);
     }
   }
 }
@@ -127,8 +156,8 @@ __attribute__((always_inline)) static inline bool check_quickly(checker *self, c
   const stamp reader = first_of(readers);
   if (time_of(target->writer) == self->time && (readers == 0 || !is_write)) return true;
   if (!is_write && time_of(reader) == self->time) return true;
-  if (!happens_before_now(self, target->writer)) return false;
-  const bool is_ordered = happens_before_now(self, reader);
+  if (!(is_write && had_common_worker(self, target->writer)) && !happens_before_now(self, target->writer)) return false;
+  const bool is_ordered = (is_write && had_common_worker(self, reader)) || happens_before_now(self, reader);
   if (!is_ordered && !is_write && stands_for_now(self, reader)) return true;
   site *const where = find_site(self, caller);
   if (where == NULL) return false;

@@ -17,6 +17,9 @@ void filch_race_check(checker *self, const memory_access *access);
 /* Learns where a thread's own variables lie. They are the same for all strands here, but not in a real run. */
 void filch_race_find_thread_locals(void);
 
+/* Whether the access is to a thread-local variable of a module that was loaded later. It is slow. */
+bool filch_race_notice_late_thread_local(checker *self, const memory_access *access);
+
 static inline void check_range(const volatile void *address, size_t size, uintptr_t caller, bool is_write,
                                access_kind kind) {
   checker *const self = watching_checker();

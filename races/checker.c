@@ -34,7 +34,7 @@ static checker *take_spare(void) {
 checker *filch_race_open(timeline *owner) {
   if (owner->checker == NULL) {
     static const fork_site no_fork;
-    filch_race_require_instrumentation();
+    filch_race_require_proper_build();
     checker *const self = take_spare();
     self->timeline = owner;
     self->origin = ++self->time;
@@ -85,6 +85,7 @@ void filch_race_begin_branch(checker *self, branch *child, const fork_site *orig
   self->branch = child;
   start_strand(self);
   child->start = child->unit_start = child->peers_start = current_strand(self);
+  child->after_fork = after != NULL ? filch_race_set_last(after) + 1 : child->start;
   forget_stack_below(self, child);
 }
 
@@ -92,9 +93,4 @@ void filch_race_end_branch(checker *self, branch *child) {
   if (child->held_workers != 0) filch_race_release_workers(self, child);
   forget_stack_below(self, child);
   self->branch = child->outer;
-}
-
-void filch_race_resume(checker *self) {
-  start_strand(self);
-  if ((self->branch->held_workers & self->used_workers) != 0) filch_race_acquire_workers(self);
 }

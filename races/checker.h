@@ -53,6 +53,7 @@ typedef struct branch {
   struct branch *outer;
   strand_set known; /* The strands that happen before the running one, and that one. */
   strand start;
+  strand after_fork;  /* For a task, the first strand after its spawn: `start`, unless it was put off. */
   strand unit_start;  /* Nothing can wait for a strand from here on without waiting for this branch too. */
   strand peers_start; /* From here to `start` lie earlier indices, which only a release can order before this one. */
   const fork_site *site;
@@ -133,7 +134,8 @@ typedef struct checker {
   /* See workers.c. */
   uint64_t used_workers;
   uint32_t last_worker;
-  strand_set *worker_ends;
+  struct worker_history *worker_histories;
+  uint64_t last_holder_time, last_holder_seen; /* An earlier time that shared a worker with this later one. */
 
   struct checker *next_spare;
 } checker;
@@ -203,8 +205,8 @@ void filch_race_close(checker *self);
 /* The branch comes after the running one's code so far; or, if `after` is not null, after those strands alone. */
 void filch_race_begin_branch(checker *self, branch *child, const fork_site *origin, const strand_set *after);
 
-/* Leaves `known` for the caller to drop. Unless another branch begins first, the outer one must then be resumed. */
+/* Leaves `known` for the caller to drop. Unless another branch begins first, the outer one must then start a strand.
+ */
 void filch_race_end_branch(checker *self, branch *child);
-void filch_race_resume(checker *self);
 
 #endif

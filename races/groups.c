@@ -154,7 +154,7 @@ static void run_as_branch(timeline *own, task *self) {
   set_drop(&child.known);
   add_span(own, self->group, (span){.start = child.start, .end = current_strand(owner), .site = self->site},
            child.outer);
-  filch_race_resume(owner);
+  start_strand(owner);
 }
 
 static void run(timeline *own, task *self) {

@@ -1,5 +1,7 @@
 /* The allocator. These replace glibc's functions for the whole process, since libraries allocate and free the program's
  * memory too. Freeing a block writes to all of it, and an allocation starts its life afresh. */
+#include "races/heap.h"
+
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -11,7 +13,12 @@
 /* A larger block may go back to the system, and come again by other ways than these. */
 enum { LARGEST_MARKED_BLOCK = 64 << 10 };
 
+static _Atomic bool has_heap;
+
+bool filch_race_has_heap(void) { return atomic_load(&has_heap); }
+
 static void *as_new(void *block) {
+  if (!atomic_load(&has_heap)) atomic_store(&has_heap, true);
   if (block != NULL && own_checker() != NULL) forget(own_checker(), block, malloc_usable_size(block));
   return block;
 }
@@ -45,6 +52,8 @@ void *calloc(size_t count, size_t size) { return as_new(__libc_calloc(count, siz
 void *memalign(size_t alignment, size_t size) { return as_new(__libc_memalign(alignment, size)); }
 void *aligned_alloc(size_t alignment, size_t size) { return memalign(alignment, size); }
 void *valloc(size_t size) { return memalign((size_t)getpagesize(), size); }
+
+void *pvalloc(size_t size) { return as_new(__libc_pvalloc(size)); }
 
 int posix_memalign(void **result, size_t alignment, size_t size) {
   if (alignment < sizeof(void *) || (alignment & (alignment - 1)) != 0) return EINVAL;

@@ -1,8 +1,5 @@
-/* The C library is not instrumented, so these check what its common functions read and write. */
-#include <stdarg.h>
-#include <stdio.h>
+/* The C library is not instrumented, so these check what its memory and string functions read and write. */
 #include <string.h>
-#include <sys/types.h>
 
 #include "races/access.h"
 
@@ -53,6 +50,12 @@ WRAP(void *, memchr, const void *bytes, int value, size_t size) {
 WRAP(void, qsort, void *elements, size_t count, size_t size, int (*compare)(const void *, const void *)) {
   if (count > 1) CHECK_WRITE(elements, count * size);
   REAL(qsort)(elements, count, size, compare);
+}
+
+WRAP(void, qsort_r, void *elements, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
+     void *context) {
+  if (count > 1) CHECK_WRITE(elements, count * size);
+  REAL(qsort_r)(elements, count, size, compare, context);
 }
 
 /* ---- Strings ---- */
@@ -145,60 +148,4 @@ WRAP(char *, strncat, char *to, const char *from, size_t most) {
   CHECK_READ(to, size_of(to));
   CHECK_WRITE(to + REAL(strlen)(to), REAL(strnlen)(from, most) + 1);
   return REAL(strncat)(to, from, most);
-}
-
-/* ---- Formatting, input and output ---- */
-
-WRAP(int, vsnprintf, char *to, size_t size, const char *format, va_list arguments) {
-  const int length = REAL(vsnprintf)(to, size, format, arguments);
-  if (length >= 0) CHECK_WRITE(to, smaller((size_t)length + 1, size));
-  return length;
-}
-
-WRAP(int, snprintf, char *to, size_t size, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  const int length = REAL(vsnprintf)(to, size, format, arguments);
-  va_end(arguments);
-  if (length >= 0) CHECK_WRITE(to, smaller((size_t)length + 1, size));
-  return length;
-}
-
-WRAP(int, sprintf, char *to, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  const int length = vsprintf(to, format, arguments);
-  va_end(arguments);
-  if (length >= 0) CHECK_WRITE(to, (size_t)length + 1);
-  return length;
-}
-
-WRAP(size_t, fread, void *to, size_t size, size_t count, FILE *stream) {
-  const size_t done = REAL(fread)(to, size, count, stream);
-  CHECK_WRITE(to, done * size);
-  return done;
-}
-
-WRAP(size_t, fwrite, const void *from, size_t size, size_t count, FILE *stream) {
-  const size_t done = REAL(fwrite)(from, size, count, stream);
-  CHECK_READ(from, done * size);
-  return done;
-}
-
-WRAP(ssize_t, read, int file, void *to, size_t size) {
-  const ssize_t done = REAL(read)(file, to, size);
-  if (done > 0) CHECK_WRITE(to, (size_t)done);
-  return done;
-}
-
-WRAP(ssize_t, pread, int file, void *to, size_t size, off_t offset) {
-  const ssize_t done = REAL(pread)(file, to, size, offset);
-  if (done > 0) CHECK_WRITE(to, (size_t)done);
-  return done;
-}
-
-WRAP(ssize_t, write, int file, const void *from, size_t size) {
-  const ssize_t done = REAL(write)(file, from, size);
-  if (done > 0) CHECK_READ(from, (size_t)done);
-  return done;
 }

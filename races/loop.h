@@ -25,7 +25,7 @@ static inline void end_loop(loop *self) {
   set_join(&self->checker->branch->known, &self->ended);
   set_drop(&self->ended);
   set_drop(&self->counted);
-  filch_race_resume(self->checker);
+  start_strand(self->checker);
   filch_race_close(self->checker);
 }
 

@@ -6,7 +6,7 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 extern const char __executable_start[] __attribute__((weak)), _end[];
 
-/* Stops the program if none of it was compiled with the finder's flags, since it would then seem to have no races. */
-void filch_race_require_instrumentation(void);
+/* Stops a program that is built so that the finder would miss all its races, or report reused heap. */
+void filch_race_require_proper_build(void);
 
 #endif

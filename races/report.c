@@ -28,10 +28,8 @@ void filch_race_forget_reports(void) {
 /* ---- Naming work ---- */
 
 static void print_function(const char *article, uintptr_t function) {
-  static const char runner[] = "filch_run_of_";
   const source_line *const line = filch_race_source_of(function);
-  const char *name = line->function[0] != '\0' ? line->function : line->place;
-  if (strstr(name, runner) != NULL) name = strstr(name, runner) + strlen(runner);
+  const char *const name = line->function[0] != '\0' ? line->function : line->place;
   fprintf(stderr, "%s %.*s", article, (int)(name[0] == '(' ? strlen(name) : strcspn(name, "(")), name);
 }
 
@@ -140,10 +138,13 @@ static bool add_key(table *keys, uint64_t key) {
 
 static void report(const checker *self, const memory_access *access, const site *where, strand past, bool was_write) {
   const source_line *const earlier = filch_race_source_of(where->entry.key);
-  const source_line *const later = filch_race_source_of(access->caller);
-  if (!add_key(&reported_lines, hash_of_text(earlier->place) + hash_of_text(later->place))) return;
-  atomic_fetch_add(&race_count, 1);
+  const source_line *const later = filch_race_source_of_running(access->caller);
   provenance work = filch_race_provenance_of(self, past);
+  /* The earlier access's callers are gone. One call of a template has many lines, so its task or loop stands for it. */
+  const uint64_t earlier_key =
+      earlier->is_in_system_header ? hash_of(work.site != NULL ? work.site->caller : 0) : hash_of_text(earlier->place);
+  if (!add_key(&reported_lines, earlier_key + hash_of_text(later->place))) return;
+  atomic_fetch_add(&race_count, 1);
   fputs("filch: data race\n", stderr);
   print_access(earlier, where->kind, was_write);
   if (work.site != NULL) {
@@ -174,7 +175,11 @@ void filch_race_conflict(checker *self, const memory_access *access, stamp earli
   if (filch_race_acquire_abandoned_groups(self) && happens_before_now(self, earlier)) return;
   if (self->fork_count != fork_count) self->reported_pairs = (table){0};
   self->fork_count = fork_count;
-  if (!add_key(&self->reported_pairs, access->caller * MOST_SITES + site_number_of(earlier))) return;
+  /* The same two instructions of a template may serve other lines of the program in another loop or task. */
+  const uint64_t pair =
+      access->caller * MOST_SITES + site_number_of(earlier) + (hash_of(self->branch->site->caller) << 32);
+  if (table_find(&self->reported_pairs, pair) != NULL || filch_race_notice_late_thread_local(self, access)) return;
+  (void)add_key(&self->reported_pairs, pair);
 
   timeline *const own = self->timeline;
   const int saved_errno = errno;

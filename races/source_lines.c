@@ -3,13 +3,17 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <inttypes.h>
 #include <link.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+enum { MOST_FRAMES = 64, STATUS_OF_MISSING_COMMAND = 127 };
 
 __attribute__((format(printf, 1, 2))) static char *format(const char *pattern, ...) {
   va_list arguments;
@@ -32,13 +36,29 @@ static char *read_line(FILE *stream) {
   return line;
 }
 
+static bool is_system_header(const char *place) {
+  return strstr(place, "/include/c++/") != NULL || strstr(place, "/usr/include/") != NULL;
+}
+
+/* If filch's macros have made the function, the rest of its name from the program's part on. Otherwise null. */
+static const char *name_given_to_macro(const char *function) {
+  const char *const prefix = strstr(function, "filch_");
+  const char *const link = prefix != NULL ? strstr(prefix, "_of_") : NULL;
+  return link != NULL && prefix + strcspn(prefix, "(<") > link ? link + strlen("_of_") : NULL;
+}
+
+static const char *name_of(const char *function) {
+  const char *const given = name_given_to_macro(function);
+  if (given != NULL) return format("%.*s", (int)strcspn(given, "("), given);
+  return function[0] != '?' ? format("%s", function) : "";
+}
+
 /* Higher is more use to the reader. The functions of filch's macros have a line in the user's file, but the wrong one.
  */
 static int32_t usefulness(const char *function, const char *place) {
   if (place[0] == '?' || strstr(place, ":?") != NULL || strstr(place, ":0") != NULL) return 0;
   if (strstr(place, "/filch/detail/") != NULL) return 1;
-  const bool is_ours = strstr(function, "filch_") != NULL && strstr(function, "_of_") != NULL;
-  return is_ours || strstr(place, "/include/c++/") != NULL || strncmp(place, "/usr/", strlen("/usr/")) == 0 ? 2 : 3;
+  return name_given_to_macro(function) != NULL || is_system_header(place) ? 2 : 3;
 }
 
 /* Each address is followed by its frames, innermost first. The first address that has a line wins. */
@@ -55,7 +75,7 @@ static void read_frames(FILE *frames, source_line *line) {
     const int32_t rank = place != NULL ? usefulness(function, place) : -1;
     if (rank > best) {
       best = rank;
-      line->function = function[0] != '?' ? format("%s", function) : "";
+      line->function = name_of(function);
       if (rank > 0) line->place = format("%s", place);
     }
     free(place);
@@ -64,13 +84,19 @@ static void read_frames(FILE *frames, source_line *line) {
 
 /* clang gives no line to an instruction that it has moved out of a loop, so the next few may have to speak for it. */
 static char *command_for(int file, uintptr_t offset) {
-  char *command = format("addr2line -aCfi -e /proc/self/fd/%d", file);
+  char *command = format("2>/dev/null addr2line -aCfi -e /proc/self/fd/%d", file);
   for (uintptr_t distance = 0; distance <= 128; distance += 8) {
     char *const shorter = command;
     command = format("%s 0x%" PRIxPTR, shorter, offset + distance);
     free(shorter);
   }
   return command;
+}
+
+static void complain_once(void) {
+  static bool has_complained;
+  if (!has_complained) fputs("filch: reports need addr2line, from binutils, to name source lines\n", stderr);
+  has_complained = true;
 }
 
 static void look_up(uintptr_t instruction, source_line *line) {
@@ -89,8 +115,10 @@ static void look_up(uintptr_t instruction, source_line *line) {
   FILE *const frames = popen(command, "re"); /* NOLINT(cert-env33-c): only numbers vary in it. */
   if (frames != NULL) {
     read_frames(frames, line);
-    (void)pclose(frames);
+    const int status = pclose(frames);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_OF_MISSING_COMMAND) complain_once();
   }
+  line->is_in_system_header = is_system_header(line->place);
   free(command);
   fclose(file);
 }
@@ -103,4 +131,18 @@ const source_line *filch_race_source_of(uintptr_t instruction) {
     look_up(instruction, line);
   }
   return line;
+}
+
+const source_line *filch_race_source_of_running(uintptr_t instruction) {
+  const source_line *const innermost = filch_race_source_of(instruction);
+  if (!innermost->is_in_system_header) return innermost;
+  void *returns[MOST_FRAMES];
+  const int count = backtrace(returns, MOST_FRAMES);
+  int depth = 0;
+  while (depth < count && (uintptr_t)returns[depth] - 1 != instruction) depth++;
+  for (; depth < count; depth++) {
+    const source_line *const line = filch_race_source_of((uintptr_t)returns[depth] - 1);
+    if (!line->is_in_system_header) return line->function[0] != '\0' ? line : innermost;
+  }
+  return innermost;
 }

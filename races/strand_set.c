@@ -17,10 +17,11 @@ static bool are_equal(const strand_node *left, const strand_node *right) {
   return difference == 0;
 }
 
+static uint64_t full_slot(uint32_t height) { return height == 0 ? UINT64_MAX : (uintptr_t)FULL_SUBTREE; }
+
 static strand_node *make_node(const strand_node *content, uint32_t height) {
-  const uint64_t full = height == 0 ? UINT64_MAX : (uintptr_t)FULL_SUBTREE;
   uint64_t difference = 0;
-  for (size_t i = 0; i < FAN; i++) difference |= content->bits[i] ^ full;
+  for (size_t i = 0; i < FAN; i++) difference |= content->bits[i] ^ full_slot(height);
   if (difference == 0) return FULL_SUBTREE;
   strand_node *const node = allocate(sizeof *node);
   *node = *content;
@@ -117,6 +118,54 @@ static void prefer(strand_node *node, uint32_t height) {
 }
 
 void filch_race_set_prefer(const strand_set *set) { prefer(set->root, set->height); }
+
+/* Empties a node's slots on the other side of that one. */
+static void clear_beside(uint64_t *slots, size_t slot, set_side side) {
+  for (size_t i = 0; i < FAN; i++) {
+    if (side == FROM_CUT ? i < slot : i > slot) slots[i] = 0;
+  }
+}
+
+static void cut_block(uint64_t *bits, strand cut, set_side side) {
+  const uint64_t from_cut = UINT64_MAX << cut % 64;
+  clear_beside(bits, cut / 64 % FAN, side);
+  bits[cut / 64 % FAN] &= side == FROM_CUT ? from_cut : ~from_cut;
+}
+
+static strand_node *cut_node(const strand_node *node, uint32_t height, strand cut, set_side side) {
+  if (node == NULL) return NULL;
+  strand_node changed;
+  for (size_t i = 0; i < FAN; i++) changed.bits[i] = is_node(node) ? node->bits[i] : full_slot(height);
+  if (height == 0) {
+    cut_block(changed.bits, cut, side);
+  } else {
+    const size_t slot = (cut >> (BLOCK_BITS + (height - 1) * FAN_BITS)) % FAN;
+    clear_beside(changed.bits, slot, side);
+    changed.children[slot] = cut_node(changed.children[slot], height - 1, cut, side);
+  }
+  return make_node(&changed, height);
+}
+
+void filch_race_set_cut(strand_set *part, const strand_set *set, strand cut, set_side side) {
+  set_copy(part, set);
+  const uint64_t block = cut >> BLOCK_BITS;
+  if (block == set->block) {
+    cut_block(part->bits, cut, side);
+  } else if (side == BEFORE_CUT) {
+    for (size_t i = 0; i < FAN; i++) part->bits[i] = 0;
+  }
+  if (block != set->block && block >> set->height * FAN_BITS == 0) {
+    replace_root(part, cut_node(set->root, set->height, cut, side));
+  } else if (side == FROM_CUT) {
+    replace_root(part, NULL);
+  }
+}
+
+strand filch_race_set_last(const strand_set *set) {
+  strand last = ((set->block + 1) << BLOCK_BITS) - 1;
+  while (!block_has(set->bits, last)) last--;
+  return last;
+}
 
 uint64_t filch_race_set_rank(const strand_set *set, strand last) {
   uint64_t count = 0;

@@ -113,6 +113,15 @@ static inline void set_absorb(strand_set *set, const strand_set *other) {
 /* Has unions keep this set's subtrees in place of equal ones. */
 void filch_race_set_prefer(const strand_set *set);
 
+typedef enum set_side { BEFORE_CUT, FROM_CUT } set_side;
+
+/* Overwrites `part` with the members on one side of the cut, which must not lie after the block that is held by value.
+ */
+void filch_race_set_cut(strand_set *part, const strand_set *set, strand cut, set_side side);
+
+/* There must be a member in the block that is held by value. */
+strand filch_race_set_last(const strand_set *set);
+
 /* How many members are not after the strand. It takes linear time. */
 uint64_t filch_race_set_rank(const strand_set *set, strand last);
 

@@ -22,6 +22,7 @@ void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *block, size_t size);
 void *__libc_memalign(size_t alignment, size_t size);
+void *__libc_pvalloc(size_t size);
 void __libc_free(void *block);
 
 /* NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses) */

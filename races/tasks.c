@@ -38,7 +38,7 @@ void filch_detail_races_spawn(void *record, uintptr_t runner) {
   }
   run(task, record, NULL);
   filch_race_add_span(&self->spawns, (span){.start = task->start, .end = current_strand(self), .site = task->site});
-  filch_race_resume(self);
+  start_strand(self);
 }
 
 /* Any order of syncs takes linear time in all. */
@@ -71,7 +71,7 @@ void filch_detail_races_sync(void *record) {
     remove_span(&self->spawns, task->start);
   } else {
     run(task, head, &task->known);
-    filch_race_resume(self);
+    start_strand(self);
   }
   set_join(&self->branch->known, &task->known);
   set_drop(&task->known);

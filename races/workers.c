@@ -1,6 +1,9 @@
-/* A branch that asks who runs it is given the next of several virtual workers, and holds that one until it ends. As on
- * a real worker, it then comes after the branches that held the same one. Its neighbours have others, so a real race
- * with them is still found. The number is prime, so that regular patterns of indices rarely share a worker. */
+/* A branch that asks who runs it is given the next of several virtual workers, and holds that one until it ends. It
+ * does not race with other holders of the same one, and neither does the work inside them, which may have been lent
+ * their scratch. Its neighbours have others, so a real race with them is still found. The number is prime, so that
+ * regular patterns of indices rarely share a worker.
+ *
+ * Sharing a worker is not an order: if it were, one inner loop would order its caller after every earlier holder. */
 #include "races/workers.h"
 
 #include <filch/detail/races.h>
@@ -15,25 +18,58 @@ enum { REAL_WORKER = VIRTUAL_WORKERS, WORKER_KINDS };
 /* With fewer, to pass over those of outer branches would leave too few for the others. */
 enum { FEWEST_WORKERS_TO_SKIP = 8 };
 
+/* Of the branches that have held a worker. */
+typedef struct worker_history {
+  strand_set inside; /* Their strands, and those of the work that they waited for. */
+  strand_set before; /* What precedes those. */
+} worker_history;
+
 void filch_race_reset_workers(checker *self) {
   for (; self->used_workers != 0; self->used_workers &= self->used_workers - 1) {
-    set_clear(&self->worker_ends[__builtin_ctzll(self->used_workers)]);
+    worker_history *const history = &self->worker_histories[__builtin_ctzll(self->used_workers)];
+    set_clear(&history->inside);
+    set_clear(&history->before);
   }
   self->last_worker = 0;
   self->root.held_workers = self->timeline->has_asked_for_worker ? UINT64_C(1) << REAL_WORKER | 1 : 0;
 }
 
-void filch_race_acquire_workers(checker *self) {
-  for (uint64_t held = self->branch->held_workers & self->used_workers; held != 0; held &= held - 1) {
-    set_join(&self->branch->known, &self->worker_ends[__builtin_ctzll(held)]);
+int32_t filch_race_common_worker(checker *self, stamp earlier) {
+  if (self->used_workers == 0) return NO_WORKER;
+  const strand past = time_of(earlier) - self->origin;
+  /* What an outer branch has started since it lent its scratch may run anywhere. */
+  strand lent = UINT64_MAX;
+  for (const branch *each = self->branch; each != NULL && past < lent; each = each->outer) {
+    for (uint64_t held = each->held_workers & self->used_workers; held != 0; held &= held - 1) {
+      const int32_t worker = __builtin_ctzll(held);
+      if (!set_has(&self->worker_histories[worker].inside, past)) continue;
+      self->last_holder_time = time_of(earlier);
+      self->last_holder_seen = self->time;
+      return worker;
+    }
+    lent = each->loop != NULL ? each->loop->start : each->after_fork;
   }
+  return NO_WORKER;
+}
+
+void filch_race_acquire_worker(checker *self, int32_t worker) {
+  set_join(&self->branch->known, &self->worker_histories[worker].before);
+  set_join(&self->branch->known, &self->worker_histories[worker].inside);
 }
 
 void filch_race_release_workers(checker *self, const branch *holder) {
-  if (self->worker_ends == NULL) self->worker_ends = allocate_zeroed(WORKER_KINDS, sizeof(strand_set));
+  if (self->worker_histories == NULL) self->worker_histories = allocate_zeroed(WORKER_KINDS, sizeof(worker_history));
+  strand_set inside;
+  strand_set before;
+  filch_race_set_cut(&inside, &holder->known, holder->start, FROM_CUT);
+  filch_race_set_cut(&before, &holder->known, holder->start, BEFORE_CUT);
   for (uint64_t held = holder->held_workers; held != 0; held &= held - 1) {
-    set_join(&self->worker_ends[__builtin_ctzll(held)], &holder->known);
+    worker_history *const history = &self->worker_histories[__builtin_ctzll(held)];
+    set_join(&history->inside, &inside);
+    set_join(&history->before, &before);
   }
+  set_drop(&inside);
+  set_drop(&before);
   self->used_workers |= holder->held_workers;
   self->has_released = true;
   set_absorb(&self->released, &holder->known);
@@ -48,9 +84,7 @@ void filch_race_release_workers_of_outer_branches(checker *self) {
 static void hold(timeline *own, int32_t worker) {
   checker *const self = own->checker;
   if (self == NULL || self->branch == &self->root) own->has_asked_for_worker = true;
-  if (self == NULL || (self->branch->held_workers >> worker & 1) != 0) return;
-  self->branch->held_workers |= UINT64_C(1) << worker;
-  filch_race_acquire_workers(self);
+  if (self != NULL) self->branch->held_workers |= UINT64_C(1) << worker;
 }
 
 static int32_t next_worker(checker *self, uint32_t count) {

@@ -6,6 +6,8 @@
 #include <filch/filch.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -60,7 +62,7 @@ static void touch_neighbours(size_t index) {
 }
 
 static void use_thread_locals(size_t index) {
-  static _Thread_local size_t calls;
+  static _Thread_local volatile size_t calls;
   static _Thread_local char *buffer;
   errno = 0;
   calls += index;
@@ -165,17 +167,97 @@ static void count_in_tree(int depth) {
   filch_sync(count_in_tree, &task);
 }
 
+enum { ROW_LENGTH = 700 };
+static long (*rows)[ROW_LENGTH];
+
+static void fill_row(int index, long *row) { row[index]++; }
+FILCH_LOOP(fill_row, int, long *);
+
+/* The inner loop uses its caller's scratch, and has more strands than one block of a set. */
+static void lend_scratch(size_t index) { filch_for(fill_row, 0, ROW_LENGTH - (int)index, rows[filch_worker_index()]); }
+
+typedef struct spare {
+  struct spare *next;
+  long payload;
+} spare;
+
+static spare **spares;
+
+static void count_nothing(size_t index) { CHECK(index + filch_worker_index() < filch_worker_count()); }
+
+static void give_back(spare *block) {
+  block->next = spares[filch_worker_index()];
+  spares[filch_worker_index()] = block;
+}
+FILCH_VOID_TASK(give_back, spare *);
+
+/* A block passes to another worker's free list than the one that it came from. */
+static void recycle(size_t index) {
+  static spare fresh[COUNT];
+  spare **const list = &spares[filch_worker_index()];
+  spare *const block = *list != NULL ? *list : &fresh[index];
+  if (*list != NULL) *list = block->next;
+  if (index % 7 == 0) for_each(1, count_nothing); /* It shifts the turns of the workers. */
+  if (index % 5 == 0) block->payload++;
+  filch_task(give_back) task;
+  filch_spawn(give_back, &task, block);
+  filch_sync(give_back, &task);
+}
+
 static void use_scratch(void *unused) {
   (void)unused;
   by_index = calloc(filch_worker_count(), sizeof *by_index);
   by_slot = calloc(filch_slot_count(), sizeof *by_slot);
   for_each(COUNT, count_by_worker);
   count_in_tree(100);
+  rows = allocate(filch_worker_count(), sizeof *rows);
+  spares = allocate(filch_worker_count(), sizeof(spare *));
+  for_each(130, lend_scratch);
+  for_each(COUNT, recycle);
+  free(rows);
+  free(spares);
   long total = 0;
   for (size_t i = 0; i < filch_worker_count(); i++) total += by_index[i];
   CHECK(total == COUNT + 501);
   free(by_index);
   free(by_slot);
+}
+
+/* ---- Signals ---- */
+
+static volatile sig_atomic_t signal_count;
+static sigjmp_buf after_signal;
+
+static void count_signal(int number) { signal_count += number == SIGUSR1; }
+
+static void jump_out(int number, siginfo_t *info, void *context) {
+  (void)context;
+  siglongjmp(after_signal, info->si_signo == number ? 1 : 2);
+}
+
+static void raise_and_look(size_t index) {
+  if (index % 10 == 0) raise(SIGUSR1);
+  CHECK(signal_count == (int)index / 10 + 1);
+}
+
+static void handle_signals(void) {
+  CHECK(signal(SIGUSR1, count_signal) == SIG_DFL);
+  for_each(30, raise_and_look);
+  struct sigaction old;
+  CHECK(sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = jump_out, .sa_flags = SA_SIGINFO}, &old) == 0);
+  CHECK(old.sa_handler == count_signal);
+  filch_task(count_locked) task;
+  filch_spawn(count_locked, &task, NULL);
+  switch (sigsetjmp(after_signal, 1)) {
+    case 0:
+      raise(SIGUSR1);
+      abort();
+    case 1:
+      CHECK(filch_sync(count_locked, &task) == 0);
+      break;
+    default:
+      abort();
+  }
 }
 
 /* ---- Algorithms ---- */
@@ -354,6 +436,7 @@ int main(void) {
   for_each(COUNT, use_locks);
   for_each(COUNT, let_last_one_sum);
   spawn_under_lock();
+  handle_signals();
   use_scratch(NULL);
   for (size_t workers = 1; workers <= 3; workers++) {
     filch_runtime *runtime = NULL;

@@ -156,6 +156,35 @@ static void scratch(void) {
   free(tallies);
 }
 
+static void tally(int index, int *scratch) { scratch[filch_worker_index()] += index; }
+FILCH_LOOP(tally, int, int *);
+
+/* Each inner loop uses every worker, and has more strands than one block of a set. */
+static void meet_around_scratch(int index, int *scratch) {
+  tally(index, scratch);
+  if (index == 0) set(&shared);
+  filch_for(tally, 0, 5000, scratch);
+  if (index == 1) numbers[1] = get(&shared);
+}
+FILCH_LOOP(meet_around_scratch, int, int *);
+
+static void nested_scratch(void) {
+  int *const tallies = calloc(filch_worker_count(), sizeof *tallies);
+  filch_for(meet_around_scratch, 0, 3, tallies); /* @nested_scratch */
+  free(tallies);
+}
+
+static void scratch_and_lock(void) {
+  numbers[filch_slot() + 1]++;
+  spawn_under_lock();
+}
+
+static void draw(void *seed) { (void)rand_r(seed); } /* @rand_r */
+static void generator(void) { filch_join(draw, &shared, draw, &shared); /* @draws */ }
+
+static void format_text(void *to) { snprintf(to, 99, "%.1f %Lg %d %s", 0.5, 1.5L, 2, text); } /* @format */
+static void formatting(void) { filch_join(copy_text, "text", format_text, large); /* @formats */ }
+
 static void use_own_lock(int index) {
   static _Thread_local long calls;
   calls++;
@@ -281,6 +310,10 @@ int main(int argc, char **argv) {
                CASE(scan),
                CASE(sort),
                CASE(scratch),
+               CASE(nested_scratch),
+               CASE(scratch_and_lock),
+               CASE(generator),
+               CASE(formatting),
                CASE(wrong_lock),
                CASE(read_lock),
                CASE(outliving_task),
