@@ -69,7 +69,6 @@ filch_install_pc(filch-fiber "${flags}" ${fiber_library} ${libraries})
 
 if(TARGET filch-races)
   install(TARGETS filch-races EXPORT filch-targets)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/races/include/filch DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(FILES ${PROJECT_BINARY_DIR}/races/races.specs ${PROJECT_BINARY_DIR}/races/races.flags
           DESTINATION ${CMAKE_INSTALL_LIBDIR}/filch)
   get_target_property(races_flags filch-races FILCH_PC_CFLAGS)

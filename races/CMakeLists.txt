@@ -36,7 +36,6 @@ if(NOT PROJECT_IS_TOP_LEVEL AND NOT FILCH_INSTALL) # A project that embeds filch
   set_target_properties(filch-races PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 target_compile_options(filch-races PRIVATE -O3 -fno-semantic-interposition -fno-lto -U_FORTIFY_SOURCE)
-target_include_directories(filch-races INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(filch-races PUBLIC filch-fiber PRIVATE -pthread ${CMAKE_DL_LIBS} m)
 
 # One --wrap for each WRAP(). The libraries that follow may call a wrapper too, so each file is asked for by name.

@@ -5,7 +5,7 @@
 /* libstdc++'s compiled copy of std::string is not instrumented. With this value the program compiles its own, as it
  * does from C++20 on. */
 #ifdef __cplusplus
-#include <cstddef>
+#include <stdlib.h> /* libstdc++ has its own, which sets the default. */
 #ifdef _GLIBCXX_EXTERN_TEMPLATE
 #undef _GLIBCXX_EXTERN_TEMPLATE
 #define _GLIBCXX_EXTERN_TEMPLATE (-1) /* NOLINT(bugprone-reserved-identifier) */
