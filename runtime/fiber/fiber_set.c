@@ -155,6 +155,7 @@ static filch_status start(filch_pool *pool, filch_job job, void *argument, const
   status = take_fiber(set, may_wait, options->deadline != 0 ? options->deadline : FILCH_NO_DEADLINE, &fiber);
   if (status != FILCH_OK) return status;
   fiber->is_from_inside = filch_works_for(pool);
+  fiber->is_from_task = filch_is_in_task();
   fiber->starter_id = own_starter_id(set);
   status = filch_pool_admit(pool, job, argument, options, policy, fiber, future);
   if (status == FILCH_OK) return FILCH_OK;

@@ -28,7 +28,7 @@ typedef struct helper {
 /* Whether the code is amid parallel work. Unrelated fibers must leave its scratch memory alone, and one of them may be
  * its spawner, whose sync would keep the place for ever. */
 static bool is_amid_parallel_work(const filch_pool_worker *worker) {
-  return filch_self.is_stolen || filch_is_in_group_task() || filch_attached_member() != worker->member ||
+  return filch_is_in_task() || filch_attached_member() != worker->member ||
          filch_deque_size(&worker->member->deque) > 0;
 }
 
@@ -164,7 +164,9 @@ static bool hold_and_follow_chain(helper *self) {
   return true;
 }
 
+/* What a job has started is no child of its tasks. But its tasks are not told apart. */
 static bool is_own_child(const filch_fiber *fiber) {
+  if (filch_is_in_task() && !fiber->is_from_task) return false;
   for (const filch_runner *runner = filch_self.runner; runner != NULL; runner = runner->outer) {
     if (runner->pool == fiber->set->pool && runner->starter_id == fiber->starter_id) return fiber->starter_id != 0;
   }
@@ -174,7 +176,7 @@ static bool is_own_child(const filch_fiber *fiber) {
 /* For code that holds the carrier's thread. In a pool of several workers a plain job is never refused, since it is
  * only chance that has put it on a carrier. */
 static bool must_refuse(const filch_carrier *own, const filch_future *future) {
-  if (!own->borrower.is_hosted && !filch_self.is_stolen && !filch_is_in_group_task()) return false;
+  if (!own->borrower.is_hosted && !filch_is_in_task()) return false;
   filch_lock_acquire(&own->set->lock);
   const filch_fiber *const fiber = future->fiber;
   const bool is_refused =

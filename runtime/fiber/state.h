@@ -45,6 +45,7 @@ struct filch_fiber {
   filch_carrier *carrier;      /* Null until its job leaves the queue to run, and then fixed. */
   bool is_from_inside;         /* The pool's own code started it. Set before it is queued. */
   uint64_t starter_id;         /* That of the job which started it, or 0. Set likewise. */
+  bool is_from_task;           /* A group's task or stolen work started it. Set likewise. */
 
   _Atomic uint32_t state; /* See fiber.c. */
   _Atomic bool is_cancelled;

@@ -59,6 +59,9 @@ static inline bool filch_is_in_group_task(void) {
   return filch_self.group.group != NULL || filch_self.group.nesting != 0;
 }
 
+/* In a group's task, or in stolen work. */
+static inline bool filch_is_in_task(void) { return filch_self.is_stolen || filch_is_in_group_task(); }
+
 /* The fiber that a wait would suspend, or null. In a group's task a fiber blocks its thread instead, so that locks and
  * scratch memory survive the group's wait. It can still be interrupted there. */
 static inline filch_fiber *filch_suspendable_fiber(void) {

@@ -252,10 +252,11 @@ static int start_neighbour(void *argument) {
   return finish(start(own->pool, yield_and_sleep, NULL));
 }
 
-static int await_own_child_in_group(void *argument) {
+static int await_own_child_with_spawn(void *argument) {
   const neighbour *const own = argument;
-  CHECK(start_neighbour(argument) == 0 && put_one(own->gate) == 0);
-  return await_neighbour_in_group(argument);
+  CHECK(start_neighbour(argument) == 0 && filch_channel_try_put(own->gate, &(int){1}) == FILCH_OK);
+  CHECK(await_neighbour_in_group(argument) == FILCH_WOULD_DEADLOCK); /* The task did not start it. */
+  return await_neighbour_with_spawn(argument);
 }
 
 /* The neighbour needs a fiber that the waiter may not run. */
@@ -267,7 +268,7 @@ CASE(a_held_wait_for_a_fiber_of_its_thread_is_refused_unless_it_started_that_fib
     CHECK(finish(launch(own.pool, await_neighbour_in_group, &own)) == FILCH_WOULD_DEADLOCK);
     CHECK(finish(submit(own.pool, await_neighbour_with_spawn, &own)) == FILCH_WOULD_DEADLOCK);
     CHECK(finish(start(own.pool, put_one, own.gate)) == 0 && finish(own.future) == 0);
-    CHECK(finish(launch(own.pool, await_own_child_in_group, &own)) == 0 && finish(own.future) == 0);
+    CHECK(finish(launch(own.pool, await_own_child_with_spawn, &own)) == 0 && finish(own.future) == 0);
   }
   OK(filch_pool_destroy(own.pool));
   OK(filch_channel_destroy(own.gate));
