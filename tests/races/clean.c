@@ -62,10 +62,11 @@ static void touch_neighbours(size_t index) {
 }
 
 static void use_thread_locals(size_t index) {
-  static _Thread_local volatile size_t calls;
+  static _Thread_local size_t calls;
   static _Thread_local char *buffer;
   errno = 0;
   calls += index;
+  CHECK(calls >= index);
   if (buffer == NULL) buffer = calloc(1, 16);
   fill(buffer, 16);
 }
