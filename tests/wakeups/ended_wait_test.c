@@ -36,6 +36,7 @@ static void note_taker(void) {
 FILCH_VOID_TASK(note_taker);
 
 static void let_searcher_go_on(void) {
+  filch_self.member->runtime->workers[0]->last_victim = filch_self.member; /* So its next look is at this thread. */
   latch_open(&has_work);
   latch_wait(&has_left);
 }
@@ -58,7 +59,6 @@ static void offer_task(void *unused) {
   (void)unused;
   filch_task(note_taker) task;
   filch_spawn(note_taker, &task);
-  filch_self.member->runtime->workers[0]->last_victim = filch_self.member; /* So its next look is at this deque. */
   let_searcher_go_on();
   filch_sync(note_taker, &task);
 }
