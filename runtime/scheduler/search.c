@@ -130,6 +130,7 @@ static search_result search_as_idle_worker(filch_member *self, const filch_wait 
     if (wait->is_patient && is_crowded(runtime)) {
       filch_searcher_count(self);
       filch_cpu_yield();
+      now_ns = filch_clock_ns();
     }
     if (spin(self, wait, now_ns, spin_ns, work)) {
       result = FOUND_WORK;
