@@ -51,16 +51,18 @@ filch_detail_spawn_slowly(void *run) {
   filch_detail_finish_spawn(run);
 }
 
-/* This thread's cursor, addressed through an ordinary register in place of the %fs segment. Each spawn in a loop loads
- * the bottom that the last spawn stored, and through the segment such a loop can take twice as long on AMD's Zen 5.
- * The library has no such loops, and keeps the shorter form. */
-FILCH_DETAIL_INLINE filch_detail_cursor *filch_detail_cursor_for_spawn(void) {
+/* This thread's cursor. Each spawn in a loop loads the bottom that the last spawn stored, and through the %fs segment
+ * such a loop can take twice as long on AMD's Zen 5. So an ordinary register is used, unless the record is at a known
+ * place, and so in no such loop. The library has none either. */
+FILCH_DETAIL_INLINE filch_detail_cursor *filch_detail_cursor_for_spawn(const filch_detail_record *record) {
 #if FILCH_DETAIL_GCC_X86_64 && !defined(FILCH_DETAIL_LIBRARY)
+  if (__builtin_object_size(record, 2) != 0) return &filch_detail_cursor_v1;
   char *thread = FILCH_DETAIL_CONVERT(char *, __builtin_thread_pointer());
   const intptr_t offset = FILCH_DETAIL_CAST(intptr_t, &filch_detail_cursor_v1) - FILCH_DETAIL_CAST(intptr_t, thread);
   __asm__("" : "+r"(thread)); /* Keeps the compiler from turning the sum back into a segment address. */
   return FILCH_DETAIL_CONVERT(filch_detail_cursor *, FILCH_DETAIL_CONVERT(void *, thread + offset));
 #else
+  (void)record;
   return &filch_detail_cursor_v1;
 #endif
 }
@@ -84,7 +86,8 @@ FILCH_DETAIL_INLINE bool filch_detail_has_demand(void) { return true; }
 FILCH_DETAIL_INLINE void filch_detail_spawn(filch_detail_record *record, filch_detail_runner run) {
   /* No other thread can reach the record before the push. An atomic store would cost gcc an instruction in loops. */
   __builtin_memcpy(FILCH_DETAIL_CONVERT(void *, &record->run), &run, sizeof run);
-  if (FILCH_DETAIL_LIKELY(filch_detail_cursor_push(filch_detail_cursor_for_spawn(), record, &record->end))) return;
+  if (FILCH_DETAIL_LIKELY(filch_detail_cursor_push(filch_detail_cursor_for_spawn(record), record, &record->end)))
+    return;
   filch_detail_spawn_slowly(&record->run);
 }
 

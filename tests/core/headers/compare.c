@@ -21,6 +21,7 @@ int main(void) {
     }
   }
   /* Compared as volatile integers, so that the compiler cannot assume that the two point to different objects. */
-  const volatile uintptr_t for_spawn = (uintptr_t)filch_detail_cursor_for_spawn();
+  const filch_detail_record *const volatile anywhere = NULL;
+  const volatile uintptr_t for_spawn = (uintptr_t)filch_detail_cursor_for_spawn(anywhere);
   return for_spawn != (uintptr_t)&filch_detail_cursor_v1;
 }
