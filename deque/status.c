@@ -23,7 +23,7 @@ const char *filch_status_string(filch_status status) {
     case FILCH_TOO_MANY_CALLERS:
       return "the runtime already holds its limit of 1024 outside threads";
     case FILCH_IN_USE:
-      return "a thread is still inside the runtime, or a recording is already running";
+      return "the runtime or channel is still in use, or a recording or the pool's fibers have already begun";
     case FILCH_FORKED:
       return "the handle was inherited through fork, and its threads were not";
     case FILCH_FAILED:
