@@ -57,7 +57,11 @@ static int wait_in_group(void *argument) { return run_in_group(wait_as_group_tas
 static int wait_in_caller_run_job(void *argument) {
   const scene *const own = argument;
   OK(filch_pool_execute(own->pool, do_nothing, NULL));
-  return finish(submit(own->pool, wake_rival_and_await_fiber, argument));
+  filch_future *const job = submit(own->pool, wake_rival_and_await_fiber, argument);
+  /* The job has ended, but a wait without a deadline might still yield to the rival. */
+  const filch_status outcome = filch_future_wait_until(job, 0, NULL);
+  filch_future_release(job);
+  return (int)outcome;
 }
 
 static void wait_as_task(void *argument) {
