@@ -48,6 +48,15 @@ static inline int finish(filch_future *future) {
   return error;
 }
 
+static inline int run_in_group(filch_group_task task, void *argument) {
+  filch_group group;
+  filch_group_init(&group);
+  filch_group_spawn(&group, task, (void *)&argument, sizeof argument);
+  int error = 0;
+  (void)filch_group_wait(&group, &error);
+  return error;
+}
+
 static inline int do_nothing(void *unused) { return unused != NULL; }
 
 /* On a pool of one worker, this proves that every fiber started so far has suspended or ended. */

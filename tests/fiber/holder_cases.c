@@ -6,15 +6,6 @@
 #include "tests/support/stealing.h"
 #include "tests/support/threads.h"
 
-static int run_in_group(filch_group_task task, void *argument) {
-  filch_group group;
-  filch_group_init(&group);
-  filch_group_spawn(&group, task, (void *)&argument, sizeof argument);
-  int error = 0;
-  (void)filch_group_wait(&group, &error);
-  return error;
-}
-
 /* ---- A mutex across the wait ---- */
 
 typedef struct scene {

@@ -52,15 +52,6 @@ static int wait_in_every_way(void *args) {
   return finish(submit(own->other_pool, outlast_a_slice, NULL)) + finish(submit(own->pool, do_nothing, NULL));
 }
 
-static int run_in_group(filch_group_task task, void *argument) {
-  filch_group group;
-  filch_group_init(&group);
-  filch_group_spawn(&group, task, (void *)&argument, sizeof argument);
-  int error = 0;
-  (void)filch_group_wait(&group, &error);
-  return error;
-}
-
 static int await_group(void *argument) { return run_in_group(wait_in_every_way, argument); }
 
 static int call_beside_rival(void *argument) {
