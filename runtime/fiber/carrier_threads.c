@@ -41,7 +41,7 @@ filch_status filch_carrier_ensure_thread(filch_carrier *carrier) {
   const filch_member *const worker = carrier->borrower.preferred->member;
   const filch_thread_request request = {.placement = &runtime->placement,
                                         .seat = FILCH_NO_SEAT,
-                                        .number = runtime->worker_places + 1 + worker->worker_index,
+                                        .number = runtime->workers_made + 1 + worker->worker_index,
                                         .stack_size = FILCH_MIN_STACK_SIZE,
                                         .main = carrier_main,
                                         .argument = carrier,
@@ -59,21 +59,21 @@ filch_status filch_carrier_ensure_thread(filch_carrier *carrier) {
 
 filch_carrier *filch_carrier_add(filch_fiber_set *set, filch_pool_worker *preferred, uint32_t tier) {
   filch_carrier *const carrier = aligned_alloc(alignof(filch_carrier), sizeof *carrier);
-  uint64_t *const claims = calloc(filch_claim_words(set->pool->runtime->worker_places), sizeof *claims);
+  uint64_t *const claims = calloc(filch_claim_words(set->pool->runtime->workers_made), sizeof *claims);
   if (carrier == NULL || claims == NULL) {
     free(carrier);
     free(claims);
     return NULL;
   }
   *carrier = (filch_carrier){.borrower = {.preferred = preferred, .claims = claims}, .set = set, .tier = tier};
-  carrier->borrower.is_hosted = set->pool->runtime->worker_places == 1;
+  carrier->borrower.is_hosted = set->pool->runtime->workers_made == 1;
   filch_carrier_init_inbox(carrier);
   filch_list_append(&set->all_carriers, &carrier->link);
   return carrier;
 }
 
 static bool add_one_for_each_place(filch_fiber_set *set) {
-  const uint32_t count = set->pool->runtime->worker_places;
+  const uint32_t count = set->pool->runtime->workers_made;
   set->carriers = calloc(count, sizeof(filch_carrier *));
   for (uint32_t i = 0; set->carriers != NULL && i < count; i++) {
     set->carriers[i] = filch_carrier_add(set, &set->pool->places.workers[i], 0);

@@ -4,7 +4,7 @@
 
 #include "runtime/scheduler/state.h"
 
-/* Gives the calling thread the lowest free place. Its root scope takes on what the thread's work inherits. */
+/* Gives the calling thread the first free member. Its root scope takes on what the thread's work inherits. */
 filch_status filch_caller_admit(filch_runtime *runtime, filch_member **caller);
 
 /* The last touch of the runtime, which may then be destroyed. */

@@ -109,18 +109,18 @@ static void provide_workers(void) {
 filch_member *filch_join_default_runtime(void) {
   const int saved_errno = errno;
   const bool was_working = filch_pause_work();
-  filch_member *place = NULL;
+  filch_member *caller = NULL;
   if (!is_thread_ending && filch_watch_process()) {
     filch_exit_watch();
     filch_lock_acquire(&default_lock);
     provide_workers();
-    if (default_runtime != NULL && filch_process_watch_thread()) (void)filch_caller_admit(default_runtime, &place);
+    if (default_runtime != NULL && filch_process_watch_thread()) (void)filch_caller_admit(default_runtime, &caller);
     filch_lock_release(&default_lock);
   }
-  if (place != NULL) filch_self_switch(place, filch_self.serial_depth);
+  if (caller != NULL) filch_self_switch(caller, filch_self.serial_depth);
   filch_resume_work(was_working);
   errno = saved_errno;
-  return place;
+  return caller;
 }
 
 const filch_runtime *filch_current_runtime(void) {

@@ -5,7 +5,7 @@
 #include "runtime/scheduler/self.h"
 #include "runtime/scheduler/stand_in.h"
 
-/* Returns the thread's place in the default runtime, which it keeps until it exits; or null if none can be had. */
+/* Returns the thread's member of the default runtime, which it keeps until it exits; or null if none can be had. */
 filch_member *filch_join_default_runtime(void);
 
 /* For a thread that is ending, since nothing would make it leave again. */
@@ -27,7 +27,7 @@ static inline filch_member *filch_member_with_thieves(void) {
   return self != NULL && self->deque.mode != FILCH_DEQUE_SOLO ? self : NULL;
 }
 
-/* The thread's own runtime, or else the default one, even if that has no place for it. Null if it could not start. */
+/* The thread's own runtime, or else the default one, even if that has no room for it. Null if it could not start. */
 const filch_runtime *filch_current_runtime(void);
 
 /* Comes before any runtime is made, so that a fork is noticed. False if there was no memory for that. */

@@ -24,7 +24,7 @@ bool filch_detail_is_worker(void) { return identity() != NULL && !identity()->is
 
 size_t filch_slot_count(void) {
   const filch_runtime *const runtime = own_runtime();
-  return (runtime != NULL ? (size_t)runtime->worker_places : 0) + FILCH_MAX_CALLERS;
+  return (runtime != NULL ? (size_t)runtime->workers_made : 0) + FILCH_MAX_CALLERS;
 }
 
 size_t filch_slot(void) {

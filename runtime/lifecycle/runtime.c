@@ -31,14 +31,14 @@ static filch_status make_workers(filch_runtime *runtime, bool has_caller) {
     filch_member *const worker = filch_member_create(runtime, index);
     if (worker == NULL) return FILCH_NO_MEMORY;
     worker->worker_index = index;
-    runtime->workers[runtime->worker_places++] = worker;
+    runtime->workers[runtime->workers_made++] = worker;
   }
   filch_seat_workers(runtime);
   return FILCH_OK;
 }
 
 static filch_deque_mode choose_deque_mode(filch_runtime *runtime, bool is_fenced) {
-  if (runtime->worker_places == 0) return FILCH_DEQUE_SOLO;
+  if (runtime->workers_made == 0) return FILCH_DEQUE_SOLO;
   /* ThreadSanitizer is told of a spawn on the slow path, which a fenced deque always takes. */
   if (is_fenced || FILCH_TSAN_IS_WATCHING) return FILCH_DEQUE_FENCED;
   runtime->awaits_heavy_fence = !filch_heavy_fence_enables_quickly();
@@ -187,15 +187,15 @@ filch_status filch_runtime_run(filch_runtime *runtime, filch_function function, 
     filch_call_user(function, context);
     return FILCH_OK;
   }
-  filch_member *place = NULL;
-  const filch_status status = filch_caller_admit(runtime, &place);
+  filch_member *caller = NULL;
+  const filch_status status = filch_caller_admit(runtime, &caller);
   if (status != FILCH_OK) return status;
   filch_member *const outer_member = filch_self.member;
-  filch_self_switch(place, filch_self.serial_depth);
+  filch_self_switch(caller, filch_self.serial_depth);
   filch_call_user(function, context);
   if (filch_fork_generation() == generation) { /* In a child, both runtimes are gone. */
     filch_self_switch(outer_member, filch_self.serial_depth);
-    filch_caller_dismiss(place);
+    filch_caller_dismiss(caller);
   }
   return FILCH_OK;
 }

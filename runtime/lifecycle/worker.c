@@ -81,7 +81,7 @@ static void start_children(const filch_member *parent) {
   filch_runtime *const runtime = parent->runtime;
   if (parent->worker_index < runtime->started_at_once) return;
   const uint32_t first = 2 * parent->worker_index - runtime->started_at_once;
-  for (uint32_t i = first; i < first + 2 && i < runtime->worker_places; i++) {
+  for (uint32_t i = first; i < first + 2 && i < runtime->workers_made; i++) {
     filch_member *const child = runtime->workers[i];
     /* Without this child, the runtime only has less parallelism. */
     if (is_stopping(runtime) || filch_worker_start(child, NULL) != FILCH_OK) start_children(child);
@@ -169,7 +169,7 @@ static bool await_end(filch_member *worker, int64_t patience_end_ns) {
 bool filch_workers_join(filch_runtime *runtime, bool leaves_busy_ones) {
   const int64_t patience_end_ns = filch_clock_ns() + PATIENCE_NS;
   bool has_joined_all = true;
-  for (uint32_t i = 0; i < runtime->worker_places; i++) {
+  for (uint32_t i = 0; i < runtime->workers_made; i++) {
     if (await_end(runtime->workers[i], patience_end_ns) || !leaves_busy_ones) {
       filch_thread *const thread = exchange_thread(runtime->workers[i], NULL);
       if (thread != NULL) filch_thread_join(thread);
@@ -181,7 +181,7 @@ bool filch_workers_join(filch_runtime *runtime, bool leaves_busy_ones) {
 }
 
 void filch_workers_dismiss(filch_runtime *runtime) {
-  for (uint32_t i = 0; i < runtime->worker_places; i++) {
+  for (uint32_t i = 0; i < runtime->workers_made; i++) {
     filch_member *const worker = runtime->workers[i];
     /* Pairs with read_count. */
     atomic_store_explicit(&worker->threads_dismissed, read_count(&worker->threads_started), memory_order_seq_cst);
@@ -194,7 +194,7 @@ void filch_workers_leave_held_cores(filch_runtime *runtime) {
   if (!runtime->placement.is_pinned) return;
   filch_wake_all_workers(runtime);
   const int64_t patience_end_ns = filch_clock_ns() + PATIENCE_NS;
-  for (uint32_t i = 0; i < runtime->worker_places; i++) {
+  for (uint32_t i = 0; i < runtime->workers_made; i++) {
     filch_member *const worker = runtime->workers[i];
     while (is_searching(worker) && filch_clock_ns() < patience_end_ns) filch_cpu_nap();
     if (is_searching(worker)) pull_over(worker);

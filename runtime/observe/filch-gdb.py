@@ -253,7 +253,7 @@ def print_workers() -> None:
         gdb.write("No thread is in a runtime.\n")
     for address, runtime in runtimes.items():
         gdb.write(f"Runtime {address:#x}, workers: {int(runtime['worker_count'])}\n")
-        for array, count in ("callers", "caller_places"), ("workers", "worker_places"):
+        for array, count in ("callers", "callers_made"), ("workers", "workers_made"):
             for index in range(int(runtime[count])):
                 member = runtime[array][index]
                 print_member(member, threads.get(int(member)))

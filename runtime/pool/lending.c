@@ -4,7 +4,7 @@
 #include "runtime/scheduler/sleep.h"
 
 static bool are_all_lent(const filch_pool *pool) {
-  return atomic_load_explicit(&pool->places.lent_count, memory_order_relaxed) == pool->runtime->worker_places;
+  return atomic_load_explicit(&pool->places.lent_count, memory_order_relaxed) == pool->runtime->workers_made;
 }
 
 bool filch_place_is_open(const filch_pool_worker *place) {
@@ -19,7 +19,7 @@ static bool is_on_offer(const filch_pool_worker *place) {
 }
 
 static filch_pool_worker *first_claimed(const filch_pool *pool, const filch_borrower *borrower) {
-  for (size_t word = 0; word < filch_claim_words(pool->runtime->worker_places); word++) {
+  for (size_t word = 0; word < filch_claim_words(pool->runtime->workers_made); word++) {
     for (uint64_t bits = borrower->claims[word]; bits != 0; bits &= bits - 1) {
       filch_pool_worker *const place = &pool->places.workers[64 * word + (size_t)__builtin_ctzll(bits)];
       if (is_on_offer(place)) return place;

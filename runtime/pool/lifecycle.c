@@ -39,7 +39,7 @@ static filch_status complete_config(filch_pool_config *config) {
 }
 
 static bool may_grow(const filch_pool *pool) {
-  return atomic_load_explicit(&pool->places.thread_count, memory_order_relaxed) < pool->runtime->worker_places;
+  return atomic_load_explicit(&pool->places.thread_count, memory_order_relaxed) < pool->runtime->workers_made;
 }
 
 filch_status filch_pool_create_sized(const filch_pool_config *config, size_t config_size, filch_pool **pool) {

@@ -52,7 +52,7 @@ filch_status filch_pool_map(filch_pool *pool, filch_job job, void *items, size_t
       job != NULL && (items != NULL || count == 0) ? filch_pool_check(pool) : FILCH_NULL_ARGUMENT;
   if (status != FILCH_OK || count == 0) return status;
   const size_t capacity = pool->config.queue_capacity;
-  const size_t width = (capacity < MOST_QUEUED ? capacity : MOST_QUEUED) + pool->runtime->worker_places;
+  const size_t width = (capacity < MOST_QUEUED ? capacity : MOST_QUEUED) + pool->runtime->workers_made;
   mapping self = {.width = width < count ? width : count, .receive = receive, .context = context};
   self.window = calloc(self.width, sizeof(filch_future *));
   if (self.window == NULL) return FILCH_NO_MEMORY;

@@ -99,7 +99,7 @@ static bool runs_stolen_task(const filch_member *worker) {
 }
 
 bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless) {
-  for (uint32_t i = 0; i < pool->runtime->worker_places; i++) {
+  for (uint32_t i = 0; i < pool->runtime->workers_made; i++) {
     const filch_pool_worker *const worker = &pool->places.workers[i];
     /* Each load pairs with a store that follows the taking of work, so the caller then sees that it has been taken. */
     const bool is_busy = atomic_load_explicit(&worker->runs_job, memory_order_acquire) ||

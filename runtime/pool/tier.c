@@ -19,11 +19,11 @@ static uint32_t tier_of_stolen_work(const filch_pool *pool) {
   if (!victim->is_stand_in) {
     return atomic_load_explicit(&pool->places.workers[victim->worker_index].job_tier, memory_order_relaxed);
   }
-  return atomic_load_explicit(&victim->stand_in.tier, memory_order_relaxed) % (pool->runtime->worker_places + 1) + 1;
+  return atomic_load_explicit(&victim->stand_in.tier, memory_order_relaxed) % (pool->runtime->workers_made + 1) + 1;
 }
 
 uint32_t filch_tier_of_new_job(const filch_pool *pool) {
-  uint32_t tier = filch_self.is_stolen && pool->runtime->worker_places > 1 ? tier_of_stolen_work(pool) : 0;
+  uint32_t tier = filch_self.is_stolen && pool->runtime->workers_made > 1 ? tier_of_stolen_work(pool) : 0;
   for (const filch_runner *runner = filch_self.runner; tier == 0 && runner != NULL; runner = runner->outer) {
     if (runner->pool == pool) tier = filch_tier_of(&runner->entry);
   }

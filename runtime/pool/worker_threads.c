@@ -131,7 +131,7 @@ filch_hand_over filch_place_hand_over(filch_pool_worker *self, filch_borrower *b
 
 static filch_status start_first_threads(filch_pool *pool) {
   filch_places *const places = &pool->places;
-  const uint32_t count = pool->runtime->worker_places;
+  const uint32_t count = pool->runtime->workers_made;
   if (!filch_queue_init(&pool->queue, count)) return FILCH_NO_MEMORY;
   places->workers = aligned_alloc(alignof(filch_pool_worker), count * sizeof *places->workers);
   if (places->workers == NULL) return FILCH_NO_MEMORY;

@@ -35,10 +35,10 @@ void filch_member_destroy(filch_member *member) {
 
 bool filch_visit_callers(const filch_runtime *runtime, uint32_t random,
                          bool (*visit)(filch_member *caller, void *context), void *context) {
-  const uint32_t places = filch_caller_places(runtime);
-  if (places == 0) return filch_visit_stand_ins(runtime, visit, context); /* Only a runtime without callers has any. */
-  const uint32_t words = (places + 63) / 64;
-  const uint32_t first = random % places;
+  const uint32_t made = filch_callers_made(runtime);
+  if (made == 0) return filch_visit_stand_ins(runtime, visit, context); /* Only a runtime without callers has any. */
+  const uint32_t words = (made + 63) / 64;
+  const uint32_t first = random % made;
   const uint64_t from_first = ~UINT64_C(0) << first % 64;
   /* The first word comes twice: its bits from `first` on at the start, and the others at the end. */
   for (uint32_t step = 0; step <= words; step++) {
@@ -61,7 +61,7 @@ static void flip_occupied(filch_runtime *runtime, uint32_t seat) {
 }
 
 static bool has_callers_seat(const filch_runtime *runtime) {
-  return runtime->worker_places < runtime->placement.workers;
+  return runtime->workers_made < runtime->placement.workers;
 }
 
 static void seat_worker(filch_runtime *runtime, filch_member *worker, uint32_t seat) {
@@ -78,7 +78,7 @@ void filch_seat_workers(filch_runtime *runtime) {
   uint32_t vacant = FILCH_NO_SEAT;
   if (has_callers_seat(runtime)) vacant = own_seat != FILCH_NO_SEAT ? own_seat : 0;
   atomic_store_explicit(&runtime->vacant_seat, vacant, memory_order_relaxed);
-  for (uint32_t i = 0; i < runtime->worker_places; i++) {
+  for (uint32_t i = 0; i < runtime->workers_made; i++) {
     seat_worker(runtime, runtime->workers[i], i < vacant ? i : i + 1);
   }
   /* Here workers change seats, and do not come and go. */

@@ -62,7 +62,7 @@ static outlook look_at_everyone(const filch_member *self, const filch_wait *wait
   last_look look = {.self = self, .wait = wait, .best = QUIET};
   if (filch_broadcast_has_unclaimed(runtime->broadcast, wait)) return HAS_WORK;
   (void)filch_visit_callers(runtime, 0, look_at, &look);
-  for (uint32_t i = 0; i < runtime->worker_places && look.best != HAS_WORK; i++) {
+  for (uint32_t i = 0; i < runtime->workers_made && look.best != HAS_WORK; i++) {
     (void)look_at(runtime->workers[i], &look);
   }
   return look.best;
@@ -132,12 +132,12 @@ void filch_worker_wake(filch_member *worker) {
 }
 
 void filch_wake_all_workers(filch_runtime *runtime) {
-  for (uint32_t i = 0; i < runtime->worker_places; i++) filch_worker_wake(runtime->workers[i]);
+  for (uint32_t i = 0; i < runtime->workers_made; i++) filch_worker_wake(runtime->workers[i]);
 }
 
 /* The lowest first, so that light work keeps to the same few workers. False if none is parked. */
 static bool wake_one_worker(filch_runtime *runtime) {
-  for (uint32_t word = 0; word * 64 < runtime->worker_places; word++) {
+  for (uint32_t word = 0; word * 64 < runtime->workers_made; word++) {
     uint64_t bits = atomic_load_explicit(&runtime->parked[word], memory_order_seq_cst);
     for (; bits != 0; bits &= bits - 1) {
       const uint32_t position = word * 64 + (uint32_t)__builtin_ctzll(bits);

@@ -14,7 +14,7 @@ static filch_member *follow(_Atomic(filch_member *) const *link) {
 
 void filch_stand_in_list(filch_member *stand_in) {
   filch_stand_in_state *const own = &stand_in->stand_in;
-  if (own->is_listed || stand_in->runtime->worker_places == 1) return;
+  if (own->is_listed || stand_in->runtime->workers_made == 1) return;
   own->is_listed = true;
   filch_stand_ins *const all = &stand_in->runtime->stand_ins;
   filch_lock_acquire(&all->lock);

@@ -93,7 +93,7 @@ struct filch_runtime {
   /* Constant once it has started. */
   filch_placement placement;
   filch_member **workers;
-  uint32_t worker_places;   /* The length of `workers`. */
+  uint32_t workers_made;    /* The length of `workers`. */
   uint32_t worker_count;    /* As users count: the caller too, and no worker that it failed to start. */
   uint32_t started_at_once; /* The other workers are started by workers. */
   struct filch_broadcast *broadcast;
@@ -110,7 +110,7 @@ struct filch_runtime {
   _Atomic uint32_t starts_to_come;             /* Of the workers that other workers start. */
   _Atomic(filch_member *) *seated; /* The worker on each seat, and null on the vacant one. Written under the lock, */
   _Atomic uint32_t vacant_seat;    /* like this seat, on which all callers count as sitting, */
-  _Atomic uint32_t caller_places;  /* and the number of `callers` that have been made. */
+  _Atomic uint32_t callers_made;   /* and the number of `callers` that have been made. */
   _Atomic uint64_t occupied_seats[FILCH_MAX_WORKERS / 64]; /* A bit for each seat that is worth a thief's look. */
 
   /* Written as threads sleep and wake. Each notification reads these. */
@@ -127,7 +127,7 @@ struct filch_runtime {
   alignas(FILCH_CACHE_LINE) filch_stand_ins stand_ins;
 
   alignas(FILCH_CACHE_LINE) _Atomic uint64_t callers_inside[FILCH_MAX_CALLERS / 64]; /* A bit for each of `callers`. */
-  filch_member *callers[FILCH_MAX_CALLERS]; /* Each is written once, before `caller_places` covers it. */
+  filch_member *callers[FILCH_MAX_CALLERS]; /* Each is written once, before `callers_made` covers it. */
 };
 
 static inline void filch_count_event(filch_member *self, filch_event event) {
