@@ -5,6 +5,30 @@
 #include "runtime/pool/future.h"
 #include "runtime/pool/workers.h"
 
+/* ---- Closed carriers ---- */
+
+static uint32_t count_of(const _Atomic uint32_t *count) { return atomic_load_explicit(count, memory_order_relaxed); }
+
+void filch_carrier_close(filch_carrier *self) {
+  const uint32_t closers = count_of(&self->closers);
+  atomic_store_explicit(&self->closers, closers + 1, memory_order_relaxed);
+  if (closers == 0) atomic_fetch_add_explicit(&self->set->closed_count, 1, memory_order_relaxed);
+}
+
+void filch_carrier_reopen(filch_carrier *self) {
+  const uint32_t closers = count_of(&self->closers) - 1;
+  atomic_store_explicit(&self->closers, closers, memory_order_relaxed);
+  if (closers == 0) atomic_fetch_sub_explicit(&self->set->closed_count, 1, memory_order_relaxed);
+}
+
+/* A hosted carrier is the only one. */
+static bool is_open(const filch_carrier *carrier) {
+  return count_of(&carrier->closers) == 0 || carrier->borrower.is_hosted ||
+         count_of(&carrier->set->closed_count) > carrier->set->pool->runtime->workers_made;
+}
+
+/* ---- Choosing a carrier ---- */
+
 /* Gives the fiber to this carrier; or to the first, if this one is null or its thread cannot be started. */
 static void assign(filch_fiber *fiber, filch_carrier *carrier) {
   filch_fiber_set *const set = fiber->set;
@@ -18,18 +42,18 @@ static void assign(filch_fiber *fiber, filch_carrier *carrier) {
   fiber->carrier = carrier;
 }
 
-/* Looks at one other carrier a call. Returns it if it is idle, has fewer fibers and can have a place; or else
+/* Looks at one other carrier a call. Returns it if it is idle and open, has fewer fibers and can have a place; or else
  * null. Without this, whoever is awake would get all the fibers that come singly. */
 static filch_carrier *less_loaded(const filch_carrier *own, uint32_t *cursor) {
   const filch_fiber_set *const set = own->set;
   filch_carrier *const other = set->carriers[(*cursor)++ % filch_queue_consumer_count(&set->pool->queue)];
   if (filch_carrier_fiber_count(other) >= filch_carrier_fiber_count(own) || !filch_carrier_is_idle(other)) return NULL;
-  return filch_places_has_idle(set->pool, false) ? other : NULL;
+  return is_open(other) && filch_places_has_idle(set->pool, false) ? other : NULL;
 }
 
 static bool is_available(const filch_carrier *carrier, const filch_pool_worker *worker) {
   const filch_pool_worker *const place = filch_borrowed_place(&carrier->borrower);
-  return place == NULL || place == worker;
+  return (place == NULL || place == worker) && is_open(carrier);
 }
 
 /* Under the set's lock. The tier's available carrier that has the fewest fibers. Null if there is none, or if that one
@@ -48,9 +72,10 @@ static filch_carrier *least_loaded_of_tier(const filch_fiber_set *set, const fil
   return tier == 0 || count >= filch_queue_consumer_count(&set->pool->queue) ? best : NULL;
 }
 
-/* A carrier of the fiber's tier that cannot be holding its thread for the caller's sake: it has no place, or has one
- * that the caller has lent. In tier 0 there usually is one, as the caller's worker has a place. But holders that lend a
- * place on share it, and the caller may be no worker. So this adds a carrier if it must, and returns null if it cannot.
+/* An open carrier of the fiber's tier that cannot be holding its thread for the caller's sake: it has no place, or has
+ * one that the caller has lent. In tier 0 there usually is one, as the caller's worker has a place. But holders that
+ * lend a place on share it, and the caller may be no worker. So this adds a carrier if it must, and returns null if it
+ * cannot.
  */
 static filch_carrier *available_carrier(const filch_fiber *fiber, const filch_pool_worker *worker) {
   filch_fiber_set *const set = fiber->set;
@@ -65,6 +90,8 @@ static filch_carrier *available_carrier(const filch_fiber *fiber, const filch_po
   filch_lock_release(&set->lock);
   return carrier;
 }
+
+/* ---- Taking a job from the queue ---- */
 
 /* Under the head lock. The fiber's runner takes the job over. */
 static void take_over(filch_fiber *fiber, filch_runner *runner) {
@@ -107,7 +134,7 @@ filch_fiber *filch_assign_from_queue(filch_carrier *self, filch_fiber_filter acc
   if (fiber != NULL) take_over(fiber, &runner);
   filch_pool_end_look(pool);
   if (fiber == NULL) return NULL;
-  const bool is_usual = self->tier == 0 && filch_tier_of(&fiber->runner.entry) == 0;
+  const bool is_usual = self->tier == 0 && filch_tier_of(&fiber->runner.entry) == 0 && is_open(self);
   filch_carrier *const other =
       is_usual ? less_loaded(self, &self->next_compared) : available_carrier(fiber, self->place);
   if (other == self || (is_usual && other == NULL)) {

@@ -1,4 +1,9 @@
-/* Giving a fiber its carrier, when its job leaves the queue. */
+/* Giving a fiber its carrier, when its job leaves the queue.
+ *
+ * A fiber that suspends amid parallel work will soon hold its thread in a sync, whose tasks may need any fiber that
+ * begins meanwhile. So it *closes* its carrier to new fibers until it resumes. So does an *incidental* suspension, in a
+ * submit or for fairness, which the program cannot plan for. To bound the number of threads, carriers count as open
+ * while more of them are closed than the pool has places. */
 #ifndef FILCH_FIBER_ASSIGNMENT_H
 #define FILCH_FIBER_ASSIGNMENT_H
 
@@ -14,5 +19,9 @@ void filch_assign_out_of_turn(filch_fiber *fiber, filch_runner *runner, filch_ca
 /* For a carrier that holds a place. Takes the job at the head of the queue, as filch_queue_pop_fiber() does. Returns
  * the fiber if this carrier is to run it. */
 filch_fiber *filch_assign_from_queue(filch_carrier *self, filch_fiber_filter accepts);
+
+/* On the carrier's thread. They nest. */
+void filch_carrier_close(filch_carrier *self);
+void filch_carrier_reopen(filch_carrier *self);
 
 #endif

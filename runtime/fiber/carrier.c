@@ -178,7 +178,7 @@ filch_fiber *filch_carrier_take_any(filch_carrier *self) {
 }
 
 filch_fiber *filch_carrier_take_successor(filch_carrier *self) {
-  if (filch_place_loans(self->place) > 0 || is_called_for(self)) return NULL;
+  if (filch_place_loans(self->place) > 0 || filch_carrier_holder(self) != NULL || is_called_for(self)) return NULL;
   collect(self);
   filch_fiber *const next = first_ready(self);
   if (next == NULL || !next->has_begun) return NULL;

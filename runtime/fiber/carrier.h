@@ -38,10 +38,16 @@ static inline filch_carrier *filch_published_carrier(const filch_fiber *fiber) {
 }
 
 static inline filch_fiber *filch_carrier_holder(const filch_carrier *carrier) {
-  return atomic_load_explicit(&carrier->holder, memory_order_seq_cst); /* Pairs with the start of a hold. */
+  return atomic_load_explicit(&carrier->holder, memory_order_seq_cst); /* Pairs with setting it. */
 }
 
 /* ---- On the carrier's thread ---- */
+
+/* Under the set's lock. A new holder then looks at the inbox: it sees a fiber there, or whoever posts one unparks it.
+ */
+static inline void filch_carrier_set_holder(filch_carrier *self, filch_fiber *holder) {
+  atomic_store_explicit(&self->holder, holder, memory_order_seq_cst);
+}
 
 /* False if it has a fiber to run. Otherwise whoever posts the next one will request a place. */
 bool filch_carrier_try_to_idle(filch_carrier *self);

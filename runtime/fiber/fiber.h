@@ -3,17 +3,21 @@
 #define FILCH_FIBER_FIBER_H
 
 #include "runtime/fiber/state.h"
+#include "runtime/scheduler/search.h"
 
 /* On its carrier's own stack. Runs the fiber and its successors, until one of them switches back. Returns that one if
  * it has ended, and otherwise null. */
 filch_fiber *filch_fiber_resume(filch_fiber *fiber);
 
 /* Suspends the running fiber, or blocks its thread in a group's task. Returns after an unpark, at the deadline, or for
- * no reason. */
-void filch_fiber_park(filch_fiber *self, filch_deadline deadline);
+ * no reason. An incidental suspension closes the carrier: see assignment.h. */
+void filch_fiber_park(filch_fiber *self, filch_deadline deadline, bool is_incidental);
 
 /* The same without a deadline, but it always blocks the thread. */
 void filch_fiber_park_blocking(filch_fiber *self);
+
+/* filch_joiner_sleep() for a fiber's sync, which an unpark ends too. Returns whether there was one. */
+bool filch_fiber_park_joining(filch_fiber *self, const filch_wait *wait, bool may_help, bool *owes_notification);
 
 /* On the holder's stack. Runs a fiber of the same carrier, which has been taken from among the ready ones, until that
  * suspends or ends. */

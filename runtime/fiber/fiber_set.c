@@ -10,6 +10,7 @@
 #include "runtime/fiber/future_waits.h"
 #include "runtime/fiber/helping.h"
 #include "runtime/fiber/hosting.h"
+#include "runtime/fiber/syncs.h"
 #include "runtime/lifecycle/runtime.h"
 #include "runtime/lifecycle/sized.h"
 #include "runtime/pool/admission.h"
@@ -81,6 +82,7 @@ static filch_status install_set(filch_pool *pool, const filch_fiber_config *conf
   if (status == FILCH_OK) status = filch_carriers_start(set);
   if (status == FILCH_OK) {
     atomic_store_explicit(&filch_installed_fiber_hooks, &hooks, memory_order_relaxed);
+    atomic_store_explicit(&pool->runtime->stand_ins.sleep, filch_sync_sleep, memory_order_relaxed);
     filch_fiber_set *none = NULL;
     FILCH_TSAN_RELEASE(set);
     /* Pairs with filch_fiber_set_of(). */
@@ -131,17 +133,6 @@ static filch_full_policy policy_of(const filch_pool *pool, const filch_job_optio
   return options->never_wait ? FILCH_FULL_REJECT : FILCH_FULL_BLOCK;
 }
 
-/* Of the pool's innermost job that the running code is inside, or 0. */
-static uint64_t own_starter_id(filch_fiber_set *set) {
-  filch_runner *runner = filch_self.runner;
-  while (runner != NULL && runner->pool != set->pool) runner = runner->outer;
-  if (runner == NULL) return 0;
-  if (runner->starter_id == 0) {
-    runner->starter_id = atomic_fetch_add_explicit(&set->starter_count, 1, memory_order_relaxed) + 1;
-  }
-  return runner->starter_id;
-}
-
 static filch_status start(filch_pool *pool, filch_job job, void *argument, const filch_job_options *options,
                           filch_future **future) {
   filch_status status = install_set(pool, &(filch_fiber_config){0});
@@ -155,8 +146,6 @@ static filch_status start(filch_pool *pool, filch_job job, void *argument, const
   status = take_fiber(set, may_wait, options->deadline != 0 ? options->deadline : FILCH_NO_DEADLINE, &fiber);
   if (status != FILCH_OK) return status;
   fiber->is_from_inside = filch_works_for(pool);
-  fiber->is_from_task = filch_is_in_task();
-  fiber->starter_id = own_starter_id(set);
   status = filch_pool_admit(pool, job, argument, options, policy, fiber, future);
   if (status == FILCH_OK) return FILCH_OK;
   filch_lock_acquire(&set->lock);

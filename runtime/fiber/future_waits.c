@@ -1,6 +1,7 @@
 #include "runtime/fiber/future_waits.h"
 
 #include "runtime/fiber/carrier.h"
+#include "runtime/fiber/fiber.h"
 #include "runtime/fiber/fiber_cache.h"
 #include "runtime/pool/future.h"
 
@@ -19,6 +20,24 @@ void filch_offer_to_chain(const filch_fiber_set *set, const filch_future *future
     filch_carrier_offer_loan(future->fiber, loan);
     future = future->fiber->awaited;
   }
+}
+
+filch_fiber *filch_take_needed_fiber(const filch_fiber *holder, bool has_changed) {
+  filch_carrier *const own = holder->carrier;
+  const filch_fiber *passed = holder;
+  filch_fiber *fiber = holder->held_for->fiber;
+  for (size_t left = own->set->live; fiber != NULL && left > 0; left--) {
+    const filch_carrier *const carrier = filch_published_carrier(fiber);
+    if (carrier == own && filch_carrier_take_if_ready(own, fiber)) return fiber;
+    fiber = fiber->awaited != NULL ? fiber->awaited->fiber : NULL;
+    if (fiber != NULL || carrier == NULL || carrier == own) continue;
+    filch_fiber *const other = filch_carrier_holder(carrier);
+    if (other == NULL || other == passed || other->held_for == NULL) break;
+    if (has_changed) (void)filch_fiber_unpark(other);
+    passed = other;
+    fiber = other->held_for->fiber;
+  }
+  return NULL;
 }
 
 /* The chains through this fiber get a new end, so their helpers must look again, and renew their offers. */

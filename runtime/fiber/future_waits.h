@@ -15,6 +15,13 @@ filch_fiber *filch_end_of_chain(filch_fiber *fiber, filch_future **future);
  * last may need it, since any of them can be interrupted. */
 void filch_offer_to_chain(const filch_fiber_set *set, const filch_future *future, filch_loan loan);
 
+/* Under the set's lock. Takes a ready fiber of the holder's carrier on which the holder depends, if there is one.
+ *
+ * If the chain ends on a carrier that is held too, it also depends on that holder's chain. When that leads back here,
+ * the two would wait for each other. Either of them may be the one that can go on, so after a change in its own chain
+ * a holder wakes those that it passes. */
+filch_fiber *filch_take_needed_fiber(const filch_fiber *holder, bool has_changed);
+
 /* The pool's `end` hook. See fiber_hooks.h. */
 void filch_fiber_end(filch_fiber *fiber, filch_future *future);
 

@@ -6,13 +6,13 @@
 #include "runtime/fiber/future_waits.h"
 #include "runtime/fiber/hosting.h"
 #include "runtime/fiber/job_stack.h"
+#include "runtime/fiber/syncs.h"
 #include "runtime/pool/future.h"
 #include "runtime/scheduler/self.h"
 
 /* The pool's fiber on whose stack this plain job or task is running, or null. */
 static filch_fiber *fiber_beneath(const filch_pool *pool) {
-  filch_runner *outermost = filch_self.stands_for != NULL ? filch_self.runner : NULL;
-  while (outermost != NULL && outermost->outer != NULL) outermost = outermost->outer;
+  filch_runner *const outermost = filch_self.stands_for != NULL ? filch_outermost_runner() : NULL;
   return outermost != NULL && outermost->pool == pool ? (filch_fiber *)outermost : NULL;
 }
 
@@ -23,6 +23,7 @@ typedef struct helper {
   filch_pool_worker *place; /* Null if a submitter is running this job. */
   filch_loan loan;
   bool is_reserved; /* Only the fibers that it depends on may use its place. */
+  filch_stolen_wait stolen_wait;
 } helper;
 
 /* Whether the code is amid parallel work. Unrelated fibers must leave its scratch memory alone, and one of them may be
@@ -76,34 +77,11 @@ static bool start_or_run(helper *self, filch_runner *runner) {
   return true;
 }
 
-/* Under the set's lock. Takes a ready fiber of the holder's carrier on which the holder depends, if there is one.
- *
- * If the chain ends on a carrier that is held too, it also depends on that holder's chain. When that leads back here,
- * the two would wait for each other. Either of them may be the one that can go on, so after a change in its own chain
- * a holder wakes those that it passes. */
-static filch_fiber *take_needed_fiber(const helper *self, bool has_changed) {
-  filch_carrier *const own = self->holder->carrier;
-  const filch_fiber *passed = self->holder;
-  filch_fiber *fiber = self->future->fiber;
-  for (size_t left = self->set->live; fiber != NULL && left > 0; left--) {
-    const filch_carrier *const carrier = filch_published_carrier(fiber);
-    if (carrier == own && filch_carrier_take_if_ready(own, fiber)) return fiber;
-    fiber = fiber->awaited != NULL ? fiber->awaited->fiber : NULL;
-    if (fiber != NULL || carrier == NULL || carrier == own) continue;
-    filch_fiber *const other = filch_carrier_holder(carrier);
-    if (other == NULL || other == passed) break;
-    if (has_changed) (void)filch_fiber_unpark(other);
-    passed = other;
-    fiber = other->held_for->fiber;
-  }
-  return NULL;
-}
-
 /* Under the set's lock, which it releases meanwhile. Runs a fiber that the holder needs, or else sleeps until the chain
  * changes or the holder is unparked. Returns whether the chain may have changed. */
 static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed) {
-  filch_fiber *const needed =
-      self->is_reserved ? take_needed_fiber(self, has_changed) : filch_carrier_take_any(self->holder->carrier);
+  filch_fiber *const needed = self->is_reserved ? filch_take_needed_fiber(self->holder, has_changed)
+                                                : filch_carrier_take_any(self->holder->carrier);
   filch_waiter waiter;
   filch_wait_queue_enter(&last->helpers, &waiter);
   waiter.fiber = self->holder;
@@ -137,6 +115,7 @@ static bool follow_chain(helper *self) {
     filch_future *last_future = self->future;
     filch_fiber *const last = filch_end_of_chain(self->future->fiber, &last_future);
     if (self->place != NULL) filch_offer_to_chain(self->set, self->future, self->loan);
+    if (has_changed) filch_stolen_wait_note_change(self->set, &self->stolen_wait);
     filch_runner runner;
     if (filch_future_take_job(last_future, FILCH_OK, &runner)) {
       has_changed = true;
@@ -157,30 +136,31 @@ static bool hold_and_follow_chain(helper *self) {
   filch_fiber *const outer_holder = filch_carrier_holder(holder->carrier);
   filch_future *const outer_future = holder->held_for;
   holder->held_for = self->future;
-  atomic_store_explicit(&holder->carrier->holder, holder, memory_order_seq_cst); /* Precedes the looks at the inbox. */
+  filch_carrier_set_holder(holder->carrier, holder);
   if (!follow_chain(self)) return false;
   holder->held_for = outer_future;
-  atomic_store_explicit(&holder->carrier->holder, outer_holder, memory_order_seq_cst);
+  filch_carrier_set_holder(holder->carrier, outer_holder);
   return true;
 }
 
-/* What a job has started is no child of its tasks. But its tasks are not told apart. */
-static bool is_own_child(const filch_fiber *fiber) {
-  if (filch_is_in_task() && !fiber->is_from_task) return false;
-  for (const filch_runner *runner = filch_self.runner; runner != NULL; runner = runner->outer) {
-    if (runner->pool == fiber->set->pool && runner->starter_id == fiber->starter_id) return fiber->starter_id != 0;
-  }
-  return false;
+/* The newest of the carrier's fibers that the running code may have let begin, or that began before it. Later ones came
+ * by the pool's own choice: while the carrier was closed, or in a host's waits. */
+static uint64_t last_admitted(const filch_carrier *carrier, const filch_fiber *beneath) {
+  if (beneath != NULL) return beneath->last_admitted;
+  filch_runner *const job = filch_outermost_runner();
+  if (job == NULL) return carrier->begun_count;
+  if (job->first_hosted_fiber == 0) job->first_hosted_fiber = carrier->begun_count + 1;
+  return job->first_hosted_fiber - 1;
 }
 
-/* For code that holds the carrier's thread. In a pool of several workers a plain job is never refused, since it is
- * only chance that has put it on a carrier. */
-static bool must_refuse(const filch_carrier *own, const filch_future *future) {
-  if (!own->borrower.is_hosted && !filch_is_in_task()) return false;
+/* For code that holds the carrier's thread. Stolen work is never refused, and nor is a plain job in a pool of several
+ * workers, since it is only chance that has put them on a carrier. */
+static bool must_refuse(const filch_carrier *own, uint64_t last_number, const filch_future *future) {
+  if (filch_self.is_stolen || (!own->borrower.is_hosted && !filch_is_in_group_task())) return false;
   filch_lock_acquire(&own->set->lock);
   const filch_fiber *const fiber = future->fiber;
   const bool is_refused =
-      fiber != NULL && filch_published_carrier(fiber) == own && fiber->has_begun && !is_own_child(fiber);
+      fiber != NULL && filch_published_carrier(fiber) == own && fiber->has_begun && fiber->number <= last_number;
   filch_lock_release(&own->set->lock);
   return is_refused;
 }
@@ -191,8 +171,11 @@ bool filch_fiber_help(filch_future *future) {
   filch_pool_worker *const worker = filch_own_worker(future->pool);
   const bool is_host = worker != NULL && set->carriers[0]->borrower.is_hosted;
   const bool is_reserved = worker == NULL || is_amid_parallel_work(worker);
-  if (beneath != NULL && must_refuse(beneath->carrier, future)) return false;
-  if (is_host && is_reserved && must_refuse(set->carriers[0], future)) return false;
+  if (beneath != NULL || is_host) {
+    const filch_carrier *const own = beneath != NULL ? beneath->carrier : set->carriers[0];
+    const uint64_t last_number = last_admitted(own, beneath);
+    if (is_reserved && must_refuse(own, last_number, future)) return false;
+  }
   const bool was_working = filch_pause_work();
   helper self = {.set = set,
                  .future = future,
@@ -201,7 +184,9 @@ bool filch_fiber_help(filch_future *future) {
                  .is_reserved = is_reserved};
   lend(&self);
   filch_lock_acquire(&set->lock);
+  filch_stolen_wait_begin(set, &self.stolen_wait, future);
   if (!(self.holder != NULL ? hold_and_follow_chain(&self) : follow_chain(&self))) return true;
+  filch_stolen_wait_end(set, &self.stolen_wait);
   unlock_and_reclaim(&self);
   if (is_host) filch_host_end_hold(set);
   filch_resume_work(was_working);

@@ -12,8 +12,8 @@
 #include "runtime/fiber/state.h"
 
 /* For a plain job or a task of the future's pool. Returns once the future's fiber has ended, or the caller's fiber has
- * been interrupted. But it returns false at once if it holds the thread on which that fiber has begun, and did not
- * start the fiber: that one may need others of the thread, which a holder cannot run. */
+ * been interrupted. But it returns false at once if it holds the thread on which that fiber has begun, unless the
+ * pool chose to begin it there meanwhile: the fiber may need others of the thread, which a holder cannot run. */
 bool filch_fiber_help(filch_future *future);
 
 #endif

@@ -23,6 +23,7 @@ typedef struct filch_carrier {
   bool has_thread;              /* Under the set's lock, like the next two. */
   filch_thread *thread;         /* It may have retired. */
   filch_thread *predecessor;    /* The retired thread that a starting one must join. */
+  _Atomic uint32_t closers;     /* How many fibers keep new ones away. Only its thread writes it. See assignment.h. */
 
   /* Only the carrier's thread uses these. */
   alignas(FILCH_CACHE_LINE) filch_list ready;
@@ -30,6 +31,7 @@ typedef struct filch_carrier {
   filch_pool_worker *place; /* While it holds one. */
   uint32_t seat;            /* Where the thread is pinned, if the pool pins. */
   uint32_t next_compared;
+  uint64_t begun_count;              /* How many fibers have begun here. */
   uint32_t turn_number, turn_length; /* A turn lasts for as long as the carrier holds one place. */
   int64_t turn_end_ns;
   int64_t slice_end_ns;  /* When the running fiber must give way; 0 until it has seen others waiting. */
@@ -44,11 +46,11 @@ struct filch_fiber {
   filch_fiber *next;           /* In its carrier's inbox. */
   filch_carrier *carrier;      /* Null until its job leaves the queue to run, and then fixed. */
   bool is_from_inside;         /* The pool's own code started it. Set before it is queued. */
-  uint64_t starter_id;         /* That of the job which started it, or 0. Set likewise. */
-  bool is_from_task;           /* A group's task or stolen work started it. Set likewise. */
 
   _Atomic uint32_t state; /* See fiber.c. */
   _Atomic bool is_cancelled;
+  _Atomic(filch_member *) joiner; /* With the next, what wakes it from its latest sleep in a sync. */
+  _Atomic(const void *) joined;
   filch_timer timer;
 
   _Atomic(filch_carrier *) published_carrier; /* A copy of `carrier` for lenders. Null until it is ready or runs. */
@@ -63,6 +65,8 @@ struct filch_fiber {
   bool is_ready; /* It is in the carrier's list. */
   bool has_begun, has_returned, has_ended, was_interrupted_at_future;
   uint32_t yielded_in_turn; /* The carrier's turn number at its last yield. */
+  /* Its carrier's `begun_count` when it began, and when it last got the thread without having closed the carrier. */
+  uint64_t number, last_admitted;
   filch_cpu_context cpu_context;
 };
 
@@ -72,12 +76,13 @@ typedef struct filch_fiber_set {
   size_t max_fibers, stack_size;
   filch_carrier **carriers; /* One for each place. */
   filch_reactor reactor;
-  filch_fiber host;               /* No real fiber. See hosting.h. */
-  _Atomic uint64_t starter_count; /* The last `starter_id` that was given to a job. */
+  filch_fiber host;              /* No real fiber. See hosting.h. */
+  _Atomic uint32_t closed_count; /* Of the carriers that have closers. */
 
   filch_lock lock; /* "The fibers' lock". Guards the rest. */
   bool is_shut_down, is_stopping;
-  filch_list all_carriers; /* Also the extra ones. See assignment.c. */
+  filch_list all_carriers;        /* Also the extra ones. See assignment.c. */
+  filch_list stolen_waits, syncs; /* See syncs.h. */
   size_t live, made;
   struct filch_fiber_block *blocks; /* Every fiber, newest first. */
   filch_list warm_spares;           /* Their stacks have pages. Longest unused first. */

@@ -36,6 +36,7 @@ filch_status filch_wait_for_room(filch_pool *pool, filch_deadline deadline, filc
   filch_lock_acquire(lock);
   const bool is_first = filch_wait_queue_is_empty(&pool->submitters);
   filch_wait_queue_enter(&pool->submitters, &self);
+  self.is_incidental = true;
   pool->blocked++;
   filch_status status = is_first || pool->is_shut_down ? FILCH_OK : filch_waiter_sleep(&self, lock, deadline, true);
   const bool has_turn = status == FILCH_OK;

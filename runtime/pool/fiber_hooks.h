@@ -13,7 +13,7 @@ struct filch_pool_worker;
 
 typedef struct filch_fiber_hooks {
   /* ---- For wait queues. fiber/fiber.h describes these. ---- */
-  void (*park)(filch_fiber *self, filch_deadline deadline);
+  void (*park)(filch_fiber *self, filch_deadline deadline, bool is_incidental);
   bool (*unpark)(filch_fiber *fiber);
   bool (*is_interrupted)(const filch_fiber *fiber);
   const void *(*thread_of)(const filch_fiber *fiber);

@@ -109,3 +109,9 @@ bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless) {
   }
   return false;
 }
+
+filch_member *filch_own_member(const filch_pool *pool) {
+  const filch_pool_worker *const worker = filch_own_worker(pool);
+  filch_member *const member = worker != NULL ? worker->member : filch_self.stand_in;
+  return member != NULL && member->runtime == pool->runtime ? member : NULL;
+}

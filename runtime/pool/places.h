@@ -79,6 +79,9 @@ static inline filch_pool_worker *filch_own_worker(const filch_pool *pool) {
   return self != NULL && self->pool == pool ? self : NULL;
 }
 
+/* The running code's member in the pool's runtime, or null. */
+filch_member *filch_own_member(const filch_pool *pool);
+
 /* It does not change while the caller has the place. */
 static inline uint32_t filch_place_loans(const filch_pool_worker *place) {
   return atomic_load_explicit(&place->loans, memory_order_relaxed);

@@ -28,6 +28,12 @@ bool filch_works_for(const filch_pool *pool) { return is_within(pool, false); }
 
 bool filch_is_inside(const filch_pool *pool) { return is_within(pool, true); }
 
+filch_runner *filch_outermost_runner(void) {
+  filch_runner *runner = filch_self.runner;
+  while (runner != NULL && runner->outer != NULL) runner = runner->outer;
+  return runner;
+}
+
 bool filch_is_ending(const filch_future *future) {
   for (const filch_runner *runner = filch_self.runner; runner != NULL; runner = runner->outer) {
     if (runner->entry.future == future) return true;
@@ -91,7 +97,7 @@ static void end_job(void *argument) {
 void filch_runner_perform(filch_runner *runner) {
   const filch_entry *const entry = &runner->entry;
   FILCH_TSAN_ACQUIRE(entry->start_path);
-  runner->starter_id = 0;
+  runner->first_hosted_fiber = 0;
   runner->outer = filch_self.runner;
   filch_self.runner = runner;
   const filch_inherited inherited = {.context = entry->context, .float_mode = entry->float_mode};

@@ -23,8 +23,8 @@ typedef struct filch_runner {
    * that tells submitters that the place is busy. */
   _Atomic bool *is_place_busy;
   int64_t waited_ns, ran_ns;
-  uint64_t starter_id;        /* Names the job in the fibers that it starts. 0 until it has started one. */
-  struct filch_runner *outer; /* The runner, of any pool, that this code was already inside. */
+  uint64_t first_hosted_fiber; /* The number of the first that can have begun in its waits; 0 until it has waited. */
+  struct filch_runner *outer;  /* The runner, of any pool, that this code was already inside. */
 } filch_runner;
 
 /* ---- Under the head lock ---- */
@@ -63,6 +63,9 @@ bool filch_works_for(const filch_pool *pool);
 
 /* The same, or it is inside a callback of a dropped job: so the pool cannot become idle while it waits. */
 bool filch_is_inside(const filch_pool *pool);
+
+/* The first job, of any pool, that it is inside; or null. */
+filch_runner *filch_outermost_runner(void);
 
 /* It is inside the future's job, or one of that job's callbacks. */
 bool filch_is_ending(const filch_future *future);

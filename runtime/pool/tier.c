@@ -12,9 +12,8 @@ static const filch_member *first_victim(const filch_member *thief) {
 }
 
 static uint32_t tier_of_stolen_work(const filch_pool *pool) {
-  const filch_pool_worker *const worker = filch_own_worker(pool);
-  const filch_member *const thief = worker != NULL ? worker->member : filch_self.stand_in;
-  const filch_member *const victim = thief != NULL && thief->runtime == pool->runtime ? first_victim(thief) : NULL;
+  const filch_member *const thief = filch_own_member(pool);
+  const filch_member *const victim = thief != NULL ? first_victim(thief) : NULL;
   if (victim == NULL) return 0;
   if (!victim->is_stand_in) {
     return atomic_load_explicit(&pool->places.workers[victim->worker_index].job_tier, memory_order_relaxed);

@@ -78,7 +78,7 @@ static filch_status block(filch_waiter *self, filch_deadline deadline, bool is_i
     if (self->behind_in != NULL && filch_fibers()->has_loan(fiber)) return FILCH_PENDING;
     FILCH_RACE_POINT("wait queue: about to block");
     if (fiber != NULL) {
-      filch_fibers()->park(fiber, deadline);
+      filch_fibers()->park(fiber, deadline, self->is_incidental);
     } else {
       (void)filch_futex_wait(self->wake_count, wake_count, deadline);
     }

@@ -21,6 +21,7 @@ typedef struct filch_wait_queue {
 typedef struct filch_waiter {
   filch_link link;
   bool is_listed;
+  bool is_incidental; /* Its call is no wait, such as a submit. It may be set after entering. See fiber/assignment.h. */
   _Atomic bool is_notified;
   _Atomic uint32_t *wake_count; /* Its thread's futex, which a fiber does not use. */
   filch_fiber *fiber;           /* Null for a thread. */

@@ -152,10 +152,15 @@ static search_result search_as_joiner(filch_member *self, const filch_wait *wait
   const bool may_help = filch_own_scope(self)->level < MOST_NESTED_SCOPES && filch_scope_reserve(self);
   bool owes_notification = false;
   bool has_work = false;
-  for (;;) {
-    has_work = may_help && spin(self, wait, filch_clock_ns(), usual_spin_time(self->runtime), work);
+  for (bool has_own_work = false;;) {
+    has_work = may_help && spin(self, wait, filch_clock_ns(), has_own_work ? 0 : usual_spin_time(self->runtime), work);
     if (has_work || filch_wait_is_over(wait)) break;
-    filch_joiner_sleep(self, wait, may_help, &owes_notification);
+    if (self->is_stand_in) {
+      has_own_work = atomic_load_explicit(&self->runtime->stand_ins.sleep, memory_order_relaxed)(wait, may_help,
+                                                                                                 &owes_notification);
+    } else {
+      filch_joiner_sleep(self, wait, may_help, &owes_notification);
+    }
   }
   if (owes_notification) filch_notify(self->runtime, filch_own_scope(self));
   return has_work ? FOUND_WORK : WAIT_IS_OVER;

@@ -44,7 +44,11 @@ typedef struct filch_stand_in_state {
   filch_member *previous_listed, *next_spare, *next_made;
 } filch_stand_in_state;
 
+struct filch_wait;
+
 typedef struct filch_stand_ins {
+  /* The client's replacement for filch_joiner_sleep(). It may do work of its own instead, and then returns true. */
+  _Atomic(bool (*)(const struct filch_wait *wait, bool may_help, bool *owes_notification)) sleep;
   _Atomic(filch_member *) listed; /* Those that searches visit. Written under the lock, like the next two. */
   _Atomic(filch_member *) made;
   filch_member *spare;

@@ -1,6 +1,7 @@
 # Plain programs, so that they also run under the sanitizers.
 set(fiber_sources
   channel_cases.c
+  closing_cases.c
   fairness_cases.c
   fork_join_cases.c
   holder_cases.c
@@ -10,6 +11,7 @@ set(fiber_sources
   pool_cases.c
   progress_cases.c
   stress_cases.c
+  sync_cases.c
   tier_cases.c
   wait_cases.c)
 add_executable(fiber_cases ${fiber_sources})

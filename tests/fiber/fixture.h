@@ -3,6 +3,7 @@
 
 #include <filch/fiber.h>
 #include <filch/filch.h>
+#include <pthread.h>
 
 #include "tests/support/check.h"
 
@@ -58,6 +59,32 @@ static inline int run_in_group(filch_group_task task, void *argument) {
 }
 
 static inline int do_nothing(void *unused) { return unused != NULL; }
+
+typedef struct local_start {
+  filch_job job;
+  void *argument;
+  pthread_t thread;
+  _Atomic enum { NOT_BEGUN, BEGUN_HERE, BEGUN_ELSEWHERE } outcome;
+} local_start;
+
+static inline int run_if_local(void *argument) {
+  local_start *const shared = argument;
+  const filch_job job = pthread_equal(shared->thread, pthread_self()) ? shared->job : do_nothing;
+  void *const job_argument = job == shared->job ? shared->argument : NULL;
+  shared->outcome = job == shared->job ? BEGUN_HERE : BEGUN_ELSEWHERE;
+  return job(job_argument);
+}
+
+/* For a fiber. Returns once the new fiber has begun on the same thread. The pool's other workers should be busy. */
+static inline filch_future *start_on_this_thread(filch_pool *pool, filch_job job, void *argument) {
+  for (;;) {
+    local_start attempt = {job, argument, pthread_self(), NOT_BEGUN};
+    filch_future *const future = start(pool, run_if_local, &attempt);
+    while (attempt.outcome == NOT_BEGUN) OK(filch_fiber_yield());
+    if (attempt.outcome == BEGUN_HERE) return future;
+    filch_future_release(future);
+  }
+}
 
 /* On a pool of one worker, this proves that every fiber started so far has suspended or ended. */
 static inline void let_all_suspend(filch_pool *pool) { CHECK(finish(submit(pool, do_nothing, NULL)) == 0); }

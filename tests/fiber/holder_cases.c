@@ -14,13 +14,11 @@ typedef struct scene {
   filch_channel *gate;
   pthread_mutex_t mutex;
   filch_future *rival;
-  _Atomic bool has_rival_begun;
   latch has_waited;
 } scene;
 
 static int pass_gate_and_lock(void *argument) {
   scene *const own = argument;
-  own->has_rival_begun = true;
   CHECK(get_one(own->gate) == 0);
   const int error = pthread_mutex_lock(&own->mutex); /* EDEADLK if this thread holds it. */
   return error != 0 ? error : pthread_mutex_unlock(&own->mutex);
@@ -73,8 +71,7 @@ static int wait_in_stolen_task(void *argument) {
 static void start_rival(scene *own) {
   decoy busy;
   if (filch_worker_count() > 1) send_decoy(&busy);
-  own->rival = start(own->pool, pass_gate_and_lock, own);
-  while (!own->has_rival_begun) OK(filch_fiber_yield());
+  own->rival = start_on_this_thread(own->pool, pass_gate_and_lock, own);
   if (filch_worker_count() > 1) recall_decoy(&busy);
 }
 
@@ -120,16 +117,9 @@ typedef struct crossing {
   pthread_barrier_t *barrier;
   filch_future *child;
   const struct crossing *other;
-  _Atomic bool has_child_begun;
 } crossing;
 
 static void meet(const crossing *own) { (void)pthread_barrier_wait(own->barrier); }
-
-static int announce_and_pass_gate(void *argument) {
-  crossing *const own = argument;
-  own->has_child_begun = true;
-  return get_one(own->gate);
-}
 
 static int await_others_child(void *args) {
   const crossing *const own = *(void **)args;
@@ -143,9 +133,7 @@ static int start_child_and_cross(void *argument) {
   crossing *const own = argument;
   meet(own);
   for (int turn = 0; turn < 2; turn++, meet(own)) {
-    if (turn != (own < own->other)) continue;
-    own->child = start(own->pool, announce_and_pass_gate, own);
-    while (!own->has_child_begun) OK(filch_fiber_yield());
+    if (turn == (own < own->other)) own->child = start_on_this_thread(own->pool, get_one, own->gate);
   }
   return run_in_group(await_others_child, own);
 }
@@ -247,15 +235,26 @@ static int start_neighbour(void *argument) {
   return finish(start(own->pool, yield_and_sleep, NULL));
 }
 
-static int await_own_child_with_spawn(void *argument) {
+/* A fiber lets its child begin by suspending. A job waits for another fiber, and the pool starts this one too. */
+static int await_own_child(void *argument) {
   const neighbour *const own = argument;
   CHECK(start_neighbour(argument) == 0 && filch_channel_try_put(own->gate, &(int){1}) == FILCH_OK);
-  CHECK(await_neighbour_in_group(argument) == FILCH_WOULD_DEADLOCK); /* The task did not start it. */
-  return await_neighbour_with_spawn(argument);
+  const int status = await_neighbour_in_group(argument);
+  CHECK(await_neighbour_with_spawn(argument) == 0);
+  return status;
+}
+
+static int await_neighbour_as_job(void *argument) { return await_neighbour((void *)&argument); }
+
+static int await_own_child_in_inline_job(void *argument) {
+  const neighbour *const own = argument;
+  CHECK(start_neighbour(argument) == 0);
+  OK(filch_pool_execute(own->pool, do_nothing, NULL));
+  return finish(submit(own->pool, await_neighbour_as_job, argument));
 }
 
 /* The neighbour needs a fiber that the waiter may not run. */
-CASE(a_held_wait_for_a_fiber_of_its_thread_is_refused_unless_it_started_that_fiber) {
+CASE(a_held_wait_for_a_fiber_of_its_thread_is_refused_unless_the_pool_chose_to_begin_it) {
   neighbour own = {.pool = pool_of(1), .gate = channel_of(1)};
   for (int is_fiber = 0; is_fiber <= 1; is_fiber++) {
     filch_future *(*const launch)(filch_pool *, filch_job, void *) = is_fiber ? start : submit;
@@ -263,8 +262,19 @@ CASE(a_held_wait_for_a_fiber_of_its_thread_is_refused_unless_it_started_that_fib
     CHECK(finish(launch(own.pool, await_neighbour_in_group, &own)) == FILCH_WOULD_DEADLOCK);
     CHECK(finish(submit(own.pool, await_neighbour_with_spawn, &own)) == FILCH_WOULD_DEADLOCK);
     CHECK(finish(start(own.pool, put_one, own.gate)) == 0 && finish(own.future) == 0);
-    CHECK(finish(launch(own.pool, await_own_child_with_spawn, &own)) == 0 && finish(own.future) == 0);
+    CHECK(finish(launch(own.pool, await_own_child, &own)) == (is_fiber ? FILCH_WOULD_DEADLOCK : 0));
+    CHECK(finish(own.future) == 0);
   }
+  OK(filch_pool_destroy(own.pool));
+  OK(filch_channel_destroy(own.gate));
+}
+
+CASE(a_caller_run_job_is_refused_a_child_that_its_fiber_has_let_begin) {
+  neighbour own = {.gate = channel_of(1)};
+  OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = 1, .when_full = FILCH_FULL_CALLER_RUNS},
+                       &own.pool));
+  CHECK(finish(start(own.pool, await_own_child_in_inline_job, &own)) == FILCH_WOULD_DEADLOCK);
+  CHECK(finish(start(own.pool, put_one, own.gate)) == 0 && finish(own.future) == 0);
   OK(filch_pool_destroy(own.pool));
   OK(filch_channel_destroy(own.gate));
 }

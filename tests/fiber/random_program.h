@@ -7,7 +7,10 @@
  *
  * While it runs, each actor checks that nobody else has its worker index, and that its thread stays the same. In nested
  * programs an actor may also hold a lock and scratch memory across a group's wait, or a submit that may run the job.
- * Only its descendants may then run on its thread, or with its worker index. */
+ * Only its descendants may then run on its thread, or with its worker index.
+ *
+ * In some nested programs all actors are fibers, and wait for their children in spawned tasks. Their syncs may need
+ * each other's threads, and then rightly run strangers. So those programs do not check who runs beside a lock. */
 #ifndef FILCH_TESTS_FIBER_RANDOM_PROGRAM_H
 #define FILCH_TESTS_FIBER_RANDOM_PROGRAM_H
 
@@ -47,7 +50,7 @@ typedef struct program_link {
 typedef struct random_program {
   dice random;
   unsigned workers, waiting_jobs, actor_count, link_count;
-  bool is_nested, is_caller_run;
+  bool is_nested, is_caller_run, waits_in_tasks;
   program_actor actors[MOST_ACTORS]; /* The first is the main thread. */
   program_link links[MOST_LINKS];
   filch_pool *pool;
@@ -66,6 +69,7 @@ static inline unsigned draw_below(random_program *program, unsigned bound) {
 static inline unsigned add_actor(random_program *program, unsigned parent) {
   program_actor *const child = &program->actors[program->actor_count];
   *child = (program_actor){.program = program, .parent = parent, .is_fiber = draw_below(program, 2) == 0};
+  child->is_fiber |= program->waits_in_tasks;
   child->may_wait = child->is_fiber || program->is_nested || program->waiting_jobs + 1 < program->workers;
   program->waiting_jobs += child->may_wait && !child->is_fiber;
   return program->actor_count++;
@@ -158,6 +162,7 @@ static inline void take_place(program_actor *self) {
   self->place = filch_worker_index();
   CHECK(self->place < self->program->workers && filch_slot() == self->place);
   CHECK(!atomic_exchange(&self->program->is_place_taken[self->place], true));
+  if (self->program->waits_in_tasks) return;
   CHECK(is_owner_or_descendant(self, lock_owner));
   CHECK(is_owner_or_descendant(self, self->program->scratch_owners[self->place]));
 }
@@ -192,19 +197,41 @@ static inline void count_items(size_t begin, size_t end, void *total) {
 
 static int run_actor(void *actor);
 
-static inline void take_step(random_program *program, program_step step) {
+static inline void await_child(void *argument) {
+  const program_actor *const child = argument;
+  CHECK(filch_future_wait(child->future, NULL) == FILCH_OK && child->has_run);
+}
+
+static inline void nap_briefly(void *unused) { CHECK(filch_fiber_sleep(INT64_C(30000)) == FILCH_OK && unused == NULL); }
+
+static inline void nap_or_await_child(size_t begin, size_t end, void *child) {
+  for (size_t i = begin; i < end; i++) (i % 2 == 0 ? nap_briefly : await_child)(i % 2 == 0 ? NULL : child);
+}
+
+static inline void await_child_in_task(program_actor *child, bool is_in_loop) {
+  if (is_in_loop) {
+    filch_parallel_for(0, 4, 1, nap_or_await_child, child);
+  } else {
+    filch_join(nap_briefly, NULL, await_child, child);
+  }
+}
+
+static inline void take_step(const program_actor *self, program_step step) {
+  random_program *const program = self->program;
+  const bool waits_in_task = program->waits_in_tasks && self != program->actors;
   program_actor *const child = &program->actors[step.target];
   program_link *const link = &program->links[step.target % MOST_LINKS];
   int item = 0;
   _Atomic size_t total = 0;
   if (step.kind == START) child->future = (child->is_fiber ? start : submit)(program->pool, run_actor, child);
-  if (step.kind == AWAIT_CHILD) CHECK(filch_future_wait(child->future, NULL) == FILCH_OK && child->has_run);
+  if (step.kind == AWAIT_CHILD && waits_in_task) await_child_in_task(child, step.target % 2 == 0);
+  if (step.kind == AWAIT_CHILD && !waits_in_task) await_child(child);
   if (step.kind == PUT) OK(filch_channel_put(link->channel, &(int){link->sent++}, FOREVER));
   if (step.kind == GET) CHECK(filch_channel_get(link->channel, &item, FOREVER) == FILCH_OK && item == link->received++);
   if (step.kind == BORROW_TOKEN) CHECK(get_one(program->tokens) == 0 && filch_fiber_yield() == FILCH_OK);
   if (step.kind == BORROW_TOKEN) CHECK(put_one(program->tokens) == 0);
   if (step.kind == YIELD) OK(filch_fiber_yield());
-  if (step.kind == NAP) OK(filch_fiber_sleep(INT64_C(30000)));
+  if (step.kind == NAP) nap_briefly(NULL);
   if (step.kind == LOOP) filch_parallel_for(0, 6, 1, count_items, (void *)&total);
   CHECK(total == (step.kind == LOOP ? 6 : 0));
 }
@@ -234,7 +261,7 @@ static inline void take_steps_in_group(program_actor *self, unsigned first) {
   filch_group group;
   filch_group_init(&group);
   filch_group_spawn(&group, take_steps_as_task, &(later_steps){self, first}, sizeof(later_steps));
-  if (naps) OK(filch_fiber_sleep(INT64_C(30000)));
+  if (naps) nap_briefly(NULL);
   if (naps) held = take_lock(self);
   OK(filch_group_wait(&group, NULL));
   take_place(self);
@@ -263,7 +290,7 @@ static inline void take_steps(program_actor *self, unsigned first) {
     const bool holds_lock = may_run_job && self->is_fiber;
     const held_lock held = holds_lock ? take_lock(self) : (held_lock){0};
     if (!keeps_place) leave_place(self);
-    take_step(self->program, step);
+    take_step(self, step);
     if (holds_lock) release_lock(self, held);
     if (!keeps_place) take_place(self);
     CHECK(pthread_equal(thread, thread_of_caller()));
@@ -283,7 +310,8 @@ static inline void run_random_program(uint64_t seed) {
   random_program *const program = allocate(1, sizeof *program);
   program->random.state = mix(seed, 0);
   program->workers = 1 + draw_below(program, MOST_PLACES);
-  program->is_nested = draw_below(program, 3) == 0;
+  program->waits_in_tasks = seed % 5 == 4;
+  program->is_nested = draw_below(program, 3) == 0 || program->waits_in_tasks;
   program->is_caller_run = program->is_nested && draw_below(program, 2) == 0;
   program->main_thread = thread_of_caller();
   play(program);

@@ -1,0 +1,175 @@
+/* A fiber's sync holds its thread, while its stolen work waits for other fibers of that thread. */
+#include "tests/fiber/fixture.h"
+#include "tests/support/stealing.h"
+#include "tests/support/threads.h"
+
+typedef struct scene {
+  filch_pool *pool;
+  void (*steal)(filch_function task, void *argument);
+  filch_function task;
+  filch_channel *gate, *bystanders_gate;
+  filch_future *awaited, *bystander;
+  _Atomic bool is_syncing;
+  latch is_waiting;
+} scene;
+
+static void open_gate(filch_channel *gate) { OK(filch_channel_try_put(gate, &(int){1})); }
+
+static int pass_gate(void *gate) { return get_one(gate) + (int)filch_fiber_yield() + (int)filch_fiber_sleep(1000); }
+
+static int stand_by(void *argument) {
+  const scene *const own = argument;
+  return get_one(own->bystanders_gate) + own->is_syncing;
+}
+
+/* ---- Ways to have a task stolen ---- */
+
+static int run_stolen_group_task(void *args) {
+  run_stolen_call(*(void **)args);
+  return 0;
+}
+
+static void in_group(filch_function task, void *argument) {
+  stolen_call call = {task, argument, LATCH_CLOSED};
+  filch_group group;
+  filch_group_init(&group);
+  filch_group_spawn(&group, run_stolen_group_task, (void *)&(void *){&call}, sizeof(void *));
+  wait_for_theft(&call);
+  OK(filch_group_wait(&group, NULL));
+}
+
+static void run_halves(size_t begin, size_t end, void *call) {
+  for (size_t i = begin; i < end; i++) (i == 0 ? wait_for_theft : run_stolen_call)(call);
+}
+
+static void in_loop(filch_function task, void *argument) {
+  filch_parallel_for(0, 2, 1, run_halves, &(stolen_call){task, argument, LATCH_CLOSED});
+}
+
+/* ---- Tasks ---- */
+
+static void await_shut_gate(void *argument) {
+  scene *const own = argument;
+  latch_open(&own->is_waiting);
+  OK(filch_future_wait(own->awaited, NULL));
+}
+
+static void await_ready_fiber(void *argument) {
+  open_gate(((scene *)argument)->gate);
+  await_shut_gate(argument);
+}
+
+static int await_as_fiber(void *argument) {
+  await_ready_fiber(argument);
+  return 0;
+}
+
+static void await_through_chain(void *argument) {
+  CHECK(finish(start(((scene *)argument)->pool, await_as_fiber, argument)) == 0);
+}
+
+static void open_gate_as_task(void *argument) { open_gate(((scene *)argument)->gate); }
+
+/* Only the sync can steal the task that opens the gate. */
+static void await_beside_spawn(void *argument) { filch_join(await_shut_gate, argument, open_gate_as_task, argument); }
+
+static void give_task_to_sync(void *argument) { run_on_thief(await_ready_fiber, argument); }
+
+static int start_neighbours_and_sync(void *argument) {
+  scene *const own = argument;
+  decoy busy;
+  send_decoy(&busy);
+  own->bystander = start_on_this_thread(own->pool, stand_by, own);
+  own->awaited = start_on_this_thread(own->pool, pass_gate, own->gate);
+  recall_decoy(&busy);
+  const size_t index = filch_worker_index();
+  own->is_syncing = true;
+  open_gate(own->bystanders_gate);
+  own->steal(own->task, own);
+  own->is_syncing = false;
+  CHECK(filch_worker_index() == index);
+  return finish(own->awaited) + finish(own->bystander);
+}
+
+static void play(void (*steal)(filch_function, void *), filch_function task) {
+  scene own = {.pool = pool_of(2),
+               .steal = steal,
+               .task = task,
+               .gate = channel_of(1),
+               .bystanders_gate = channel_of(1),
+               .is_waiting = LATCH_CLOSED};
+  filch_future *const spawner = start(own.pool, start_neighbours_and_sync, &own);
+  if (task == await_shut_gate) {
+    latch_wait(&own.is_waiting);
+    AWAIT(workers_rest());
+    open_gate(own.gate);
+  }
+  CHECK(finish(spawner) == 0);
+  OK(filch_pool_destroy(own.pool));
+  OK(filch_channel_destroy(own.gate));
+  OK(filch_channel_destroy(own.bystanders_gate));
+}
+
+CASE(a_sync_runs_the_fiber_that_its_stolen_work_waits_for_and_no_other) {
+  const filch_function tasks[] = {await_shut_gate, await_ready_fiber, await_through_chain};
+  for (size_t i = 0; i < sizeof tasks / sizeof *tasks; i++) {
+    play(run_on_thief, tasks[i]);
+    play(in_group, tasks[i]);
+    play(in_loop, tasks[i]);
+  }
+}
+
+CASE(such_a_sync_still_steals) { play(run_on_thief, await_beside_spawn); }
+
+CASE(a_task_that_the_sync_has_stolen_back_is_not_refused) { play(run_on_thief, give_task_to_sync); }
+
+/* ---- Syncs that need each other's threads ---- */
+
+typedef struct crossing {
+  filch_pool *pool;
+  filch_channel *gate;
+  pthread_barrier_t *parents, *tasks;
+  filch_future *child;
+  const struct crossing *other;
+} crossing;
+
+static void await_others_child(void *argument) {
+  const crossing *const own = argument;
+  (void)pthread_barrier_wait(own->tasks);
+  open_gate(own->gate);
+  OK(filch_future_wait(own->other->child, NULL));
+}
+
+/* Each starts a child while the other holds its thread and both thieves are busy. */
+static int start_child_and_cross(void *argument) {
+  crossing *const own = argument;
+  (void)pthread_barrier_wait(own->parents);
+  decoy busy;
+  send_decoy(&busy);
+  for (int turn = 0; turn < 3; turn++, (void)pthread_barrier_wait(own->parents)) {
+    if (turn == 1 + (own < own->other)) own->child = start_on_this_thread(own->pool, pass_gate, own->gate);
+  }
+  recall_decoy(&busy);
+  run_on_thief(await_others_child, own);
+  return 0;
+}
+
+CASE(two_syncs_may_each_need_a_fiber_of_the_others_thread) {
+  filch_pool *const pool = pool_of(4);
+  pthread_barrier_t barriers[2];
+  crossing sides[2];
+  filch_future *parents[2];
+  for (size_t i = 0; i < 2; i++) {
+    CHECK(pthread_barrier_init(&barriers[i], NULL, 2) == 0);
+    sides[i] = (crossing){
+        .pool = pool, .gate = channel_of(1), .parents = &barriers[0], .tasks = &barriers[1], .other = &sides[1 - i]};
+  }
+  parents[0] = start(pool, start_child_and_cross, &sides[0]);
+  AWAIT(workers_rest());
+  parents[1] = start(pool, start_child_and_cross, &sides[1]);
+  for (size_t i = 0; i < 2; i++) CHECK(finish(parents[i]) == 0);
+  for (size_t i = 0; i < 2; i++) CHECK(finish(sides[i].child) == 0);
+  OK(filch_pool_destroy(pool));
+  for (size_t i = 0; i < 2; i++) OK(filch_channel_destroy(sides[i].gate));
+  for (size_t i = 0; i < 2; i++) CHECK(pthread_barrier_destroy(&barriers[i]) == 0);
+}
