@@ -74,7 +74,7 @@ static filch_carrier *least_loaded_of_tier(const filch_fiber_set *set, const fil
 
 /* An open carrier of the fiber's tier that cannot be holding its thread for the caller's sake: it has no place, or has
  * one that the caller has lent. In tier 0 there usually is one, as the caller's worker has a place. But holders that
- * lend a place on share it, and the caller may be no worker. So this adds a carrier if it must, and returns null if it
+ * lend a place on share it. So this adds a carrier if it must, and returns null if it
  * cannot.
  */
 static filch_carrier *available_carrier(const filch_fiber *fiber, const filch_pool_worker *worker) {

@@ -162,7 +162,7 @@ static void park(filch_fiber *self, uint32_t parked, filch_deadline deadline, bo
 }
 
 void filch_fiber_park(filch_fiber *self, filch_deadline deadline, bool is_incidental) {
-  park(self, filch_is_in_group_task() ? BLOCKED : SUSPENDED, deadline, is_incidental);
+  park(self, filch_suspendable_fiber() != NULL ? SUSPENDED : BLOCKED, deadline, is_incidental);
 }
 
 void filch_fiber_park_blocking(filch_fiber *self) { park(self, BLOCKED, FILCH_NO_DEADLINE, false); }

@@ -9,8 +9,8 @@
  * it has ended, and otherwise null. */
 filch_fiber *filch_fiber_resume(filch_fiber *fiber);
 
-/* Suspends the running fiber, or blocks its thread in a group's task. Returns after an unpark, at the deadline, or for
- * no reason. An incidental suspension closes the carrier: see assignment.h. */
+/* Suspends the running fiber, or blocks its thread if it cannot suspend. Returns after an unpark, at the deadline, or
+ * for no reason. An incidental suspension closes the carrier: see assignment.h. */
 void filch_fiber_park(filch_fiber *self, filch_deadline deadline, bool is_incidental);
 
 /* The same without a deadline, but it always blocks the thread. */

@@ -3,6 +3,7 @@
 #include "runtime/fiber/assignment.h"
 #include "runtime/fiber/carrier.h"
 #include "runtime/fiber/fiber.h"
+#include "runtime/fiber/fiber_cache.h"
 #include "runtime/fiber/future_waits.h"
 #include "runtime/fiber/hosting.h"
 #include "runtime/fiber/job_stack.h"
@@ -19,8 +20,8 @@ static filch_fiber *fiber_beneath(const filch_pool *pool) {
 typedef struct helper {
   filch_fiber_set *set;
   filch_future *future;
-  filch_fiber *holder;      /* The fiber beneath, the host, or null. */
-  filch_pool_worker *place; /* Null if a submitter is running this job. */
+  filch_fiber *holder; /* The fiber beneath, the host, or null. */
+  filch_pool_worker *place;
   filch_loan loan;
   bool is_reserved; /* Only the fibers that it depends on may use its place. */
   filch_stolen_wait stolen_wait;
@@ -35,9 +36,7 @@ static bool is_amid_parallel_work(const filch_pool_worker *worker) {
 
 static bool is_on_fiber(const helper *self) { return self->holder != NULL && self->holder != &self->set->host; }
 
-static void lend(helper *self) {
-  if (self->place != NULL) self->loan = filch_place_lend(self->place, self->is_reserved);
-}
+static void lend(helper *self) { self->loan = filch_place_lend(self->place, self->is_reserved); }
 
 /* Under the set's lock, which it releases. Other helpers of the chain then offer their places instead. */
 static void unlock_and_reclaim(const helper *self) {
@@ -47,7 +46,7 @@ static void unlock_and_reclaim(const helper *self) {
   if (first != NULL)
     filch_wake(filch_wait_queue_notify_all(&filch_end_of_chain(first, &(filch_future *){NULL})->helpers));
   filch_lock_release(&set->lock);
-  if (self->place != NULL) filch_place_reclaim(self->place, self->loan);
+  filch_place_reclaim(self->place, self->loan);
   if (filch_loan_depth(self->loan) <= 1) return;
   /* A carrier that came for the older loan meanwhile has withdrawn its claim. */
   filch_lock_acquire(&set->lock);
@@ -105,7 +104,7 @@ static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed
 
 /* Only a group's task is, and only in its fiber's first such wait. filch_future_wait() then reports it. */
 static bool is_interrupted(const helper *self) {
-  return is_on_fiber(self) && filch_current_fiber() != NULL && !self->holder->was_interrupted_at_future &&
+  return is_on_fiber(self) && filch_current_fiber() == self->holder && !self->holder->was_interrupted_at_future &&
          filch_fiber_is_interrupted(self->holder);
 }
 
@@ -114,7 +113,7 @@ static bool follow_chain(helper *self) {
   for (bool has_changed = true; self->future->fiber != NULL && !is_interrupted(self);) {
     filch_future *last_future = self->future;
     filch_fiber *const last = filch_end_of_chain(self->future->fiber, &last_future);
-    if (self->place != NULL) filch_offer_to_chain(self->set, self->future, self->loan);
+    filch_offer_to_chain(self->set, self->future, self->loan);
     if (has_changed) filch_stolen_wait_note_change(self->set, &self->stolen_wait);
     filch_runner runner;
     if (filch_future_take_job(last_future, FILCH_OK, &runner)) {
@@ -165,10 +164,31 @@ static bool must_refuse(const filch_carrier *own, uint64_t last_number, const fi
   return is_refused;
 }
 
+/* A submitter has no place to lend, and every place may stay busy until it returns. So it runs a fiber that is still
+ * queued as it does a plain job, on its own stack. The fiber's waits then block, but can be interrupted. */
+static void run_if_queued(filch_future *future) {
+  filch_runner runner;
+  if (!filch_future_take_job(future, FILCH_OK, &runner)) return;
+  filch_fiber *const fiber = filch_fiber_of(&runner.entry);
+  filch_fiber *const outer = filch_self.fiber;
+  const bool was_inline = filch_self.is_fiber_inline;
+  fiber->has_begun = true;
+  filch_self.fiber = fiber;
+  filch_self.is_fiber_inline = true;
+  filch_runner_run_to_end(&runner);
+  filch_self.fiber = outer;
+  filch_self.is_fiber_inline = was_inline;
+  if (!filch_pool_is_inherited(runner.pool)) filch_fiber_cache_return(fiber);
+}
+
 bool filch_fiber_help(filch_future *future) {
   filch_fiber_set *const set = filch_fiber_set_of(future->pool);
   filch_fiber *const beneath = fiber_beneath(future->pool);
   filch_pool_worker *const worker = filch_own_worker(future->pool);
+  if (beneath == NULL && worker == NULL) {
+    run_if_queued(future);
+    return true;
+  }
   const bool is_host = worker != NULL && set->carriers[0]->borrower.is_hosted;
   const bool is_reserved = worker == NULL || is_amid_parallel_work(worker);
   if (beneath != NULL || is_host) {

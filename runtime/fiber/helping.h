@@ -3,6 +3,8 @@
  * fibers. If that chain ends at a job that is still queued, the helper takes the job out of turn: it starts a fiber,
  * and runs a plain job itself. It takes nothing that it does not depend on.
  *
+ * A job that an outside submitter runs holds no place. It only runs the fiber itself, if that is still queued.
+ *
  * A group's task, a stolen task or a plain job on a fiber's stack helps in the same way, and that fiber is then its
  * carrier's *holder*. It stays on its thread and keeps its worker index, so locks and scratch memory survive. It runs
  * those of the carrier's fibers that it depends on, and no others. A chain ends at a holder, which sees to the rest. */

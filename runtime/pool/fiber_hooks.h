@@ -52,7 +52,8 @@ static inline const filch_fiber_hooks *filch_fibers(void) {
 /* The fiber that the running code is part of. Null in a task that the fiber has stolen during a sync, and in the child
  * of a fork, where nothing could resume the fiber. */
 static inline filch_fiber *filch_current_fiber(void) {
-  return filch_self.stands_for != NULL && !filch_self.is_stolen ? filch_self.fiber : NULL;
+  return (filch_self.stands_for != NULL && !filch_self.is_stolen) || filch_self.is_fiber_inline ? filch_self.fiber
+                                                                                                : NULL;
 }
 
 static inline bool filch_is_in_group_task(void) {
@@ -65,7 +66,7 @@ static inline bool filch_is_in_task(void) { return filch_self.is_stolen || filch
 /* The fiber that a wait would suspend, or null. In a group's task a fiber blocks its thread instead, so that locks and
  * scratch memory survive the group's wait. It can still be interrupted there. */
 static inline filch_fiber *filch_suspendable_fiber(void) {
-  return filch_is_in_group_task() ? NULL : filch_current_fiber();
+  return filch_is_in_group_task() || filch_self.is_fiber_inline ? NULL : filch_current_fiber();
 }
 
 /* Ends each call that might have suspended a fiber, so that a fiber whose waits are always ready lets others run. */

@@ -73,7 +73,8 @@ __attribute__((noinline)) static int run_recorded(filch_runner *runner) {
   const int error = run_between_hooks(runner);
   const filch_branch job =
       filch_frame_end(&frame, (filch_site_key){.kind = FILCH_SITE_JOB, .function = (uintptr_t)entry->job});
-  if (filch_self.fiber == NULL) filch_trace_job((uintptr_t)entry->job, start_ns); /* A fiber traces each turn. */
+  /* A fiber on its own stack traces each turn instead. */
+  if (filch_self.fiber == NULL || filch_self.is_fiber_inline) filch_trace_job((uintptr_t)entry->job, start_ns);
   /* The job's work is credited once: to the future's waiter if there is one, and otherwise to the pool's. */
   if (entry->future != NULL) filch_join_point_add(&entry->future->join_point, job);
   filch_join_point_add(&runner->pool->join_point, has_waiter(entry) ? (filch_branch){.end = job.end} : job);

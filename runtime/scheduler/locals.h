@@ -50,6 +50,7 @@ typedef struct filch_locals {
   struct filch_runner *runner;           /* The innermost pool job that the code is inside. */
   struct filch_pool_worker *pool_worker; /* On the thread of a pool's worker. */
   struct filch_fiber *fiber;             /* Null while a plain job runs on the fiber's stack. */
+  bool is_fiber_inline;                  /* That fiber runs on its waiter's stack, and so cannot suspend. */
 } filch_locals;
 
 extern FILCH_THREAD_LOCAL filch_locals filch_self;

@@ -287,7 +287,7 @@ static inline void take_steps(program_actor *self, unsigned first) {
     }
     const bool may_run_job = step.kind == START && self->program->is_caller_run;
     const bool keeps_place = step.kind == LOOP || (!self->is_fiber && step.kind != AWAIT_CHILD && !may_run_job);
-    const bool holds_lock = may_run_job && self->is_fiber;
+    const bool holds_lock = may_run_job && self->is_fiber && has_place(self);
     const held_lock held = holds_lock ? take_lock(self) : (held_lock){0};
     if (!keeps_place) leave_place(self);
     take_step(self, step);
