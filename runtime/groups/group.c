@@ -305,6 +305,18 @@ static void start_empty(filch_group_state *group) {
   filch_participants_init(&group->participants, &group->creator, group->full_count, group->first_bytes, spare_bytes);
 }
 
+/* Most small groups have allocated nothing, and are as good as new once the creator is unlisted. */
+static void empty_again(filch_group_state *group) {
+  if (group->dependencies == NULL && !filch_participants_have_others(&group->participants) &&
+      !filch_group_deque_has_allocated(&group->creator.deque)) {
+    atomic_store_explicit(&group->producer, NULL, memory_order_relaxed);
+    filch_participant_reset(&group->creator);
+    return;
+  }
+  filch_participants_destroy(&group->participants);
+  start_empty(group);
+}
+
 void filch_group_init(filch_group *group) {
   filch_group_state *const state = filch_group_state_of(group);
   filch_help_request_open(&state->request, filch_member_with_thieves(), filch_group_help,
@@ -329,7 +341,7 @@ filch_status filch_group_wait(filch_group *group, int *error) {
   if (state->dependencies != NULL) filch_dependencies_destroy(state->dependencies);
   if (was_working) filch_strand_join(filch_join_point_take(&state->join_point));
   filch_resume_work(was_working);
-  start_empty(state);
+  empty_again(state);
   const uint64_t outcome = outcome_of(state);
   if (outcome != 0) FILCH_TSAN_ACQUIRE(&state->outcome);
   if (outcome != 0) atomic_store_explicit(&state->outcome, 0, memory_order_relaxed);

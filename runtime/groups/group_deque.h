@@ -113,6 +113,10 @@ static inline void filch_group_deque_init(filch_group_deque *deque, uint32_t ful
 /* The deque must be empty, and all its large arguments must have been released. */
 void filch_group_deque_destroy(filch_group_deque *deque);
 
+static inline bool filch_group_deque_has_allocated(const filch_group_deque *deque) {
+  return deque->buffer.is_allocated || deque->spares != NULL;
+}
+
 static inline size_t filch_group_deque_count(const filch_group_deque *deque) {
   return atomic_load_explicit(&deque->count, memory_order_relaxed);
 }

@@ -183,7 +183,7 @@ void filch_group_join(filch_group_state *group) {
   const filch_enclosure enclosure = filch_group_enter(group);
   /* The creator runs its own tasks first, which needs no turn and leaves the request to other helpers. */
   const bool is_creator = group->creator_thread == filch_group_thread_key();
-  if (is_creator) {
+  if (is_creator && filch_group_deque_count(&group->creator.deque) > 0) {
     const filch_group_locals outer = filch_self.group;
     filch_self.group = (filch_group_locals){.group = group, .participant = &group->creator};
     filch_group_drain(group, &group->creator.deque, 0);
@@ -195,5 +195,4 @@ void filch_group_join(filch_group_state *group) {
   }
   filch_group_leave(enclosure);
   FILCH_TSAN_ACQUIRE(group);
-  filch_participants_destroy(&group->participants);
 }

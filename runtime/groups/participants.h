@@ -66,6 +66,13 @@ bool filch_participant_list(filch_participant *participant);
 
 void filch_participant_unlist_if_empty(filch_participant *participant);
 
+/* For the only participant, once its deque is empty and no other thread is in the group. */
+static inline void filch_participant_reset(filch_participant *participant) {
+  atomic_store_explicit(&participant->next_steal_ns, 0, memory_order_relaxed);
+  atomic_store_explicit(&participant->is_listed, false, memory_order_relaxed);
+  atomic_store_explicit(&participant->table->listed, 0, memory_order_relaxed);
+}
+
 /* For the owner, after a push. The deque's lock orders it after any unlisting that missed the pushed task. */
 static inline bool filch_participant_is_listed(const filch_participant *participant) {
   return atomic_load_explicit(&participant->is_listed, memory_order_relaxed);

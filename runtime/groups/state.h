@@ -93,7 +93,7 @@ void filch_group_back_off(filch_participant *victim, int64_t loss_ns, int64_t no
 /* For the creator: runs one queued task. False if there is none, and then the request is down, or was posted since. */
 bool filch_group_help_once(filch_group_state *group);
 
-/* Runs the group's tasks until all have ended, and then frees the deques. */
+/* Runs the group's tasks until all have ended. */
 void filch_group_join(filch_group_state *group);
 
 #endif
