@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tests/groups/fixture.h"
+#include "tests/support/stealing.h"
 
 enum { FLAT_TASKS = 20000 };
 
@@ -44,6 +45,24 @@ static void check_reuse(void *unused) {
 }
 
 Test(tasks, tasks_add_tasks_and_a_group_is_reused) { run_on_each_shape(1, check_reuse, NULL); }
+
+static void check_theft_after_reuse(void *unused) {
+  (void)unused;
+  tally counts;
+  tally_init(&counts);
+  decoy busy;
+  send_decoy(&busy);
+  spawn_leaves(&counts, 1);
+  expect_success(&counts, 1);
+  recall_decoy(&busy);
+  spawn_leaves(&counts, 1);
+  await_runs(&counts, 2);
+  expect_success(&counts, 2);
+}
+
+Test(tasks, a_group_that_ran_on_one_thread_is_shared_when_it_is_reused) {
+  run_on_workers(2, check_theft_after_reuse, NULL);
+}
 
 typedef struct fib_args {
   int n;
