@@ -1,5 +1,7 @@
 #include "runtime/platform/affinity.h"
 
+#include <string.h>
+
 void filch_affinity_add_thread(filch_affinity *affinity, pid_t thread_id) {
   filch_affinity added;
   if (sched_getaffinity(thread_id, sizeof added.sets, added.sets) != 0) return;
@@ -15,11 +17,32 @@ void filch_affinity_read_handle(filch_affinity *affinity, pthread_t thread) {
 }
 
 bool filch_affinity_apply(const filch_affinity *affinity, pthread_t thread) {
+  return filch_affinity_replace(filch_affinity_read_digest(thread), affinity, thread);
+}
+
+bool filch_affinity_replace(filch_affinity_digest present, const filch_affinity *affinity, pthread_t thread) {
   if (filch_affinity_count(affinity) == 0) return false;
-  filch_affinity present;
-  filch_affinity_read_handle(&present, thread);
-  return filch_affinity_equals(&present, affinity) ||
+  return filch_affinity_digest_of(affinity) == present ||
          pthread_setaffinity_np(thread, sizeof affinity->sets, affinity->sets) == 0;
+}
+
+/* Each step can be undone, so masks that differ in a single word never collide. Others do once in 2^64. */
+filch_affinity_digest filch_affinity_digest_of(const filch_affinity *affinity) {
+  uint64_t digest = 0;
+  for (size_t offset = 0; offset < sizeof *affinity; offset += sizeof digest) {
+    uint64_t word = 0;
+    memcpy(&word, (const char *)affinity + offset, sizeof word);
+    digest ^= word;
+    for (uint32_t round = 0; round < 2; round++) digest = (digest ^ digest >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    digest ^= digest >> 32;
+  }
+  return digest;
+}
+
+filch_affinity_digest filch_affinity_read_digest(pthread_t thread) {
+  filch_affinity affinity;
+  filch_affinity_read_handle(&affinity, thread);
+  return filch_affinity_digest_of(&affinity);
 }
 
 uint32_t filch_affinity_count(const filch_affinity *affinity) {

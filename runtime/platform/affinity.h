@@ -15,6 +15,9 @@ typedef struct filch_affinity {
   cpu_set_t sets[FILCH_MAX_CPUS / CPU_SETSIZE];
 } filch_affinity;
 
+/* A hash of a mask, for telling whether a thread's has changed without keeping a kilobyte for each thread. */
+typedef uint64_t filch_affinity_digest;
+
 /* Adds the CPUs of a thread, where 0 is the calling one. Adds none if the kernel refuses to report them. */
 void filch_affinity_add_thread(filch_affinity *affinity, pid_t thread_id);
 
@@ -25,6 +28,12 @@ void filch_affinity_read_handle(filch_affinity *affinity, pthread_t thread);
 /* Service filters kill a process for setting a mask, so this does nothing if the thread has it already, or if it is
  * empty. Returns whether the thread has it. */
 bool filch_affinity_apply(const filch_affinity *affinity, pthread_t thread);
+
+/* The same, for a thread whose present mask is known. */
+bool filch_affinity_replace(filch_affinity_digest present, const filch_affinity *affinity, pthread_t thread);
+
+filch_affinity_digest filch_affinity_digest_of(const filch_affinity *affinity);
+filch_affinity_digest filch_affinity_read_digest(pthread_t thread);
 
 uint32_t filch_affinity_count(const filch_affinity *affinity);
 bool filch_affinity_equals(const filch_affinity *a, const filch_affinity *b);

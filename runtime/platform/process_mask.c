@@ -34,27 +34,28 @@ static testimony hear(const filch_witness *witness, const filch_affinity *main_c
   filch_affinity_read_handle(cpus, witness->thread);
   /* After the read, since the flag is set before the move. */
   if (atomic_load_explicit(&witness->is_pulled_over, memory_order_seq_cst)) return SILENT;
-  if (filch_affinity_equals(cpus, &witness->cpus)) return UNCHANGED;
+  if (filch_affinity_digest_of(cpus) == witness->cpus) return UNCHANGED;
   /* A thread that its own code has pinned away from the main thread proves nothing. */
   return filch_affinity_includes(cpus, main_cpus) ? CHANGED : SILENT;
 }
 
-/* Needs the lock. Only a change that is certain is remembered. */
-static void hear_witnesses(filch_process_mask *mask, const filch_affinity *main_cpus, filch_doubt doubt,
-                           filch_affinity *cpus) {
+/* Needs the lock. Turns the main thread's CPUs into those of the process. Only a change that is certain is remembered.
+ * Not inlined, since its frame is large and seldom needed. */
+__attribute__((noinline)) static void hear_witnesses(filch_process_mask *mask, filch_doubt doubt,
+                                                     filch_affinity *cpus) {
+  const filch_affinity main_cpus = *cpus;
   testimony testimonies[FILCH_WITNESSES];
   filch_affinity present[FILCH_WITNESSES];
   bool is_any_heard = false;
   bool has_any_changed = false;
-  *cpus = *main_cpus;
   for (size_t i = 0; i < FILCH_WITNESSES; i++) {
-    testimonies[i] = hear(mask->witnesses[i], main_cpus, &present[i]);
+    testimonies[i] = hear(mask->witnesses[i], &main_cpus, &present[i]);
     is_any_heard |= testimonies[i] != SILENT;
     has_any_changed |= testimonies[i] == CHANGED;
     if (testimonies[i] == CHANGED && filch_affinity_includes(&present[i], cpus)) *cpus = present[i];
   }
   const bool may_assume =
-      is_any_heard && doubt == FILCH_ASSUME_PROCESS_MOVED && !filch_affinity_equals(main_cpus, &mask->first_main_cpus);
+      is_any_heard && doubt == FILCH_ASSUME_PROCESS_MOVED && !filch_affinity_equals(&main_cpus, &mask->first_main_cpus);
   /* One that has kept other CPUs refutes the change. OpenMP binds any thread that uses it to the main thread's. */
   bool has_moved = has_any_changed || may_assume;
   for (size_t i = 0; i < FILCH_WITNESSES; i++) {
@@ -64,19 +65,17 @@ static void hear_witnesses(filch_process_mask *mask, const filch_affinity *main_
   if (!has_moved || !has_any_changed) return;
   mask->cpus = *cpus;
   for (size_t i = 0; i < FILCH_WITNESSES; i++) {
-    if (testimonies[i] == CHANGED && filch_affinity_equals(&present[i], cpus)) mask->witnesses[i]->cpus = *cpus;
+    if (testimonies[i] == CHANGED && filch_affinity_equals(&present[i], cpus)) {
+      mask->witnesses[i]->cpus = filch_affinity_digest_of(cpus);
+    }
   }
 }
 
 static void read_given_main(filch_process_mask *mask, pid_t main_thread, filch_doubt doubt, filch_affinity *cpus) {
-  filch_affinity main_cpus;
-  filch_affinity_read(&main_cpus, main_thread);
+  filch_affinity_read(cpus, main_thread);
   filch_lock_acquire(&mask->lock);
-  if (filch_affinity_count(&main_cpus) == 0 || filch_affinity_equals(&main_cpus, &mask->cpus)) {
-    *cpus = mask->cpus;
-  } else {
-    hear_witnesses(mask, &main_cpus, doubt, cpus);
-  }
+  if (filch_affinity_count(cpus) == 0) *cpus = mask->cpus;
+  if (!filch_affinity_equals(cpus, &mask->cpus)) hear_witnesses(mask, doubt, cpus);
   filch_lock_release(&mask->lock);
 }
 

@@ -12,8 +12,8 @@ enum { FILCH_WITNESSES = 2 };
 
 typedef struct filch_witness {
   pthread_t thread;
-  filch_affinity cpus;    /* As the library last set or accepted them. Under the mask's lock while it is offered. */
-  bool runs_no_user_code; /* So nothing else pins it, and it displaces another witness. */
+  filch_affinity_digest cpus; /* As the library last set or accepted them. Under the mask's lock while it is offered. */
+  bool runs_no_user_code;     /* So nothing else pins it, and it displaces another witness. */
   _Atomic bool is_pulled_over; /* The library has moved it without withdrawing it. */
 } filch_witness;
 

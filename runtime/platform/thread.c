@@ -45,33 +45,38 @@ static void get_asynchronous_signals(sigset_t *signals) {
   for (size_t i = 0; i < sizeof spared / sizeof *spared; i++) sigdelset(signals, spared[i]);
 }
 
-/* ---- Binding. Each of these needs the thread's lock. ---- */
+/* ---- Binding. Each of these needs the thread's lock. ----
+ *
+ * Workers start workers, and a page of their stacks stays resident once it is touched. So the functions that hold a
+ * mask are not inlined, and no more than two masks are on the stack at once. */
 
 /* False if the process has none of these CPUs, or the kernel refuses. */
-static bool bind_within(const filch_thread *thread, hwloc_const_bitmap_t wanted, const filch_affinity *process_cpus) {
+__attribute__((noinline)) static bool bind_within(const filch_thread *thread, hwloc_const_bitmap_t wanted,
+                                                  const filch_affinity *process_cpus) {
   filch_affinity cpus;
   filch_affinity_from_bitmap(&cpus, wanted);
   filch_affinity_intersect(&cpus, process_cpus);
-  return filch_affinity_apply(&cpus, thread->handle);
+  return filch_affinity_replace(thread->witness.cpus, &cpus, thread->handle);
 }
 
 /* A thread that cannot be pinned floats, rather than keep a pin that it had or inherited. */
 static void bind_thread(filch_thread *thread, const filch_affinity *process_cpus) {
   const filch_placement *placement = thread->request.placement;
   const filch_machine *machine = placement->machine;
+  thread->witness.cpus = filch_affinity_read_digest(thread->handle);
   const bool is_pinned = placement->is_pinned && thread->seat != FILCH_NO_SEAT &&
                          hwloc_topology_is_thissystem(machine->topology) &&
                          bind_within(thread, machine->seat_cpus[thread->seat], process_cpus);
   if (!is_pinned && !(machine->has_list && bind_within(thread, machine->usable, process_cpus))) {
-    (void)filch_affinity_apply(process_cpus, thread->handle);
+    (void)filch_affinity_replace(thread->witness.cpus, process_cpus, thread->handle);
   }
   thread->witness.thread = thread->handle;
   atomic_store_explicit(&thread->witness.is_pulled_over, false, memory_order_relaxed);
-  filch_affinity_read_handle(&thread->witness.cpus, thread->handle);
+  thread->witness.cpus = filch_affinity_read_digest(thread->handle);
   filch_process_mask_offer_witness(thread->host.process_mask, &thread->witness);
 }
 
-static void follow_seat(filch_thread *thread) {
+__attribute__((noinline)) static void follow_seat(filch_thread *thread) {
   filch_affinity process_cpus;
   filch_process_mask_read(thread->host.process_mask, FILCH_ASSUME_PROCESS_MOVED, &process_cpus);
   bind_thread(thread, &process_cpus);
@@ -94,12 +99,17 @@ static void name_thread(const filch_thread *thread) {
   pthread_setname_np(thread->handle, thread->request.name != NULL ? thread->request.name : name);
 }
 
+/* Not inlined, or the set would stay on the stack for the thread's life. */
+__attribute__((noinline)) static void block_only_asynchronous_signals(void) {
+  sigset_t blocked;
+  get_asynchronous_signals(&blocked);
+  pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+}
+
 static void *run_thread(void *argument) {
   filch_thread *thread = argument;
   filch_host_of_thread = &thread->host;
-  sigset_t blocked;
-  get_asynchronous_signals(&blocked);
-  pthread_sigmask(SIG_SETMASK, &blocked, NULL); /* The host may have blocked more. */
+  block_only_asynchronous_signals(); /* The host may have blocked more. */
   if (thread->request.scheduling != NULL) filch_handshake_set(&thread->id, (uint32_t)gettid());
 
   /* Whoever starts this thread holds the lock until it is bound and named. */
@@ -362,6 +372,6 @@ void filch_thread_take_host_masks(void) {
   hear_and_withdraw(thread, FILCH_ASSUME_PROCESS_MOVED, &process_cpus);
   filch_lock_release(&thread->lock);
   apply_host_masks(thread, &process_cpus);
-  filch_affinity_read(&thread->witness.cpus, 0);
+  thread->witness.cpus = filch_affinity_read_digest(thread->handle);
   filch_errno_guard_end(guard);
 }
