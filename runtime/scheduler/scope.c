@@ -5,13 +5,16 @@
 #include "deque/assertion.h"
 #include "runtime/scheduler/state.h"
 
+/* Enough for a few nested steals, so that most workers never allocate: a thread's first malloc costs it an arena. */
+enum { SCOPES_PER_BLOCK = 4 };
+
 void filch_scope_init_root(filch_scope *root) { atomic_init(&root->base, INT64_MIN); }
 
 void filch_scope_destroy_root(filch_scope *root) {
-  for (filch_scope *scope = root->inner; scope != NULL;) {
-    filch_scope *const inner = scope->inner;
-    free(scope);
-    scope = inner;
+  for (filch_scope *block = root->inner; block != NULL;) {
+    filch_scope *const next = block[SCOPES_PER_BLOCK - 1].inner;
+    free(block);
+    block = next;
   }
 }
 
@@ -29,12 +32,15 @@ filch_origin filch_origin_under(filch_scope *parent, const void *subject, filch_
 }
 
 bool filch_scope_reserve(filch_member *member) {
-  filch_scope *const outer = filch_own_scope(member);
+  filch_scope *outer = filch_own_scope(member);
   if (outer->inner != NULL) return true;
-  outer->inner = calloc(1, sizeof *outer);
-  if (outer->inner == NULL) return false;
-  outer->inner->outer = outer;
-  outer->inner->level = outer->level + 1;
+  filch_scope *const block = calloc(SCOPES_PER_BLOCK, sizeof *block);
+  if (block == NULL) return false;
+  for (filch_scope *scope = block; scope < block + SCOPES_PER_BLOCK; outer = scope++) {
+    outer->inner = scope;
+    scope->outer = outer;
+    scope->level = outer->level + 1;
+  }
   return true;
 }
 
