@@ -2,8 +2,9 @@
 BEGIN {
   # The thread-locals that really belong to a thread. State that belongs to the running code must travel with a fiber,
   # and so goes in runtime/scheduler/locals.h instead.
-  split("filch_self filch_detail_cursor_v1 filch_host_of_thread is_thread_ending histories own_thread_profile " \
-    "function_of_last_task started_profile baseline thread_list own_wake_count trial_clock", names)
+  split("filch_self filch_detail_cursor_v1 filch_host_of_thread is_thread_ending spare_histories own_thread_profile " \
+    "function_of_last_task started_profile baseline thread_list own_wake_count trial_clock " \
+    "filch_thread_memory is_memory_freed", names)
   for (i in names) is_per_thread[names[i]] = 1
 }
 

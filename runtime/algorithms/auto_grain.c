@@ -3,15 +3,24 @@
 #include <filch/runtime.h>
 
 #include "runtime/platform/clock.h"
-#include "runtime/platform/thread_local.h"
+#include "runtime/platform/thread_memory.h"
 
 enum { HISTORY_SETS = 16, HISTORY_WAYS = 4 };
 
-static FILCH_THREAD_LOCAL filch_loop_history histories[HISTORY_SETS][HISTORY_WAYS];
+typedef filch_loop_history history_set[HISTORY_WAYS];
+
+/* All that a thread remembers if it cannot have a table. */
+static FILCH_THREAD_LOCAL history_set spare_histories;
+
+static filch_loop_history *set_of(uint16_t key) {
+  history_set *table = filch_thread_memory;
+  if (!FILCH_DETAIL_LIKELY(table != NULL)) table = filch_thread_memory_allocate(HISTORY_SETS * sizeof *table);
+  return table != NULL ? table[key % HISTORY_SETS] : spare_histories;
+}
 
 /* Each set is in order of first use, and a new loop pushes out the oldest. */
 filch_loop_history *filch_history_of(uint16_t key) {
-  filch_loop_history *const set = histories[key % HISTORY_SETS];
+  filch_loop_history *const set = set_of(key);
   const uint8_t tag = (uint8_t)(key >> 8);
   for (size_t way = 0; way < HISTORY_WAYS; way++) {
     if (set[way].tag == tag) return &set[way];

@@ -9,6 +9,7 @@
 #include "runtime/platform/exit.h"
 #include "runtime/platform/process.h"
 #include "runtime/platform/thread_local.h"
+#include "runtime/platform/thread_memory.h"
 #include "runtime/scheduler/observer.h"
 
 /* The workers start the other threads, so that the first call returns soon: row first-call. */
@@ -55,6 +56,7 @@ static void leave_default_runtime(void) {
 static void on_thread_exit(void) {
   leave_default_runtime();
   filch_observer.thread_exit();
+  filch_thread_memory_free();
   filch_lock_acquire(&default_lock);
   has_main_exited |= filch_process_is_main_thread();
   filch_runtime *const runtime = default_runtime;
@@ -149,6 +151,7 @@ __attribute__((destructor(101))) static void unload(void) {
   is_default_settled = true;
   filch_process_unwatch_threads();
   filch_lock_release(&default_lock);
+  filch_thread_memory_free();
   if (runtime == NULL) return;
 
   filch_workers_stop(runtime);

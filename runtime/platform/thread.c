@@ -15,6 +15,7 @@
 #include "runtime/platform/machine.h"
 #include "runtime/platform/stack.h"
 #include "runtime/platform/starter.h"
+#include "runtime/platform/thread_memory.h"
 
 enum { ORDINARY_STACK_SIZE = 8 << 20 };
 
@@ -118,6 +119,7 @@ static void *run_thread(void *argument) {
 
   if (filch_handshake_await_change(&thread->duty, STANDING_BY) == ACTIVE)
     thread->request.main(thread->request.argument);
+  filch_thread_memory_free();
   if (this_thread() == NULL) return NULL;
   filch_lock_acquire(&thread->lock);
   filch_process_mask_withdraw_witness(thread->host.process_mask, &thread->witness);
