@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-void filch_affinity_add_thread(filch_affinity *affinity, pid_t thread_id) {
-  filch_affinity added;
-  if (sched_getaffinity(thread_id, sizeof added.sets, added.sets) != 0) return;
-  CPU_OR_S(sizeof added.sets, affinity->sets, affinity->sets, added.sets);
-}
-
 void filch_affinity_read(filch_affinity *affinity, pid_t thread_id) {
   if (sched_getaffinity(thread_id, sizeof affinity->sets, affinity->sets) != 0) *affinity = (filch_affinity){0};
 }
@@ -63,10 +57,16 @@ void filch_affinity_intersect(filch_affinity *affinity, const filch_affinity *ot
   CPU_AND_S(sizeof affinity->sets, affinity->sets, affinity->sets, other->sets);
 }
 
+void filch_affinity_unite(filch_affinity *affinity, const filch_affinity *other) {
+  CPU_OR_S(sizeof affinity->sets, affinity->sets, affinity->sets, other->sets);
+}
+
 bool filch_affinity_to_bitmap(const filch_affinity *affinity, hwloc_bitmap_t bitmap) {
   hwloc_bitmap_zero(bitmap);
-  for (unsigned cpu = 0; cpu < FILCH_MAX_CPUS; cpu++) {
-    if (CPU_ISSET_S(cpu, sizeof affinity->sets, affinity->sets) && hwloc_bitmap_set(bitmap, cpu) != 0) return false;
+  for (unsigned cpu = 0, left = filch_affinity_count(affinity); left > 0; cpu++) {
+    if (!CPU_ISSET_S(cpu, sizeof affinity->sets, affinity->sets)) continue;
+    if (hwloc_bitmap_set(bitmap, cpu) != 0) return false;
+    left--;
   }
   return true;
 }

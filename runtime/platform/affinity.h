@@ -18,10 +18,7 @@ typedef struct filch_affinity {
 /* A hash of a mask, for telling whether a thread's has changed without keeping a kilobyte for each thread. */
 typedef uint64_t filch_affinity_digest;
 
-/* Adds the CPUs of a thread, where 0 is the calling one. Adds none if the kernel refuses to report them. */
-void filch_affinity_add_thread(filch_affinity *affinity, pid_t thread_id);
-
-/* Both give an empty mask if the kernel refuses. */
+/* Both give an empty mask if the kernel refuses. An id of 0 is the calling thread. */
 void filch_affinity_read(filch_affinity *affinity, pid_t thread_id);
 void filch_affinity_read_handle(filch_affinity *affinity, pthread_t thread);
 
@@ -39,6 +36,7 @@ uint32_t filch_affinity_count(const filch_affinity *affinity);
 bool filch_affinity_equals(const filch_affinity *a, const filch_affinity *b);
 bool filch_affinity_includes(const filch_affinity *whole, const filch_affinity *part);
 void filch_affinity_intersect(filch_affinity *affinity, const filch_affinity *other);
+void filch_affinity_unite(filch_affinity *affinity, const filch_affinity *other);
 
 /* False without memory. */
 bool filch_affinity_to_bitmap(const filch_affinity *affinity, hwloc_bitmap_t bitmap);

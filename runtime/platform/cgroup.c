@@ -173,9 +173,10 @@ static uint32_t quota_of_all_mounts(quota_search *search) {
 }
 
 bool filch_cgroup_read_quota(const char *root, uint32_t *quota) {
-  quota_search *search = calloc(1, sizeof *search);
+  quota_search *search = malloc(sizeof *search); /* Zeroing it would fault in seven pages. */
   if (search == NULL) return false;
   search->root = root;
+  search->groups[CGROUP_V1][0] = search->groups[CGROUP_V2][0] = '\0';
   find_groups(search);
   *quota = quota_of_all_mounts(search);
   free(search);
