@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "deque/deque.h"
 #include "runtime/platform/host.h"
 #include "runtime/platform/process.h"
 
@@ -13,8 +15,10 @@ void *filch_thread_memory_allocate(size_t size) {
   /* The library's own threads need no watching. */
   if (is_memory_freed || (filch_host_of_thread == NULL && !filch_process_watch_thread())) return NULL;
   const int saved_errno = errno;
-  filch_thread_memory = calloc(1, size);
+  const size_t whole_lines = (size + FILCH_CACHE_LINE - 1) / FILCH_CACHE_LINE * FILCH_CACHE_LINE;
+  filch_thread_memory = aligned_alloc(FILCH_CACHE_LINE, whole_lines);
   errno = saved_errno;
+  if (filch_thread_memory != NULL) memset(filch_thread_memory, 0, size);
   return filch_thread_memory;
 }
 

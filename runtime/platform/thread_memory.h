@@ -10,7 +10,8 @@
 /* The calling thread's block, or null. */
 extern FILCH_THREAD_LOCAL void *filch_thread_memory;
 
-/* For a thread without a block. Returns it zeroed; or null if there is no memory, or nothing would free it. */
+/* For a thread without a block. Returns it zeroed, on cache lines of its own; or null if there is no memory, or nothing
+ * would free it. */
 void *filch_thread_memory_allocate(size_t size);
 
 /* When the thread ends, or unloads the library. It gets no block after this. */

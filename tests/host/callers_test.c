@@ -31,6 +31,23 @@ Test(callers, hundreds_of_short_lived_threads_leave_nothing_behind) {
   cr_assert_eq(count_worker_threads(), 2);
 }
 
+static void run_briefly_in_new_runtimes(size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    filch_runtime *runtime = NULL;
+    REQUIRE(filch_runtime_create(&(filch_runtime_config){.workers = 2, .pinning = FILCH_PIN_OFF}, &runtime) ==
+            FILCH_OK);
+    REQUIRE(filch_runtime_run(runtime, require_parallel_results, NULL) == FILCH_OK);
+    REQUIRE(filch_runtime_destroy(runtime) == FILCH_OK);
+  }
+}
+
+Test(callers, workers_that_have_called_loops_leave_nothing_behind) {
+  run_briefly_in_new_runtimes(10);
+  const footprint before = measure_footprint();
+  run_briefly_in_new_runtimes(50);
+  require_no_growth(before, 50);
+}
+
 /* ---- Thread-local destructors, whose order follows that in which their keys were made ---- */
 
 static pthread_key_t keys[2];

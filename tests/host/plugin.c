@@ -1,6 +1,9 @@
 /* A plugin that uses filch from its loading to its unloading, in a host that knows nothing of filch. */
 #include "tests/host/ways.h"
 
+/* With the static filch, this must fit beside filch's own thread-locals in the little room that glibc spares. */
+__attribute__((visibility("default"))) _Thread_local char plugin_scratch[1000];
+
 __attribute__((constructor)) static void on_load(void) {
   use_default_workers("3");
   require_parallel_results(NULL);

@@ -107,6 +107,31 @@ Test(placement, keeps_cpus_above_1024) {
   hwloc_bitmap_free(copy);
 }
 
+static int compare_digests(const void *left, const void *right) {
+  const filch_affinity_digest *const a = left;
+  const filch_affinity_digest *const b = right;
+  return (*a > *b) - (*a < *b);
+}
+
+/* The empty mask, each single CPU, and each pair that is a word or half the machine apart, as a core's CPUs may be. */
+Test(placement, likely_masks_have_different_digests) {
+  static const size_t distances[] = {0, 64, FILCH_MAX_CPUS / 2};
+  static filch_affinity_digest digests[3 * FILCH_MAX_CPUS];
+  size_t count = 0;
+  digests[count++] = filch_affinity_digest_of(&(filch_affinity){0});
+  for (size_t i = 0; i < sizeof distances / sizeof *distances; i++) {
+    for (size_t cpu = 0; cpu + distances[i] < FILCH_MAX_CPUS; cpu++) {
+      filch_affinity cpus = only_cpu((int)cpu);
+      CPU_SET_S(cpu + distances[i], sizeof cpus.sets, cpus.sets);
+      digests[count++] = filch_affinity_digest_of(&cpus);
+    }
+  }
+  qsort(digests, count, sizeof *digests, compare_digests);
+  size_t collisions = 0;
+  for (size_t i = 1; i < count; i++) collisions += digests[i] == digests[i - 1];
+  cr_assert_eq(collisions, 0);
+}
+
 Test(placement, a_simulated_machine_neither_enlarges_the_default_nor_binds) {
   int cpu = 0;
   list_own_cpus(&cpu, 1);
