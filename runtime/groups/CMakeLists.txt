@@ -8,4 +8,5 @@ filch_add_layer(groups
   instrumented_task.c
   participants.c
   pipeline.c
+  pipeline_flow.c
   task_window.c)
