@@ -15,7 +15,9 @@ set_tests_properties(races.reports PROPERTIES TIMEOUT 300)
 
 # These are built only on request. They are here for clang-tidy.
 add_races_program(random EXCLUDE_FROM_ALL random_races.c random_program.c)
-add_races_program(clean EXCLUDE_FROM_ALL clean.c)
+add_races_program(clean EXCLUDE_FROM_ALL
+  clean/algorithms.c clean/groups.c clean/locks.c clean/main.c clean/memory.c clean/pools.c clean/scratch.c
+  clean/signals.c)
 add_races_program(plugin EXCLUDE_FROM_ALL plugin.c plugin_host.c)
 if(CMAKE_CXX_COMPILER)
   add_races_program(racy_cxx EXCLUDE_FROM_ALL racy.cpp)
