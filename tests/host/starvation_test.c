@@ -49,9 +49,8 @@ static void work_hard(void *unused) {
   filch_context_run(&all, work_in_context, &all);
 }
 
-static void create_run_and_destroy(void *context) {
+static void *create_run_and_destroy(void *context) {
   trial *const run = context;
-  const int64_t held_before = count_held_resources();
   arm_fault(run->planned);
   filch_runtime *runtime = NULL;
   filch_status status =
@@ -66,10 +65,17 @@ static void create_run_and_destroy(void *context) {
   REQUIRE(status == (run->has_struck && !has_smaller_stack ? failure : FILCH_OK) || (is_memory && status == FILCH_OK));
   if (runtime != NULL) REQUIRE(filch_runtime_run(runtime, meet_every_worker, NULL) == FILCH_OK);
   REQUIRE(filch_runtime_destroy(runtime) == FILCH_OK);
+  return NULL;
+}
+
+/* On a thread that ends, since what a thread remembers of its loops lasts as long as the thread. */
+static void leave_nothing_behind(void *run) {
+  const int64_t held_before = count_held_resources();
+  REQUIRE(pthread_join(start_thread(create_run_and_destroy, run), NULL) == 0);
   REQUIRE(count_held_resources() == held_before);
 }
 
-Test(starvation, an_explicit_runtime_works_or_unwinds_with_a_status) { try_each_fault(create_run_and_destroy); }
+Test(starvation, an_explicit_runtime_works_or_unwinds_with_a_status) { try_each_fault(leave_nothing_behind); }
 
 static void use_the_default_runtime(void *context) {
   trial *const run = context;
