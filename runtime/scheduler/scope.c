@@ -1,5 +1,6 @@
 #include "runtime/scheduler/scope.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "deque/assertion.h"
@@ -34,7 +35,9 @@ filch_origin filch_origin_under(filch_scope *parent, const void *subject, filch_
 bool filch_scope_reserve(filch_member *member) {
   filch_scope *outer = filch_own_scope(member);
   if (outer->inner != NULL) return true;
+  const int saved_errno = errno;
   filch_scope *const block = calloc(SCOPES_PER_BLOCK, sizeof *block);
+  errno = saved_errno;
   if (block == NULL) return false;
   for (filch_scope *scope = block; scope < block + SCOPES_PER_BLOCK; outer = scope++) {
     outer->inner = scope;

@@ -77,11 +77,17 @@ static void leave_nothing_behind(void *run) {
 
 Test(starvation, an_explicit_runtime_works_or_unwinds_with_a_status) { try_each_fault(leave_nothing_behind); }
 
+static void require_errno_kept(void *unused) {
+  (void)unused;
+  REQUIRE(errno == EDOM);
+}
+
 static void use_the_default_runtime(void *context) {
   trial *const run = context;
   arm_fault(run->planned);
   errno = EDOM;
   REQUIRE(fib(2) == 1 && errno == EDOM);
+  filch_context_run(run, require_errno_kept, NULL); /* It needs a scope, as the sync does if its task was stolen. */
   work_hard(NULL);
   run->has_struck = disarm_fault();
 
