@@ -34,8 +34,11 @@ filch_status filch_wait_for_room(filch_pool *pool, filch_deadline deadline, filc
   filch_lock *const lock = &pool->queue.head_lock;
   filch_waiter self;
   filch_lock_acquire(lock);
-  const bool is_first = filch_wait_queue_is_empty(&pool->submitters);
+  /* A suspended fiber may not get to run until this submitter has returned, so nobody waits for one to take its turn.
+   */
+  const bool is_behind_thread = filch_wait_queue_has_thread(&pool->submitters);
   filch_wait_queue_enter(&pool->submitters, &self);
+  const bool is_first = !is_behind_thread && self.is_listed;
   self.is_incidental = true;
   pool->blocked++;
   filch_status status = is_first || pool->is_shut_down ? FILCH_OK : filch_waiter_sleep(&self, lock, deadline, true);

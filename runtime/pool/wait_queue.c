@@ -20,6 +20,13 @@ static filch_waiter *listed_peer(const filch_wait_queue *queue, const filch_wait
   return NULL;
 }
 
+bool filch_wait_queue_has_thread(const filch_wait_queue *queue) {
+  for (filch_link *link = queue->listed.first; link != NULL; link = link->next) {
+    if (FILCH_ELEMENT_OF(link, filch_waiter)->blocks_thread) return true;
+  }
+  return false;
+}
+
 static void list(filch_wait_queue *queue, filch_waiter *waiter) {
   waiter->is_listed = true;
   filch_list_append(&queue->listed, &waiter->link);
@@ -28,7 +35,8 @@ static void list(filch_wait_queue *queue, filch_waiter *waiter) {
 void filch_wait_queue_enter(filch_wait_queue *queue, filch_waiter *waiter) {
   *waiter = (filch_waiter){
       .fiber = filch_current_fiber(), .wake_count = &own_wake_count, .previous_peer = waiter, .next_peer = waiter};
-  if (filch_suspendable_fiber() != NULL) waiter->fiber_thread = filch_fibers()->thread_of(waiter->fiber);
+  waiter->blocks_thread = filch_suspendable_fiber() == NULL;
+  if (!waiter->blocks_thread) waiter->fiber_thread = filch_fibers()->thread_of(waiter->fiber);
   filch_waiter *const oldest = listed_peer(queue, waiter);
   if (oldest == NULL) {
     list(queue, waiter);

@@ -20,8 +20,8 @@ typedef struct filch_wait_queue {
 /* It lives on the stack of the code that waits. */
 typedef struct filch_waiter {
   filch_link link;
-  bool is_listed;
-  bool is_incidental; /* Its call is no wait, such as a submit. It may be set after entering. See fiber/assignment.h. */
+  bool is_listed, blocks_thread;
+  bool is_incidental; /* A submitter sets it after entering. See fiber/assignment.h. */
   _Atomic bool is_notified;
   _Atomic uint32_t *wake_count; /* Its thread's futex, which a fiber does not use. */
   filch_fiber *fiber;           /* Null for a thread. */
@@ -33,6 +33,9 @@ typedef struct filch_waiter {
 static inline bool filch_wait_queue_is_empty(const filch_wait_queue *queue) {
   return filch_list_is_empty(&queue->listed);
 }
+
+/* Whether some waiter blocks its thread, and so needs nothing else to answer a notification. */
+bool filch_wait_queue_has_thread(const filch_wait_queue *queue);
 
 /* ---- Waiting ---- */
 

@@ -127,6 +127,40 @@ static filch_pool *full_pool(filch_channel *gate) {
   return full;
 }
 
+typedef struct late_submitter {
+  filch_pool *full;
+  filch_channel *gates[2];
+} late_submitter;
+
+/* The room that the fiber was woken for goes to this job, which then finds the queue full again. */
+static int overtake_and_submit(void *argument) {
+  const late_submitter *const own = argument;
+  CHECK(put_one(own->gates[0]) == 0);
+  OK(filch_pool_wait(own->full));
+  OK(filch_pool_execute(own->full, get_one, own->gates[1]));
+  return submit_one(own->full) + submit_one(own->full);
+}
+
+static bool is_full_with_blocked(filch_pool *pool, size_t blocked) {
+  filch_pool_stats stats;
+  OK(filch_pool_snapshot(pool, &stats));
+  return stats.completed == 2 && stats.active == 1 && stats.queued == 1 && stats.blocked == blocked;
+}
+
+CASE(a_blocked_submitter_does_not_wait_behind_a_fiber_that_cannot_run) {
+  filch_pool *const pool = pool_of(1);
+  late_submitter own = {.gates = {channel_of(1), channel_of(1)}};
+  own.full = full_pool(own.gates[0]);
+  filch_future *const fiber = start(pool, submit_one, own.full);
+  AWAIT(count_blocked(own.full) == 1 && workers_rest());
+  filch_future *const job = submit(pool, overtake_and_submit, &own);
+  AWAIT(is_full_with_blocked(own.full, 2));
+  CHECK(put_one(own.gates[1]) == 0 && finish(job) == 0 && finish(fiber) == 0);
+  OK(filch_pool_destroy(pool));
+  OK(filch_pool_destroy(own.full));
+  for (size_t i = 0; i < 2; i++) OK(filch_channel_destroy(own.gates[i]));
+}
+
 CASE(a_fiber_suspends_while_another_pool_is_full) {
   filch_pool *const pool = pool_of(1);
   filch_channel *const gate = channel_of(1);
