@@ -49,6 +49,15 @@ static inline void filch_carrier_set_holder(filch_carrier *self, filch_fiber *ho
   atomic_store_explicit(&self->holder, holder, memory_order_seq_cst);
 }
 
+/* Admits the fibers that have begun so far, unless some carrier is closed or some place is lent. See helping.h. */
+static inline void filch_carrier_admit(filch_carrier *self) {
+  if (self->admitted_count != self->begun_count &&
+      atomic_load_explicit(&self->set->closed_count, memory_order_relaxed) == 0 &&
+      atomic_load_explicit(&self->set->pool->places.lent_count, memory_order_relaxed) == 0) {
+    self->admitted_count = self->begun_count;
+  }
+}
+
 /* False if it has a fiber to run. Otherwise whoever posts the next one will request a place. */
 bool filch_carrier_try_to_idle(filch_carrier *self);
 

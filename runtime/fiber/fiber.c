@@ -70,7 +70,7 @@ static void suspend(filch_fiber *self, bool is_incidental) {
   if (closes_carrier) {
     filch_carrier_reopen(self->carrier);
   } else {
-    self->last_admitted = self->carrier->begun_count;
+    filch_carrier_admit(self->carrier);
   }
   enter(self, &state);
 }
@@ -120,7 +120,8 @@ filch_fiber *filch_fiber_resume(filch_fiber *fiber) {
   } else {
     FILCH_TSAN_ACQUIRE(fiber); /* From its stack's last user. */
     fiber->has_begun = true;
-    fiber->number = fiber->last_admitted = ++carrier->begun_count;
+    fiber->number = ++carrier->begun_count;
+    filch_carrier_admit(carrier);
     filch_self.fiber = fiber; /* The argument of fiber_main(). */
     filch_cpu_context_start(&carrier->cpu_context, &fiber->cpu_context, fiber_main);
   }

@@ -142,24 +142,21 @@ static bool hold_and_follow_chain(helper *self) {
   return true;
 }
 
-/* The newest of the carrier's fibers that the running code may have let begin, or that began before it. Later ones came
- * by the pool's own choice: while the carrier was closed, or in a host's waits. */
-static uint64_t last_admitted(const filch_carrier *carrier, const filch_fiber *beneath) {
-  if (beneath != NULL) return beneath->last_admitted;
+/* A job on the host admits the fibers that began before its first wait for one. */
+static void admit_before_job(filch_carrier *hosted) {
   filch_runner *const job = filch_outermost_runner();
-  if (job == NULL) return carrier->begun_count;
-  if (job->first_hosted_fiber == 0) job->first_hosted_fiber = carrier->begun_count + 1;
-  return job->first_hosted_fiber - 1;
+  if (job == NULL || !job->has_awaited_fiber) filch_carrier_admit(hosted);
+  if (job != NULL) job->has_awaited_fiber = true;
 }
 
 /* For code that holds the carrier's thread. Stolen work is never refused, and nor is a plain job in a pool of several
  * workers, since it is only chance that has put them on a carrier. */
-static bool must_refuse(const filch_carrier *own, uint64_t last_number, const filch_future *future) {
+static bool must_refuse(const filch_carrier *own, const filch_future *future) {
   if (filch_self.is_stolen || (!own->borrower.is_hosted && !filch_is_in_group_task())) return false;
   filch_lock_acquire(&own->set->lock);
   const filch_fiber *const fiber = future->fiber;
-  const bool is_refused =
-      fiber != NULL && filch_published_carrier(fiber) == own && fiber->has_begun && fiber->number <= last_number;
+  const bool is_refused = fiber != NULL && filch_published_carrier(fiber) == own && fiber->has_begun &&
+                          fiber->number <= own->admitted_count;
   filch_lock_release(&own->set->lock);
   return is_refused;
 }
@@ -191,11 +188,9 @@ bool filch_fiber_help(filch_future *future) {
   }
   const bool is_host = worker != NULL && set->carriers[0]->borrower.is_hosted;
   const bool is_reserved = worker == NULL || is_amid_parallel_work(worker);
-  if (beneath != NULL || is_host) {
-    const filch_carrier *const own = beneath != NULL ? beneath->carrier : set->carriers[0];
-    const uint64_t last_number = last_admitted(own, beneath);
-    if (is_reserved && must_refuse(own, last_number, future)) return false;
-  }
+  if (is_host) admit_before_job(set->carriers[0]);
+  if (beneath != NULL && must_refuse(beneath->carrier, future)) return false;
+  if (is_host && is_reserved && must_refuse(set->carriers[0], future)) return false;
   const bool was_working = filch_pause_work();
   helper self = {.set = set,
                  .future = future,

@@ -14,8 +14,11 @@
 #include "runtime/fiber/state.h"
 
 /* For a plain job or a task of the future's pool. Returns once the future's fiber has ended, or the caller's fiber has
- * been interrupted. But it returns false at once if it holds the thread on which that fiber has begun, unless the
- * pool chose to begin it there meanwhile: the fiber may need others of the thread, which a holder cannot run. */
+ * been interrupted.
+ *
+ * But it returns false at once if it holds the thread of an *admitted* fiber, since that may need others of the thread,
+ * which a holder cannot run. A fiber is admitted once it has begun, unless it began only because the pool keeps fibers
+ * running beside a closed carrier or a waiting job. The program could not have foreseen that, and must not fail. */
 bool filch_fiber_help(filch_future *future);
 
 #endif

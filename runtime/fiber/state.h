@@ -31,7 +31,8 @@ typedef struct filch_carrier {
   filch_pool_worker *place; /* While it holds one. */
   uint32_t seat;            /* Where the thread is pinned, if the pool pins. */
   uint32_t next_compared;
-  uint64_t begun_count;              /* How many fibers have begun here. */
+  uint64_t begun_count;              /* Fibers are numbered as they begin here. */
+  uint64_t admitted_count;           /* Those up to this number are admitted. See helping.h. */
   uint32_t turn_number, turn_length; /* A turn lasts for as long as the carrier holds one place. */
   int64_t turn_end_ns;
   int64_t slice_end_ns;  /* When the running fiber must give way; 0 until it has seen others waiting. */
@@ -49,7 +50,7 @@ struct filch_fiber {
 
   _Atomic uint32_t state; /* See fiber.c. */
   _Atomic bool is_cancelled;
-  _Atomic(filch_member *) joiner; /* With the next, what wakes it from its latest sleep in a sync. */
+  _Atomic(filch_member *) joiner; /* The member and the subject of its latest sleep in a sync, for its waker. */
   _Atomic(const void *) joined;
   filch_timer timer;
 
@@ -65,8 +66,7 @@ struct filch_fiber {
   bool is_ready; /* It is in the carrier's list. */
   bool has_begun, has_returned, has_ended, was_interrupted_at_future;
   uint32_t yielded_in_turn; /* The carrier's turn number at its last yield. */
-  /* Its carrier's `begun_count` when it began, and when it last got the thread without having closed the carrier. */
-  uint64_t number, last_admitted;
+  uint64_t number;          /* See its carrier's `begun_count`. */
   filch_cpu_context cpu_context;
 };
 

@@ -98,7 +98,7 @@ static void end_job(void *argument) {
 void filch_runner_perform(filch_runner *runner) {
   const filch_entry *const entry = &runner->entry;
   FILCH_TSAN_ACQUIRE(entry->start_path);
-  runner->first_hosted_fiber = 0;
+  runner->has_awaited_fiber = false;
   runner->outer = filch_self.runner;
   filch_self.runner = runner;
   const filch_inherited inherited = {.context = entry->context, .float_mode = entry->float_mode};

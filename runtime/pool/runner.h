@@ -23,8 +23,8 @@ typedef struct filch_runner {
    * that tells submitters that the place is busy. */
   _Atomic bool *is_place_busy;
   int64_t waited_ns, ran_ns;
-  uint64_t first_hosted_fiber; /* The number of the first that can have begun in its waits; 0 until it has waited. */
-  struct filch_runner *outer;  /* The runner, of any pool, that this code was already inside. */
+  bool has_awaited_fiber;     /* See fiber/helping.c. */
+  struct filch_runner *outer; /* The runner, of any pool, that this code was already inside. */
 } filch_runner;
 
 /* ---- Under the head lock ---- */

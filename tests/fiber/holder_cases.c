@@ -269,6 +269,32 @@ CASE(a_held_wait_for_a_fiber_of_its_thread_is_refused_unless_the_pool_chose_to_b
   OK(filch_channel_destroy(own.gate));
 }
 
+static int let_child_begin_and_await_it(void *argument) {
+  const neighbour *const own = argument;
+  CHECK(start_neighbour(argument) == 0 && filch_channel_try_put(own->gate, &(int){1}) == FILCH_OK);
+  return await_neighbour_in_group(argument);
+}
+
+static int await_such_a_parent(void *argument) {
+  return finish(start(((neighbour *)argument)->pool, let_child_begin_and_await_it, argument));
+}
+
+static int await_such_a_parent_with_spawn(void *argument) {
+  filch_task(fib) queued;
+  filch_spawn(fib, &queued, 5);
+  const int status = await_such_a_parent(argument);
+  return filch_sync(fib, &queued) == 5 ? status : -1;
+}
+
+CASE(no_fiber_is_refused_that_began_beside_a_waiting_job_or_a_closed_carrier) {
+  neighbour own = {.pool = pool_of(1), .gate = channel_of(1)};
+  CHECK(finish(submit(own.pool, await_such_a_parent, &own)) == 0 && finish(own.future) == 0);
+  CHECK(finish(start(own.pool, await_such_a_parent_with_spawn, &own)) == 0 && finish(own.future) == 0);
+  CHECK(finish(start(own.pool, await_such_a_parent, &own)) == FILCH_WOULD_DEADLOCK && finish(own.future) == 0);
+  OK(filch_pool_destroy(own.pool));
+  OK(filch_channel_destroy(own.gate));
+}
+
 CASE(a_caller_run_job_is_refused_a_child_that_its_fiber_has_let_begin) {
   neighbour own = {.gate = channel_of(1)};
   OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = 1, .when_full = FILCH_FULL_CALLER_RUNS},
