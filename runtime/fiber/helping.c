@@ -7,7 +7,7 @@
 #include "runtime/fiber/future_waits.h"
 #include "runtime/fiber/hosting.h"
 #include "runtime/fiber/job_stack.h"
-#include "runtime/fiber/syncs.h"
+#include "runtime/fiber/stolen_waits.h"
 #include "runtime/pool/future.h"
 #include "runtime/scheduler/self.h"
 
@@ -142,6 +142,26 @@ static bool hold_and_follow_chain(helper *self) {
   return true;
 }
 
+/* False in the child of a fork. */
+static bool lend_and_follow_chain(helper *self) {
+  lend(self);
+  filch_lock_acquire(&self->set->lock);
+  filch_stolen_wait_begin(self->set, &self->stolen_wait, self->future);
+  if (!(self->holder != NULL ? hold_and_follow_chain(self) : follow_chain(self))) return false;
+  filch_stolen_wait_end(self->set, &self->stolen_wait);
+  unlock_and_reclaim(self);
+  return true;
+}
+
+/* The sync waits as a plain job on the fiber's stack does, and so neither suspends nor is interrupted. */
+void filch_fiber_help_from_sync(filch_fiber *holder, filch_future *future) {
+  filch_fiber *const current = filch_self.fiber;
+  filch_self.fiber = NULL;
+  (void)lend_and_follow_chain(&(helper){
+      .set = holder->set, .future = future, .holder = holder, .place = holder->carrier->place, .is_reserved = true});
+  filch_self.fiber = current;
+}
+
 /* A job on the host admits the fibers that began before its first wait for one. */
 static void admit_before_job(filch_carrier *hosted) {
   filch_runner *const job = filch_outermost_runner();
@@ -197,12 +217,7 @@ bool filch_fiber_help(filch_future *future) {
                  .holder = is_host ? filch_host_begin_hold(set) : beneath,
                  .place = beneath != NULL ? beneath->carrier->place : worker,
                  .is_reserved = is_reserved};
-  lend(&self);
-  filch_lock_acquire(&set->lock);
-  filch_stolen_wait_begin(set, &self.stolen_wait, future);
-  if (!(self.holder != NULL ? hold_and_follow_chain(&self) : follow_chain(&self))) return true;
-  filch_stolen_wait_end(set, &self.stolen_wait);
-  unlock_and_reclaim(&self);
+  if (!lend_and_follow_chain(&self)) return true;
   if (is_host) filch_host_end_hold(set);
   filch_resume_work(was_working);
   return true;

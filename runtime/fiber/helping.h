@@ -21,4 +21,7 @@
  * running beside a closed carrier or a waiting job. The program could not have foreseen that, and must not fail. */
 bool filch_fiber_help(filch_future *future);
 
+/* The same for the holder's sync, which is never refused. */
+void filch_fiber_help_from_sync(filch_fiber *holder, filch_future *future);
+
 #endif

@@ -3,46 +3,16 @@
 #include "runtime/fiber/carrier.h"
 #include "runtime/fiber/fiber.h"
 #include "runtime/fiber/future_waits.h"
+#include "runtime/fiber/helping.h"
+#include "runtime/fiber/stolen_waits.h"
+#include "runtime/pool/future.h"
 #include "runtime/scheduler/observer.h"
 #include "runtime/scheduler/sleep.h"
 
-/* It is listed, and under the set's lock, for as long as it stays out of the scheduler's search. */
-typedef struct idle_sync {
-  filch_link link;
-  filch_fiber *fiber;
-  const filch_wait *wait;
-  bool has_changed; /* A wait in its stolen work has, since it last looked. */
-} idle_sync;
-
-/* ---- The stolen work's side ---- */
-
-void filch_stolen_wait_begin(filch_fiber_set *set, filch_stolen_wait *wait, filch_future *future) {
-  const filch_member *const thief = filch_self.is_stolen ? filch_own_member(set->pool) : NULL;
-  *wait = (filch_stolen_wait){.scope = thief != NULL ? filch_own_scope(thief) : NULL, .future = future};
-  if (wait->scope != NULL) filch_list_append(&set->stolen_waits, &wait->link);
-}
-
-void filch_stolen_wait_note_change(const filch_fiber_set *set, const filch_stolen_wait *wait) {
-  for (filch_link *link = wait->scope != NULL ? set->syncs.first : NULL; link != NULL; link = link->next) {
-    idle_sync *const sync = FILCH_ELEMENT_OF(link, idle_sync);
-    if (!filch_wait_admits(sync->wait, wait->scope)) continue;
-    if (sync->fiber->held_for == wait->future) sync->fiber->held_for = NULL; /* The future may be about to go. */
-    sync->has_changed = true;
-    (void)filch_fiber_unpark(sync->fiber);
-  }
-}
-
-void filch_stolen_wait_end(filch_fiber_set *set, const filch_stolen_wait *wait) {
-  filch_stolen_wait_note_change(set, wait);
-  if (wait->scope != NULL) filch_list_remove(&set->stolen_waits, &wait->link);
-}
-
-/* ---- The sync's side ---- */
-
 /* Under the set's lock. Takes a ready fiber of the sync's carrier that its stolen work needs. If there is none, the
- * sync stays the holder for the last of the waits. One is enough for other holders to follow, since all of them must
- * end. */
-static filch_fiber *take_needed_fiber(idle_sync *self) {
+ * sync is left holding its carrier for the last wait that it looked at. Other holders then follow only that wait's
+ * chain, and come to the other chains when it has ended. */
+static filch_fiber *take_needed_fiber(filch_idle_sync *self) {
   filch_fiber *const holder = self->fiber;
   filch_fiber *needed = NULL;
   for (filch_link *link = holder->set->stolen_waits.first; link != NULL && needed == NULL; link = link->next) {
@@ -56,10 +26,27 @@ static filch_fiber *take_needed_fiber(idle_sync *self) {
   return needed;
 }
 
-static void run(filch_fiber *holder, filch_fiber *fiber) {
+/* Under the set's lock. A future that the sync's stolen work still waits for, with a new reference; or null. */
+static filch_future *retain_awaited(const filch_idle_sync *self) {
+  for (filch_link *link = self->fiber->set->stolen_waits.first; link != NULL; link = link->next) {
+    const filch_stolen_wait *const wait = FILCH_ELEMENT_OF(link, filch_stolen_wait);
+    if (wait->future->fiber == NULL || !filch_wait_admits(self->wait, wait->scope)) continue;
+    atomic_fetch_add_explicit(&wait->future->references, 1, memory_order_relaxed);
+    return wait->future;
+  }
+  return NULL;
+}
+
+/* Runs the fiber; or if that is null, waits for the future and releases it. */
+static void run_or_await(filch_fiber *holder, filch_fiber *fiber, filch_future *future) {
   const bool was_working = filch_pause_work();
   if (filch_is_observed()) filch_observer.activity(FILCH_BUSY);
-  filch_fiber_run_nested(holder, fiber);
+  if (fiber != NULL) {
+    filch_fiber_run_nested(holder, fiber);
+  } else {
+    filch_fiber_help_from_sync(holder, future);
+    filch_future_release(future);
+  }
   if (filch_is_observed()) filch_observer.activity(FILCH_SEARCHING);
   filch_resume_work(was_working);
 }
@@ -67,27 +54,36 @@ static void run(filch_fiber *holder, filch_fiber *fiber) {
 bool filch_sync_sleep(const filch_wait *wait, bool may_help, bool *owes_notification) {
   filch_fiber *const self = (filch_fiber *)filch_outermost_runner();
   filch_fiber_set *const set = self->set;
-  idle_sync sync = {.fiber = self, .wait = wait, .has_changed = true};
+  /* The lender may need its place to run a fiber for this sync. So the sync lends it on, and stops stealing meanwhile.
+   */
+  const bool is_place_lent = filch_place_loans(self->carrier->place) > 0;
+  filch_idle_sync sync = {.fiber = self, .wait = wait, .has_changed = true};
   filch_lock_acquire(&set->lock);
   filch_fiber *const outer_holder = filch_carrier_holder(self->carrier);
   filch_future *const outer_future = self->held_for;
   filch_list_append(&set->syncs, &sync.link);
   filch_fiber *needed = NULL;
+  filch_future *awaited = NULL;
   for (bool is_unparked = true; is_unparked;) {
-    needed = take_needed_fiber(&sync);
+    needed = is_place_lent ? NULL : take_needed_fiber(&sync);
+    awaited = is_place_lent ? retain_awaited(&sync) : NULL;
+    if (needed != NULL || awaited != NULL) break;
     filch_lock_release(&set->lock);
-    if (needed != NULL && *owes_notification) { /* The fiber may run for long. */
-      filch_notify(set->pool->runtime, filch_own_scope(filch_self.stand_in));
-      *owes_notification = false;
-    }
-    if (needed != NULL) run(self, needed);
-    if (filch_pool_is_inherited(set->pool)) return true;
-    is_unparked = needed == NULL && filch_fiber_park_joining(self, wait, may_help, owes_notification);
+    is_unparked = filch_fiber_park_joining(self, wait, may_help, owes_notification);
     filch_lock_acquire(&set->lock);
   }
   filch_list_remove(&set->syncs, &sync.link);
   self->held_for = outer_future;
+  filch_carrier_set_holder(self->carrier, needed != NULL ? self : outer_holder);
+  filch_lock_release(&set->lock);
+  if (needed == NULL && awaited == NULL) return false;
+
+  if (*owes_notification) filch_notify(set->pool->runtime, filch_own_scope(filch_self.stand_in)); /* This takes long. */
+  *owes_notification = false;
+  run_or_await(self, needed, awaited);
+  if (filch_pool_is_inherited(set->pool)) return true;
+  filch_lock_acquire(&set->lock);
   filch_carrier_set_holder(self->carrier, outer_holder);
   filch_lock_release(&set->lock);
-  return needed != NULL;
+  return true;
 }

@@ -4,22 +4,9 @@
 #ifndef FILCH_FIBER_SYNCS_H
 #define FILCH_FIBER_SYNCS_H
 
-#include "runtime/fiber/state.h"
 #include "runtime/scheduler/search.h"
 
-/* A wait for a fiber's future. It lives on the stack of the code that waits. */
-typedef struct filch_stolen_wait {
-  filch_link link;
-  const filch_scope *scope; /* Null if the code is no stolen work. Each call below then does nothing. */
-  filch_future *future;
-} filch_stolen_wait;
-
-/* Under the set's lock. The second must follow the first, and each change in the future's chain. */
-void filch_stolen_wait_begin(filch_fiber_set *set, filch_stolen_wait *wait, filch_future *future);
-void filch_stolen_wait_note_change(const filch_fiber_set *set, const filch_stolen_wait *wait);
-void filch_stolen_wait_end(filch_fiber_set *set, const filch_stolen_wait *wait);
-
-/* The scheduler's `sleep` hook for stand-ins. Returns whether it ran a fiber. */
+/* The scheduler's `sleep` hook for stand-ins. Returns whether it ran or awaited a fiber. */
 bool filch_sync_sleep(const filch_wait *wait, bool may_help, bool *owes_notification);
 
 #endif

@@ -123,6 +123,61 @@ CASE(such_a_sync_still_steals) { play(run_on_thief, await_beside_spawn); }
 
 CASE(a_task_that_the_sync_has_stolen_back_is_not_refused) { play(run_on_thief, give_task_to_sync); }
 
+/* ---- A sync in a place that a holder has lent ---- */
+
+typedef struct loan {
+  scene common;
+  filch_future *borrower;
+  filch_channel *borrowers_gate;
+  latch has_borrower_begun, is_blocked, may_end;
+} loan;
+
+static int block_worker(void *argument) {
+  loan *const own = argument;
+  latch_open(&own->is_blocked);
+  latch_wait(&own->may_end);
+  return 0;
+}
+
+static int borrow_and_sync(void *argument) {
+  loan *const own = argument;
+  latch_open(&own->has_borrower_begun);
+  CHECK(get_one(own->borrowers_gate) == 0);
+  latch_open(&own->may_end);
+  run_on_thief(await_ready_fiber, &own->common);
+  return 0;
+}
+
+static int await_borrower(void *args) {
+  const loan *const own = *(void **)args;
+  open_gate(own->borrowers_gate);
+  return finish(own->borrower);
+}
+
+/* The borrower begins on another thread, and its task waits for a fiber of this one. */
+static int lend_to_sync(void *argument) {
+  loan *const own = argument;
+  own->borrower = start(own->common.pool, borrow_and_sync, own);
+  latch_wait(&own->has_borrower_begun);
+  OK(filch_pool_execute(own->common.pool, block_worker, own));
+  latch_wait(&own->is_blocked);
+  own->common.awaited = start_on_this_thread(own->common.pool, pass_gate, own->common.gate);
+  const int error = run_in_group(await_borrower, own);
+  return error + finish(own->common.awaited);
+}
+
+CASE(a_sync_in_a_lent_place_lets_its_lender_run_the_fiber_that_it_needs) {
+  loan own = {.common = {.pool = pool_of(2), .gate = channel_of(1), .is_waiting = LATCH_CLOSED},
+              .borrowers_gate = channel_of(1),
+              .has_borrower_begun = LATCH_CLOSED,
+              .is_blocked = LATCH_CLOSED,
+              .may_end = LATCH_CLOSED};
+  CHECK(finish(start(own.common.pool, lend_to_sync, &own)) == 0);
+  OK(filch_pool_destroy(own.common.pool));
+  OK(filch_channel_destroy(own.common.gate));
+  OK(filch_channel_destroy(own.borrowers_gate));
+}
+
 /* ---- Syncs that need each other's threads ---- */
 
 typedef struct crossing {

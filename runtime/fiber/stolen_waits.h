@@ -1,0 +1,31 @@
+/* The waits of stolen work for fibers' futures, and the idle syncs that depend on them. See syncs.h. All of it is under
+ * the set's lock. */
+#ifndef FILCH_FIBER_STOLEN_WAITS_H
+#define FILCH_FIBER_STOLEN_WAITS_H
+
+#include "runtime/fiber/state.h"
+#include "runtime/scheduler/search.h"
+
+/* It lives on the stack of the code that waits. */
+typedef struct filch_stolen_wait {
+  filch_link link;
+  const filch_scope *scope; /* Null if the code is no stolen work. Each call below then does nothing. */
+  filch_future *future;
+} filch_stolen_wait;
+
+/* A fiber's sync that has found nothing to steal. It lives on that fiber's stack. */
+typedef struct filch_idle_sync {
+  filch_link link;
+  filch_fiber *fiber;
+  const filch_wait *wait;
+  bool has_changed; /* Whether the waits in its stolen work have changed since it last looked at them. */
+} filch_idle_sync;
+
+void filch_stolen_wait_begin(filch_fiber_set *set, filch_stolen_wait *wait, filch_future *future);
+void filch_stolen_wait_end(filch_fiber_set *set, const filch_stolen_wait *wait);
+
+/* Wakes the idle syncs that depend on the wait. Call it after beginning, and after each change in the future's chain.
+ */
+void filch_stolen_wait_note_change(const filch_fiber_set *set, const filch_stolen_wait *wait);
+
+#endif
