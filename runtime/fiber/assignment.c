@@ -124,8 +124,7 @@ void filch_assign_out_of_turn(filch_fiber *fiber, filch_runner *runner, filch_ca
   (void)filch_carrier_make_ready(fiber);
 }
 
-filch_fiber *filch_assign_from_queue(filch_carrier *self, filch_fiber_filter accepts) {
-  filch_pool *const pool = self->set->pool;
+static filch_fiber *pop_fiber(filch_pool *pool, filch_fiber_filter accepts) {
   if (!filch_pool_begin_look(pool)) return NULL;
   filch_runner runner = {.pool = pool};
   filch_fiber *const fiber =
@@ -133,6 +132,21 @@ filch_fiber *filch_assign_from_queue(filch_carrier *self, filch_fiber_filter acc
   filch_runner_set_fate(&runner, FILCH_OK);
   if (fiber != NULL) take_over(fiber, &runner);
   filch_pool_end_look(pool);
+  return fiber;
+}
+
+bool filch_is_from_inside(const filch_fiber *fiber) { return fiber->is_from_inside; }
+
+bool filch_assign_for_lender(const filch_pool_worker *lender) {
+  filch_fiber *const fiber = pop_fiber(lender->pool, filch_is_from_inside);
+  if (fiber == NULL) return false;
+  assign(fiber, available_carrier(fiber, lender));
+  (void)filch_carrier_make_ready(fiber);
+  return true;
+}
+
+filch_fiber *filch_assign_from_queue(filch_carrier *self, filch_fiber_filter accepts) {
+  filch_fiber *const fiber = pop_fiber(self->set->pool, accepts);
   if (fiber == NULL) return NULL;
   const bool is_usual = self->tier == 0 && filch_tier_of(&fiber->runner.entry) == 0 && is_open(self);
   filch_carrier *const other =

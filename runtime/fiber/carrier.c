@@ -29,11 +29,23 @@ static filch_fiber *inbox_of(const filch_carrier *carrier) {
 
 void filch_carrier_init_inbox(filch_carrier *carrier) { atomic_init(&carrier->inbox, IDLE); }
 
-static filch_loan loan_for(const filch_fiber *fiber) {
+static filch_loan own_loan(const filch_fiber *fiber) {
   return atomic_load_explicit(&fiber->loan, memory_order_seq_cst); /* Pairs with filch_carrier_offer_loan(). */
 }
 
-bool filch_carrier_has_loan(const filch_fiber *fiber) { return loan_for(fiber) != FILCH_NO_LOAN; }
+bool filch_carrier_has_loan(const filch_fiber *fiber) { return own_loan(fiber) != FILCH_NO_LOAN; }
+
+static filch_loan loan_for(const filch_fiber *fiber) {
+  const filch_loan own = own_loan(fiber);
+  if (own != FILCH_NO_LOAN || atomic_load_explicit(&fiber->has_spawned, memory_order_relaxed)) return own;
+  return atomic_load_explicit(&fiber->set->common_loan, memory_order_seq_cst); /* Pairs with its offer. */
+}
+
+void filch_carriers_claim(const filch_fiber_set *set, filch_loan loan) {
+  for (filch_link *link = set->all_carriers.first; link != NULL; link = link->next) {
+    filch_loan_set_claim(set->pool, loan, &FILCH_ELEMENT_OF(link, filch_carrier)->borrower, true);
+  }
+}
 
 /* Before the fiber is first ready or run. */
 static void publish_carrier(filch_fiber *fiber) {
@@ -163,10 +175,8 @@ static filch_fiber *first_ready(const filch_carrier *self) {
   return self->ready.first != NULL ? FILCH_ELEMENT_OF(self->ready.first, filch_fiber) : NULL;
 }
 
-static bool is_from_inside(const filch_fiber *fiber) { return fiber->is_from_inside; }
-
 filch_fiber *filch_carrier_take_any(filch_carrier *self) {
-  filch_fiber *const queued = filch_assign_from_queue(self, is_from_inside);
+  filch_fiber *const queued = filch_assign_from_queue(self, filch_is_from_inside);
   if (queued != NULL) {
     publish_carrier(queued);
     filch_carrier_requeue(queued);

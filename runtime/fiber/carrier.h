@@ -32,6 +32,9 @@ void filch_carrier_offer_loan(filch_fiber *fiber, filch_loan loan);
 
 bool filch_carrier_has_loan(const filch_fiber *fiber);
 
+/* Under the set's lock. Has every carrier claim the lent place, in case it has a fiber that may run there. */
+void filch_carriers_claim(const filch_fiber_set *set, filch_loan loan);
+
 /* Null until the fiber has been ready, or has run. */
 static inline filch_carrier *filch_published_carrier(const filch_fiber *fiber) {
   return atomic_load_explicit(&fiber->published_carrier, memory_order_seq_cst); /* Pairs with its publication. */

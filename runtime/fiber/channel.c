@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/fiber/fiber.h"
+#include "runtime/fiber/future_waits.h"
 
 struct filch_channel {
   size_t capacity, item_size;
@@ -45,6 +46,8 @@ static filch_status wait_until(filch_channel *channel, bool (*is_ready)(const fi
   filch_status status = check_interruption(deadline);
   if (status != FILCH_OK || is_ready(channel)) return status;
   if (deadline == 0) return FILCH_TIMED_OUT;
+  filch_fiber *const fiber = filch_current_fiber();
+  if (fiber != NULL) filch_fiber_note_channel_wait(fiber);
   filch_waiter self;
   filch_wait_queue_enter(queue, &self);
   channel->waiting++;

@@ -41,10 +41,12 @@ __attribute__((cold)) static void trace_turn(const filch_fiber *self, filch_job 
   errno = saved_errno;
 }
 
-static inline void leave(const filch_fiber *self, filch_job job, filch_thread_state *state) {
+static inline void leave(filch_fiber *self, filch_job job, filch_thread_state *state) {
   if (self->carrier->resumed_at_ns != 0) trace_turn(self, job);
   filch_thread_state_save(state);
-  if (state->locals.stand_in != NULL) filch_stand_in_suspend(state->locals.stand_in);
+  if (state->locals.stand_in == NULL) return;
+  atomic_store_explicit(&self->has_spawned, true, memory_order_relaxed);
+  filch_stand_in_suspend(state->locals.stand_in);
 }
 
 /* It has spawns that nobody has stolen; or is in a loop's share, a serial region or another runtime. */

@@ -124,6 +124,8 @@ filch_status filch_fiber_cache_take(filch_fiber_set *set, bool may_wait, filch_d
     taken->has_begun = taken->has_returned = taken->has_ended = taken->was_interrupted_at_future = false;
     taken->yielded_in_turn = 0;
     atomic_store_explicit(&taken->published_carrier, NULL, memory_order_relaxed);
+    atomic_store_explicit(&taken->has_spawned, false, memory_order_relaxed);
+    atomic_store_explicit(&taken->has_waited_at_channel, false, memory_order_relaxed);
     atomic_store_explicit(&taken->is_cancelled, false, memory_order_relaxed);
   }
   filch_lock_release(&set->lock);

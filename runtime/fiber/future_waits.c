@@ -65,6 +65,14 @@ filch_status filch_fiber_await(filch_fiber *self, filch_future *future, filch_de
   return status;
 }
 
+void filch_fiber_note_channel_wait(filch_fiber *self) {
+  if (atomic_load_explicit(&self->has_waited_at_channel, memory_order_relaxed)) return;
+  atomic_store_explicit(&self->has_waited_at_channel, true, memory_order_seq_cst); /* Pairs with the offer of a loan. */
+  if (!filch_carrier_has_loan(self)) return;
+  filch_lock_acquire(&self->set->lock);
+  filch_unlock_and_wake(&self->set->lock, filch_wait_queue_notify_all(&self->helpers));
+}
+
 void filch_fiber_end(filch_fiber *fiber, filch_future *future) {
   filch_fiber_set *const set = fiber->set;
   fiber->has_returned = true;

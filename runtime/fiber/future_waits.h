@@ -22,6 +22,9 @@ void filch_offer_to_chain(const filch_fiber_set *set, const filch_future *future
  * a holder wakes those that it passes. */
 filch_fiber *filch_take_needed_fiber(const filch_fiber *holder, bool has_changed);
 
+/* For a fiber that is about to wait at a channel. Tells its helpers, the first time. See stolen_waits.h. */
+void filch_fiber_note_channel_wait(filch_fiber *self);
+
 /* The pool's `end` hook. See fiber_hooks.h. */
 void filch_fiber_end(filch_fiber *fiber, filch_future *future);
 

@@ -9,6 +9,7 @@
 #include "runtime/fiber/job_stack.h"
 #include "runtime/fiber/stolen_waits.h"
 #include "runtime/pool/future.h"
+#include "runtime/pool/workers.h"
 #include "runtime/scheduler/self.h"
 
 /* The pool's fiber on whose stack this plain job or task is running, or null. */
@@ -24,13 +25,14 @@ typedef struct helper {
   filch_pool_worker *place;
   filch_loan loan;
   bool is_reserved; /* Only the fibers that it depends on may use its place. */
+  bool may_share;   /* Except under the common loan. See stolen_waits.h. */
+  bool may_start_more;
   filch_stolen_wait stolen_wait;
 } helper;
 
-/* Whether the code is amid parallel work. Unrelated fibers must leave its scratch memory alone, and one of them may be
- * its spawner, whose sync would keep the place for ever. */
+/* Unrelated fibers must leave such code's scratch memory alone. */
 static bool is_amid_parallel_work(const filch_pool_worker *worker) {
-  return filch_is_in_task() || filch_attached_member() != worker->member ||
+  return filch_is_in_group_task() || filch_attached_member() != worker->member ||
          filch_deque_size(&worker->member->deque) > 0;
 }
 
@@ -39,8 +41,9 @@ static bool is_on_fiber(const helper *self) { return self->holder != NULL && sel
 static void lend(helper *self) { self->loan = filch_place_lend(self->place, self->is_reserved); }
 
 /* Under the set's lock, which it releases. Other helpers of the chain then offer their places instead. */
-static void unlock_and_reclaim(const helper *self) {
+static void unlock_and_reclaim(helper *self) {
   filch_fiber_set *const set = self->set;
+  filch_stolen_wait_share(set, &self->stolen_wait, FILCH_NO_LOAN);
   filch_fiber *const first = self->future->fiber;
   filch_offer_to_chain(set, self->future, FILCH_NO_LOAN);
   if (first != NULL)
@@ -50,9 +53,7 @@ static void unlock_and_reclaim(const helper *self) {
   if (filch_loan_depth(self->loan) <= 1) return;
   /* A carrier that came for the older loan meanwhile has withdrawn its claim. */
   filch_lock_acquire(&set->lock);
-  for (filch_link *link = set->all_carriers.first; link != NULL; link = link->next) {
-    filch_loan_set_claim(set->pool, self->loan, &FILCH_ELEMENT_OF(link, filch_carrier)->borrower, true);
-  }
+  filch_carriers_claim(set, self->loan);
   filch_lock_release(&set->lock);
 }
 
@@ -102,6 +103,19 @@ static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed
   return needed != NULL || atomic_load_explicit(&waiter.is_notified, memory_order_relaxed);
 }
 
+/* Under the set's lock. Stolen work shares its place if the chain's last fiber may need any other, even one that is
+ * still queued. Returns whether it released the lock to start such a fiber. */
+static bool share_place(helper *self, const filch_fiber *last) {
+  /* Pairs with filch_fiber_note_channel_wait(): it sees the loan, or this sees the flag. */
+  if (!self->may_share || !atomic_load_explicit(&last->has_waited_at_channel, memory_order_seq_cst)) return false;
+  filch_stolen_wait_share(self->set, &self->stolen_wait, self->loan);
+  if (!filch_pool_has_demand(self->set->pool) || !self->may_start_more) return false;
+  filch_lock_release(&self->set->lock);
+  self->may_start_more = filch_assign_for_lender(self->place);
+  filch_lock_acquire(&self->set->lock);
+  return true;
+}
+
 /* Only a group's task is, and only in its fiber's first such wait. filch_future_wait() then reports it. */
 static bool is_interrupted(const helper *self) {
   return is_on_fiber(self) && filch_current_fiber() == self->holder && !self->holder->was_interrupted_at_future &&
@@ -115,6 +129,7 @@ static bool follow_chain(helper *self) {
     filch_fiber *const last = filch_end_of_chain(self->future->fiber, &last_future);
     filch_offer_to_chain(self->set, self->future, self->loan);
     if (has_changed) filch_stolen_wait_note_change(self->set, &self->stolen_wait);
+    if (share_place(self, last)) continue;
     filch_runner runner;
     if (filch_future_take_job(last_future, FILCH_OK, &runner)) {
       has_changed = true;
@@ -207,7 +222,9 @@ bool filch_fiber_help(filch_future *future) {
     return true;
   }
   const bool is_host = worker != NULL && set->carriers[0]->borrower.is_hosted;
-  const bool is_reserved = worker == NULL || is_amid_parallel_work(worker);
+  const bool needs_scratch = worker == NULL || is_amid_parallel_work(worker);
+  /* Stolen work's own spawner must not get the place, since its sync would keep it for ever. */
+  const bool is_reserved = needs_scratch || filch_self.is_stolen;
   if (is_host) admit_before_job(set->carriers[0]);
   if (beneath != NULL && must_refuse(beneath->carrier, future)) return false;
   if (is_host && is_reserved && must_refuse(set->carriers[0], future)) return false;
@@ -216,7 +233,9 @@ bool filch_fiber_help(filch_future *future) {
                  .future = future,
                  .holder = is_host ? filch_host_begin_hold(set) : beneath,
                  .place = beneath != NULL ? beneath->carrier->place : worker,
-                 .is_reserved = is_reserved};
+                 .is_reserved = is_reserved,
+                 .may_share = !needs_scratch && filch_self.is_stolen,
+                 .may_start_more = true};
   if (!lend_and_follow_chain(&self)) return true;
   if (is_host) filch_host_end_hold(set);
   filch_resume_work(was_working);

@@ -57,6 +57,8 @@ struct filch_fiber {
   _Atomic(filch_carrier *) published_carrier; /* A copy of `carrier` for lenders. Null until it is ready or runs. */
   _Atomic filch_loan loan; /* From a lender that depends on the fiber. Written under the set's lock. */
 
+  _Atomic bool has_spawned, has_waited_at_channel; /* Ever. See stolen_waits.h. */
+
   /* Under the set's lock. See future_waits.h and helping.h. */
   filch_future *awaited, *held_for; /* What it waits for, suspended or holding its thread. */
   filch_wait_queue helpers;
@@ -74,7 +76,8 @@ struct filch_fiber {
 typedef struct filch_fiber_set {
   filch_pool *pool; /* Constant, like the next three. */
   size_t max_fibers, stack_size;
-  filch_carrier **carriers; /* One for each place. */
+  filch_carrier **carriers;       /* One for each place. */
+  _Atomic filch_loan common_loan; /* Written under the lock. See stolen_waits.h. */
   filch_reactor reactor;
   filch_fiber host;              /* No real fiber. See hosting.h. */
   _Atomic uint32_t closed_count; /* Of the carriers that have closers. */

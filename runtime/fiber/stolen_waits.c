@@ -1,5 +1,6 @@
 #include "runtime/fiber/stolen_waits.h"
 
+#include "runtime/fiber/carrier.h"
 #include "runtime/fiber/fiber.h"
 
 void filch_stolen_wait_begin(filch_fiber_set *set, filch_stolen_wait *wait, filch_future *future) {
@@ -21,4 +22,16 @@ void filch_stolen_wait_note_change(const filch_fiber_set *set, const filch_stole
 void filch_stolen_wait_end(filch_fiber_set *set, const filch_stolen_wait *wait) {
   filch_stolen_wait_note_change(set, wait);
   if (wait->scope != NULL) filch_list_remove(&set->stolen_waits, &wait->link);
+}
+
+void filch_stolen_wait_share(filch_fiber_set *set, filch_stolen_wait *wait, filch_loan loan) {
+  if (wait->scope == NULL || wait->shared_loan == loan) return;
+  wait->shared_loan = loan;
+  filch_loan common = FILCH_NO_LOAN;
+  for (filch_link *link = set->stolen_waits.first; link != NULL && common == FILCH_NO_LOAN; link = link->next) {
+    common = FILCH_ELEMENT_OF(link, filch_stolen_wait)->shared_loan;
+  }
+  /* Whoever makes a fiber ready sees the loan, or the carrier that is claiming it here will see the fiber. */
+  const filch_loan former = atomic_exchange_explicit(&set->common_loan, common, memory_order_seq_cst);
+  if (common != former && common != FILCH_NO_LOAN) filch_carriers_claim(set, common);
 }

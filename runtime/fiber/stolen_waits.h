@@ -1,5 +1,9 @@
 /* The waits of stolen work for fibers' futures, and the idle syncs that depend on them. See syncs.h. All of it is under
- * the set's lock. */
+ * the set's lock.
+ *
+ * An awaited fiber that waits at a channel may need any other fiber, while the syncs above the stolen work hold every
+ * other place. So one such lender's loan is the *common loan*, under which any fiber may run that has never spawned. A
+ * fiber that has might sync there, and keep the place from the very work that it waits for. */
 #ifndef FILCH_FIBER_STOLEN_WAITS_H
 #define FILCH_FIBER_STOLEN_WAITS_H
 
@@ -11,6 +15,7 @@ typedef struct filch_stolen_wait {
   filch_link link;
   const filch_scope *scope; /* Null if the code is no stolen work. Each call below then does nothing. */
   filch_future *future;
+  filch_loan shared_loan;
 } filch_stolen_wait;
 
 /* A fiber's sync that has found nothing to steal. It lives on that fiber's stack. */
@@ -27,5 +32,8 @@ void filch_stolen_wait_end(filch_fiber_set *set, const filch_stolen_wait *wait);
 /* Wakes the idle syncs that depend on the wait. Call it after beginning, and after each change in the future's chain.
  */
 void filch_stolen_wait_note_change(const filch_fiber_set *set, const filch_stolen_wait *wait);
+
+/* Lets this loan be the common one, or with FILCH_NO_LOAN withdraws it. The wait may have ended. */
+void filch_stolen_wait_share(filch_fiber_set *set, filch_stolen_wait *wait, filch_loan loan);
 
 #endif

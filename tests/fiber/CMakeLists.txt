@@ -12,6 +12,7 @@ set(fiber_sources
   progress_cases.c
   stress_cases.c
   sync_cases.c
+  tasks_at_channels_cases.c
   tier_cases.c
   wait_cases.c)
 add_executable(fiber_cases ${fiber_sources})

@@ -71,8 +71,9 @@ static int block_worker(void *argument) {
 
 static int await_newcomer_in_task(void *args) { return (int)filch_future_wait((*(scene **)args)->newcomer, NULL); }
 
-static int shares_thread_with_newcomer(void *argument) {
-  scene *const own = argument;
+static bool shares_thread_with_newcomer(scene *own) {
+  own->has_begun = false;
+  own->other_may_end = (latch)LATCH_CLOSED;
   own->newcomer = start(own->pool, begin_and_pass_gate, own);
   own->suspend(own);
   OK(filch_channel_try_put(own->gate, &(int){1}));
@@ -81,11 +82,18 @@ static int shares_thread_with_newcomer(void *argument) {
   const bool is_refused = is_shared && own->suspend == plainly;
   const int status = run_in_group(await_newcomer_in_task, own);
   CHECK(status == (is_refused ? FILCH_WOULD_DEADLOCK : FILCH_OK) && finish(own->newcomer) == 0);
+  OK(filch_pool_wait(own->other_pool));
   return is_shared;
 }
 
-/* Any other worker is blocked, so the suspended fiber's carrier takes each newcomer from the queue. It passes some on
- * to spread the load, so this tries several. */
+/* A carrier passes some newcomers on, to spread the load. So this tries several. */
+static int shares_thread_with_any_newcomer(void *argument) {
+  bool is_shared = false;
+  for (int round = 0; round < 4; round++) is_shared |= shares_thread_with_newcomer(argument);
+  return is_shared;
+}
+
+/* Any other worker is blocked, so the suspended fiber's carrier takes each newcomer from the queue. */
 static bool is_thread_shared(filch_function suspend, size_t workers) {
   scene own = {.pool = pool_of(workers), .suspend = suspend, .gate = channel_of(1)};
   OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = 1}, &own.other_pool));
@@ -94,13 +102,7 @@ static bool is_thread_shared(filch_function suspend, size_t workers) {
     OK(filch_pool_execute(own.pool, block_worker, &other));
     latch_wait(&other.is_blocked);
   }
-  bool is_shared = false;
-  for (int round = 0; round < 4; round++) {
-    own.has_begun = false;
-    own.other_may_end = (latch)LATCH_CLOSED;
-    is_shared |= finish(start(own.pool, shares_thread_with_newcomer, &own));
-    OK(filch_pool_wait(own.other_pool));
-  }
+  const bool is_shared = finish(start(own.pool, shares_thread_with_any_newcomer, &own));
   latch_open(&other.may_end);
   OK(filch_pool_destroy(own.pool));
   OK(filch_pool_destroy(own.other_pool));
