@@ -103,17 +103,25 @@ CASE(a_fiber_that_its_waiter_starts_can_be_interrupted) {
   }
 }
 
-static int try_to_await(void *future) { return (int)filch_future_wait(future, NULL); }
+static filch_channel *receivers_channel;
+
+static int start_receiver_and_await(void *argument) {
+  errand *const own = argument;
+  own->awaited = start(own->pool, get_one, receivers_channel);
+  return await_errand(own);
+}
 
 CASE(a_groups_task_may_wait_for_a_fiber_of_the_only_worker) {
-  filch_pool *const pool = pool_of(1);
-  filch_channel *const channel = channel_of(1);
-  filch_future *const receiver = start(pool, get_one, channel);
-  held_job = try_to_await;
-  filch_future *const waiters[] = {start(pool, in_group_task, receiver), submit(pool, in_group_task, receiver)};
-  CHECK(put_one(channel) == 0 && finish(waiters[0]) == 0 && finish(waiters[1]) == 0 && finish(receiver) == 0);
-  OK(filch_pool_destroy(pool));
-  OK(filch_channel_destroy(channel));
+  receivers_channel = channel_of(1);
+  held_job = start_receiver_and_await;
+  for (int is_fiber = 0; is_fiber <= 1; is_fiber++) {
+    errand own = {pool_of(1), NULL, LATCH_CLOSED};
+    filch_future *const waiter = (is_fiber ? start : submit)(own.pool, in_group_task, &own);
+    latch_wait(&own.has_begun);
+    CHECK(put_one(receivers_channel) == 0 && finish(waiter) == 0);
+    OK(filch_pool_destroy(own.pool));
+  }
+  OK(filch_channel_destroy(receivers_channel));
 }
 
 static int blocks_signals(void *unused) {
