@@ -1,7 +1,95 @@
 /* Stolen tasks that depend on a fiber through a channel, on a pool that has no worker to spare. */
+#include <poll.h>
+
 #include "tests/fiber/fixture.h"
 #include "tests/support/stealing.h"
 #include "tests/support/threads.h"
+
+/* ---- One half of a join feeds the other ---- */
+
+typedef struct pair {
+  filch_channel *items;
+  int descriptor;
+  latch is_waiting;
+} pair;
+
+static void await_descriptor_and_produce(void *argument) {
+  pair *const own = argument;
+  latch_open(&own->is_waiting);
+  OK(filch_fiber_wait_fd(own->descriptor, POLLIN, FOREVER));
+  CHECK(put_one(own->items) == 0);
+}
+
+static void take_item(void *argument) { CHECK(get_one(((pair *)argument)->items) == 0); }
+
+static int join_producer_and_consumer(void *argument) {
+  filch_join(await_descriptor_and_produce, argument, take_item, argument);
+  return 0;
+}
+
+static void put_item(void *argument) { CHECK(put_one(((pair *)argument)->items) == 0); }
+
+static void await_descriptor_and_consume(void *argument) {
+  pair *const own = argument;
+  latch_open(&own->is_waiting);
+  OK(filch_fiber_wait_fd(own->descriptor, POLLIN, FOREVER));
+  take_item(own);
+}
+
+static int join_consumer_and_producer(void *argument) {
+  filch_join(await_descriptor_and_consume, argument, put_item, argument);
+  return 0;
+}
+
+typedef struct blocker {
+  pthread_barrier_t all_are_blocked;
+  latch may_end;
+} blocker;
+
+static int block_worker(void *argument) {
+  blocker *const own = argument;
+  (void)pthread_barrier_wait(&own->all_are_blocked);
+  latch_wait(&own->may_end);
+  return 0;
+}
+
+static void feed_pairs(size_t workers, unsigned blocked_jobs, size_t pair_count) {
+  enum { MOST_PAIRS = 8 };
+  filch_pool *const pool = pool_of(workers);
+  blocker others = {.may_end = LATCH_CLOSED};
+  CHECK(pthread_barrier_init(&others.all_are_blocked, NULL, blocked_jobs + 1) == 0);
+  for (unsigned i = 0; i < blocked_jobs; i++) OK(filch_pool_execute(pool, block_worker, &others));
+  (void)pthread_barrier_wait(&others.all_are_blocked);
+  int ends[2];
+  CHECK(pipe(ends) == 0);
+  pair pairs[MOST_PAIRS];
+  filch_future *parents[MOST_PAIRS];
+  for (size_t i = 0; i < pair_count; i++) {
+    pairs[i] = (pair){channel_of(1), ends[0], LATCH_CLOSED};
+    parents[i] = start(pool, join_producer_and_consumer, &pairs[i]);
+    latch_wait(&pairs[i].is_waiting);
+    AWAIT(workers_rest());
+  }
+  CHECK(write(ends[1], "x", 1) == 1);
+  for (size_t i = 0; i < pair_count; i++) CHECK(finish(parents[i]) == 0);
+  /* The other way round, the last free worker must steal once the fiber waits at the channel. */
+  CHECK(read(ends[0], &(char){0}, 1) == 1);
+  pairs[0].is_waiting = (latch)LATCH_CLOSED;
+  parents[0] = start(pool, join_consumer_and_producer, &pairs[0]);
+  latch_wait(&pairs[0].is_waiting);
+  AWAIT(workers_rest());
+  CHECK(write(ends[1], "x", 1) == 1 && finish(parents[0]) == 0);
+  latch_open(&others.may_end);
+  OK(filch_pool_destroy(pool));
+  for (size_t i = 0; i < pair_count; i++) OK(filch_channel_destroy(pairs[i].items));
+  CHECK(close(ends[0]) == 0 && close(ends[1]) == 0 && pthread_barrier_destroy(&others.all_are_blocked) == 0);
+}
+
+CASE(the_last_free_worker_leaves_a_suspended_fibers_task_unless_the_fiber_may_need_it) {
+  feed_pairs(2, 1, 1);
+  feed_pairs(2, 0, 3);
+  feed_pairs(4, 1, 5);
+}
 
 /* ---- A stolen task waits for a consumer, which needs a producer ---- */
 
