@@ -66,7 +66,7 @@ struct filch_fiber {
 
   /* Only its carrier's thread uses these. */
   bool is_ready;           /* It is in the carrier's list. */
-  bool may_await_own_task; /* It waits at a channel, or for a future. See filch_places_must_spare(). */
+  bool may_await_own_task; /* It waits at a channel, or for a future. See pool/last_place.h. */
   bool has_begun, has_returned, has_ended, was_interrupted_at_future;
   uint32_t yielded_in_turn; /* The carrier's turn number at its last yield. */
   uint64_t number;          /* See its carrier's `begun_count`. */

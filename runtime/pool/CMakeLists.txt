@@ -4,6 +4,7 @@ filch_add_layer(pool
   borrowing.c
   future.c
   inspect.c
+  last_place.c
   lending.c
   lifecycle.c
   map.c

@@ -39,11 +39,4 @@ void filch_places_unlock(filch_pool *pool, filch_wakeup wakeup);
 /* Not under the lock. The scheduler's `on_nobody_to_wake`. */
 void filch_places_add_worker(void *pool);
 
-/* Not under the lock. The scheduler's `must_spare`.
- *
- * A fiber that is suspended with spawns outstanding has given up its place. Those tasks may wait for what it does next,
- * as the halves of a producer and a consumer do. So the last place that could run the fiber does not steal them, nor
- * their descendants; unless the fiber waits at a channel or for a future, and so may need them to run first. */
-bool filch_places_must_spare(const filch_member *idle_worker, const filch_member *victim);
-
 #endif

@@ -91,7 +91,7 @@ void filch_places_pass_on(filch_pool *pool) {
 }
 
 /* A job with a context has a scope too, but not one with a subject. */
-static bool runs_stolen_task(const filch_member *worker) {
+bool filch_runs_stolen_task(const filch_member *worker) {
   for (const filch_scope *scope = filch_scope_of(worker); scope != NULL; scope = scope->outer) {
     if (atomic_load_explicit(&scope->subject, memory_order_relaxed) != NULL) return true;
   }
@@ -104,7 +104,7 @@ bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless) {
     /* Each load pairs with a store that follows the taking of work, so the caller then sees that it has been taken. */
     const bool is_busy = atomic_load_explicit(&worker->runs_job, memory_order_acquire) ||
                          atomic_load_explicit(&worker->runs_fiber, memory_order_acquire) ||
-                         runs_stolen_task(worker->member);
+                         filch_runs_stolen_task(worker->member);
     if (!is_busy && (counts_threadless || filch_state_of(worker) != FILCH_THREADLESS)) return true;
   }
   return false;
@@ -121,24 +121,4 @@ const filch_member *filch_first_victim(const filch_member *thief) {
   uint64_t depth = filch_scope_depth(scope);
   while (scope != NULL && scope->outer != NULL) scope = filch_scope_up(scope, &depth);
   return scope != NULL ? (const filch_member *)((uintptr_t)scope - offsetof(filch_member, root_scope)) : NULL;
-}
-
-/* Two searching workers must not each count on the other, so each counts only on those of higher indices. */
-static bool stays_free(const filch_pool_worker *other, const filch_member *idle_worker) {
-  if (atomic_load_explicit(&other->runs_job, memory_order_relaxed) || runs_stolen_task(other->member)) return false;
-  return other->member->worker_index > idle_worker->worker_index || filch_state_of(other) != FILCH_WORKING ||
-         atomic_load_explicit(&other->member->is_parked, memory_order_seq_cst);
-}
-
-bool filch_places_must_spare(const filch_member *idle_worker, const filch_member *victim) {
-  const filch_member *const spawner = filch_member_is_quiet(victim) ? NULL : filch_first_victim(victim);
-  if (spawner == NULL || !atomic_load_explicit(&spawner->stand_in.may_be_spared, memory_order_seq_cst) ||
-      !atomic_load_explicit(&spawner->stand_in.is_suspended, memory_order_relaxed) || filch_member_is_quiet(spawner)) {
-    return false;
-  }
-  const filch_pool *const pool = idle_worker->runtime->hook_context;
-  for (uint32_t i = pool->runtime->workers_made; i-- > 0;) {
-    if (i != idle_worker->worker_index && stays_free(&pool->places.workers[i], idle_worker)) return false;
-  }
-  return true;
 }
