@@ -118,8 +118,9 @@ static bool share_place(helper *self, const filch_fiber *last) {
 
 /* Only a group's task is, and only in its fiber's first such wait. filch_future_wait() then reports it. */
 static bool is_interrupted(const helper *self) {
-  return is_on_fiber(self) && filch_current_fiber() == self->holder && !self->holder->was_interrupted_at_future &&
-         filch_fiber_is_interrupted(self->holder);
+  const filch_fiber *const fiber = filch_current_fiber();
+  return fiber != NULL && fiber == self->holder && !fiber->was_interrupted_at_future &&
+         filch_fiber_is_interrupted(fiber);
 }
 
 /* Under the set's lock, which it releases meanwhile. False in the child of a fork. */
