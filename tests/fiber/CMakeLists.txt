@@ -2,6 +2,7 @@
 set(fiber_sources
   channel_cases.c
   closing_cases.c
+  crossing_cases.c
   fairness_cases.c
   fork_join_cases.c
   holder_cases.c

@@ -58,17 +58,6 @@ static void at_full_queue(void *argument) {
   for (int i = 0; i < 3; i++) OK(filch_pool_execute(own->other_pool, await_newcomer, argument));
 }
 
-typedef struct blocker {
-  latch is_blocked, may_end;
-} blocker;
-
-static int block_worker(void *argument) {
-  blocker *const own = argument;
-  latch_open(&own->is_blocked);
-  latch_wait(&own->may_end);
-  return 0;
-}
-
 static int await_newcomer_in_task(void *args) { return (int)filch_future_wait((*(scene **)args)->newcomer, NULL); }
 
 static bool shares_thread_with_newcomer(scene *own) {
@@ -97,11 +86,8 @@ static int shares_thread_with_any_newcomer(void *argument) {
 static bool is_thread_shared(filch_function suspend, size_t workers) {
   scene own = {.pool = pool_of(workers), .suspend = suspend, .gate = channel_of(1)};
   OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = 1}, &own.other_pool));
-  blocker other = {LATCH_CLOSED, LATCH_CLOSED};
-  if (workers > 1) {
-    OK(filch_pool_execute(own.pool, block_worker, &other));
-    latch_wait(&other.is_blocked);
-  }
+  blockade other;
+  block_workers(own.pool, workers - 1, &other);
   const bool is_shared = finish(start(own.pool, shares_thread_with_any_newcomer, &own));
   latch_open(&other.may_end);
   OK(filch_pool_destroy(own.pool));

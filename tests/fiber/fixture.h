@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "tests/support/check.h"
+#include "tests/support/latch.h"
 
 #define OK(call) CHECK((call) == FILCH_OK)
 #define FOREVER FILCH_NO_DEADLINE
@@ -83,6 +84,29 @@ static inline filch_future *start_on_this_thread(filch_pool *pool, filch_job job
     while (attempt.outcome == NOT_BEGUN) OK(filch_fiber_yield());
     if (attempt.outcome == BEGUN_HERE) return future;
     filch_future_release(future);
+  }
+}
+
+/* Plain jobs that keep workers busy until `may_end` is opened. It must outlive the pool. */
+typedef struct blockade {
+  latch may_end;
+  latch has_begun[4];
+  _Atomic size_t begun;
+} blockade;
+
+static inline int join_blockade(void *argument) {
+  blockade *const all = argument;
+  latch_open(&all->has_begun[all->begun++]);
+  latch_wait(&all->may_end);
+  return 0;
+}
+
+static inline void block_workers(filch_pool *pool, size_t count, blockade *all) {
+  *all = (blockade){.may_end = LATCH_CLOSED};
+  for (size_t i = 0; i < count; i++) {
+    all->has_begun[i] = (latch)LATCH_CLOSED;
+    OK(filch_pool_execute(pool, join_blockade, all));
+    latch_wait(&all->has_begun[i]);
   }
 }
 

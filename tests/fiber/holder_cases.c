@@ -109,54 +109,6 @@ CASE(a_mutex_survives_a_stolen_task_that_waits_for_a_fiber) {
   hold_mutex_across(wait_in_stolen_task, &(filch_pool_config){.workers = 2});
 }
 
-/* ---- Holders that need each other's threads ---- */
-
-typedef struct crossing {
-  filch_pool *pool;
-  filch_channel *gate;
-  pthread_barrier_t *barrier;
-  filch_future *child;
-  const struct crossing *other;
-} crossing;
-
-static void meet(const crossing *own) { (void)pthread_barrier_wait(own->barrier); }
-
-static int await_others_child(void *args) {
-  const crossing *const own = *(void **)args;
-  meet(own);
-  OK(filch_channel_try_put(own->gate, &(int){1}));
-  return (int)filch_future_wait(own->other->child, NULL);
-}
-
-/* The two take turns to start a child while the other holds its thread, so each child is on its parent's. */
-static int start_child_and_cross(void *argument) {
-  crossing *const own = argument;
-  meet(own);
-  for (int turn = 0; turn < 2; turn++, meet(own)) {
-    if (turn == (own < own->other)) own->child = start_on_this_thread(own->pool, get_one, own->gate);
-  }
-  return run_in_group(await_others_child, own);
-}
-
-CASE(two_holders_may_each_wait_for_a_fiber_of_the_others_thread) {
-  filch_pool *const pool = pool_of(2);
-  pthread_barrier_t barrier;
-  CHECK(pthread_barrier_init(&barrier, NULL, 2) == 0);
-  crossing sides[2];
-  filch_future *parents[2];
-  for (size_t i = 0; i < 2; i++) {
-    sides[i] = (crossing){.pool = pool, .gate = channel_of(1), .barrier = &barrier, .other = &sides[1 - i]};
-  }
-  parents[0] = start(pool, start_child_and_cross, &sides[0]);
-  AWAIT(workers_rest());
-  parents[1] = start(pool, start_child_and_cross, &sides[1]);
-  for (size_t i = 0; i < 2; i++) CHECK(finish(parents[i]) == 0);
-  for (size_t i = 0; i < 2; i++) CHECK(finish(sides[i].child) == 0);
-  OK(filch_pool_destroy(pool));
-  for (size_t i = 0; i < 2; i++) OK(filch_channel_destroy(sides[i].gate));
-  CHECK(pthread_barrier_destroy(&barrier) == 0);
-}
-
 /* ---- An awaited fiber that is not the first of its thread to wait ---- */
 
 typedef struct line {

@@ -205,24 +205,14 @@ static int await_receiver(void *argument) {
   return (int)status;
 }
 
-static int block_worker(void *argument) {
-  scene *const own = argument;
-  latch_open(&own->has_begun);
-  latch_wait(&own->may_end);
-  return 0;
-}
-
 /* Every other worker is blocked, so the awaited fibers need the job's place. Returns whether another fiber used it. */
 static bool shares_lent_place(filch_job waiter, size_t workers, bool cancels) {
   crowded own = {.pool = pool_of(workers), .gates = {channel_of(1), channel_of(1)}, .is_waiting = LATCH_CLOSED};
-  scene blocker = {.has_begun = LATCH_CLOSED, .may_end = LATCH_CLOSED};
+  blockade blocker;
   own.awaited = start(own.pool, await_receiver, &own);
   filch_future *const bystander = start(own.pool, get_and_note_run, &own);
   AWAIT(workers_rest());
-  if (workers == 2) {
-    OK(filch_pool_execute(own.pool, block_worker, &blocker));
-    latch_wait(&blocker.has_begun);
-  }
+  block_workers(own.pool, workers - 1, &blocker);
   filch_future *const lender = submit(own.pool, waiter, &own);
   latch_wait(&own.is_waiting);
   CHECK(put_one(own.gates[1]) == 0);

@@ -186,16 +186,7 @@ CASE(a_job_that_a_fiber_runs_as_its_caller_may_wait_for_fibers) {
 typedef struct overflow {
   filch_pool *pool;
   pthread_t submitter;
-  pthread_barrier_t all_are_blocked;
-  latch may_end;
 } overflow;
-
-static int block_until_end(void *argument) {
-  overflow *const own = argument;
-  (void)pthread_barrier_wait(&own->all_are_blocked);
-  latch_wait(&own->may_end);
-  return 0;
-}
 
 static int nap_and_stop_pool(void *argument) {
   const overflow *const own = argument;
@@ -220,20 +211,18 @@ static int submit_to_full_queue(void *argument) {
 CASE(a_job_that_an_outside_submitter_runs_needs_no_worker_for_the_fiber_that_it_awaits) {
   for (unsigned variant = 0; variant < 4; variant++) {
     const unsigned workers = 1 + variant % 2;
-    overflow own = {.may_end = LATCH_CLOSED};
+    overflow own = {0};
     OK(filch_pool_create(
         &(filch_pool_config){.workers = workers, .queue_capacity = 1, .when_full = FILCH_FULL_CALLER_RUNS}, &own.pool));
-    CHECK(pthread_barrier_init(&own.all_are_blocked, NULL, workers + 1) == 0);
-    for (unsigned i = 0; i < workers; i++) OK(filch_pool_execute(own.pool, block_until_end, &own));
-    (void)pthread_barrier_wait(&own.all_are_blocked);
+    blockade all;
+    block_workers(own.pool, workers, &all);
     OK(filch_pool_execute(own.pool, do_nothing, NULL));
     filch_pool *const other = pool_of(1);
     CHECK((variant < 2 ? submit_to_full_queue(&own) : finish(start(other, submit_to_full_queue, &own))) ==
           FILCH_INTERRUPTED);
-    latch_open(&own.may_end);
+    latch_open(&all.may_end);
     OK(filch_pool_destroy(own.pool));
     OK(filch_pool_destroy(other));
-    CHECK(pthread_barrier_destroy(&own.all_are_blocked) == 0);
   }
 }
 

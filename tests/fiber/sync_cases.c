@@ -129,21 +129,15 @@ typedef struct loan {
   scene common;
   filch_future *borrower;
   filch_channel *borrowers_gate;
-  latch has_borrower_begun, is_blocked, may_end;
+  latch has_borrower_begun;
+  blockade other;
 } loan;
-
-static int block_worker(void *argument) {
-  loan *const own = argument;
-  latch_open(&own->is_blocked);
-  latch_wait(&own->may_end);
-  return 0;
-}
 
 static int borrow_and_sync(void *argument) {
   loan *const own = argument;
   latch_open(&own->has_borrower_begun);
   CHECK(get_one(own->borrowers_gate) == 0);
-  latch_open(&own->may_end);
+  latch_open(&own->other.may_end);
   run_on_thief(await_ready_fiber, &own->common);
   return 0;
 }
@@ -159,8 +153,7 @@ static int lend_to_sync(void *argument) {
   loan *const own = argument;
   own->borrower = start(own->common.pool, borrow_and_sync, own);
   latch_wait(&own->has_borrower_begun);
-  OK(filch_pool_execute(own->common.pool, block_worker, own));
-  latch_wait(&own->is_blocked);
+  block_workers(own->common.pool, 1, &own->other);
   own->common.awaited = start_on_this_thread(own->common.pool, pass_gate, own->common.gate);
   const int error = run_in_group(await_borrower, own);
   return error + finish(own->common.awaited);
@@ -169,62 +162,9 @@ static int lend_to_sync(void *argument) {
 CASE(a_sync_in_a_lent_place_lets_its_lender_run_the_fiber_that_it_needs) {
   loan own = {.common = {.pool = pool_of(2), .gate = channel_of(1), .is_waiting = LATCH_CLOSED},
               .borrowers_gate = channel_of(1),
-              .has_borrower_begun = LATCH_CLOSED,
-              .is_blocked = LATCH_CLOSED,
-              .may_end = LATCH_CLOSED};
+              .has_borrower_begun = LATCH_CLOSED};
   CHECK(finish(start(own.common.pool, lend_to_sync, &own)) == 0);
   OK(filch_pool_destroy(own.common.pool));
   OK(filch_channel_destroy(own.common.gate));
   OK(filch_channel_destroy(own.borrowers_gate));
-}
-
-/* ---- Syncs that need each other's threads ---- */
-
-typedef struct crossing {
-  filch_pool *pool;
-  filch_channel *gate;
-  pthread_barrier_t *parents, *tasks;
-  filch_future *child;
-  const struct crossing *other;
-} crossing;
-
-static void await_others_child(void *argument) {
-  const crossing *const own = argument;
-  (void)pthread_barrier_wait(own->tasks);
-  open_gate(own->gate);
-  OK(filch_future_wait(own->other->child, NULL));
-}
-
-/* Each starts a child while the other holds its thread and both thieves are busy. */
-static int start_child_and_cross(void *argument) {
-  crossing *const own = argument;
-  (void)pthread_barrier_wait(own->parents);
-  decoy busy;
-  send_decoy(&busy);
-  for (int turn = 0; turn < 3; turn++, (void)pthread_barrier_wait(own->parents)) {
-    if (turn == 1 + (own < own->other)) own->child = start_on_this_thread(own->pool, pass_gate, own->gate);
-  }
-  recall_decoy(&busy);
-  run_on_thief(await_others_child, own);
-  return 0;
-}
-
-CASE(two_syncs_may_each_need_a_fiber_of_the_others_thread) {
-  filch_pool *const pool = pool_of(4);
-  pthread_barrier_t barriers[2];
-  crossing sides[2];
-  filch_future *parents[2];
-  for (size_t i = 0; i < 2; i++) {
-    CHECK(pthread_barrier_init(&barriers[i], NULL, 2) == 0);
-    sides[i] = (crossing){
-        .pool = pool, .gate = channel_of(1), .parents = &barriers[0], .tasks = &barriers[1], .other = &sides[1 - i]};
-  }
-  parents[0] = start(pool, start_child_and_cross, &sides[0]);
-  AWAIT(workers_rest());
-  parents[1] = start(pool, start_child_and_cross, &sides[1]);
-  for (size_t i = 0; i < 2; i++) CHECK(finish(parents[i]) == 0);
-  for (size_t i = 0; i < 2; i++) CHECK(finish(sides[i].child) == 0);
-  OK(filch_pool_destroy(pool));
-  for (size_t i = 0; i < 2; i++) OK(filch_channel_destroy(sides[i].gate));
-  for (size_t i = 0; i < 2; i++) CHECK(pthread_barrier_destroy(&barriers[i]) == 0);
 }

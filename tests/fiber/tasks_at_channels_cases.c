@@ -41,25 +41,11 @@ static int join_consumer_and_producer(void *argument) {
   return 0;
 }
 
-typedef struct blocker {
-  pthread_barrier_t all_are_blocked;
-  latch may_end;
-} blocker;
-
-static int block_worker(void *argument) {
-  blocker *const own = argument;
-  (void)pthread_barrier_wait(&own->all_are_blocked);
-  latch_wait(&own->may_end);
-  return 0;
-}
-
-static void feed_pairs(size_t workers, unsigned blocked_jobs, size_t pair_count) {
+static void feed_pairs(size_t workers, size_t blocked_jobs, size_t pair_count) {
   enum { MOST_PAIRS = 8 };
   filch_pool *const pool = pool_of(workers);
-  blocker others = {.may_end = LATCH_CLOSED};
-  CHECK(pthread_barrier_init(&others.all_are_blocked, NULL, blocked_jobs + 1) == 0);
-  for (unsigned i = 0; i < blocked_jobs; i++) OK(filch_pool_execute(pool, block_worker, &others));
-  (void)pthread_barrier_wait(&others.all_are_blocked);
+  blockade others;
+  block_workers(pool, blocked_jobs, &others);
   int ends[2];
   CHECK(pipe(ends) == 0);
   pair pairs[MOST_PAIRS];
@@ -82,7 +68,7 @@ static void feed_pairs(size_t workers, unsigned blocked_jobs, size_t pair_count)
   latch_open(&others.may_end);
   OK(filch_pool_destroy(pool));
   for (size_t i = 0; i < pair_count; i++) OK(filch_channel_destroy(pairs[i].items));
-  CHECK(close(ends[0]) == 0 && close(ends[1]) == 0 && pthread_barrier_destroy(&others.all_are_blocked) == 0);
+  CHECK(close(ends[0]) == 0 && close(ends[1]) == 0);
 }
 
 CASE(the_last_free_worker_leaves_a_suspended_fibers_task_unless_the_fiber_may_need_it) {
