@@ -3,6 +3,9 @@
 
 #include "runtime/fiber/fiber.h"
 
+/* How often a fiber that runs on its waiter's stack looks for an interruption, while it waits for a descriptor. */
+enum { INLINE_POLL_NS = 10000000 };
+
 /* Waits on a private queue that nobody notifies, so only the deadline or an interruption ends the wait. */
 filch_status filch_fiber_sleep(int64_t nanoseconds) {
   filch_wait_queue queue = {0};
@@ -21,7 +24,12 @@ static filch_status suspend_until_ready(filch_fiber *self, int descriptor, short
     if (filch_fiber_is_interrupted(self)) return FILCH_INTERRUPTED;
     filch_status status = filch_poll_descriptor(descriptor, events, 0);
     if (status != FILCH_TIMED_OUT || filch_deadline_after(0) >= deadline) return status;
-    status = filch_descriptors_wait(&reactor->descriptors, &reactor->poller, descriptor, events, deadline);
+    if (filch_self.is_fiber_inline) { /* The reactor may still be standing by. */
+      const filch_deadline next_look = filch_deadline_after(INLINE_POLL_NS);
+      status = filch_poll_descriptor(descriptor, events, next_look < deadline ? next_look : deadline);
+    } else {
+      status = filch_descriptors_wait(&reactor->descriptors, &reactor->poller, descriptor, events, deadline);
+    }
     if (status != FILCH_OK && status != FILCH_TIMED_OUT) return status;
   }
 }

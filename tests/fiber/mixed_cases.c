@@ -1,5 +1,9 @@
 /* Fibers and plain jobs that wait for each other. */
+#include <poll.h>
 #include <signal.h>
+#include <sys/resource.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
 
 #include "tests/fiber/fixture.h"
 #include "tests/support/fib.h"
@@ -224,6 +228,33 @@ CASE(a_job_that_an_outside_submitter_runs_needs_no_worker_for_the_fiber_that_it_
     OK(filch_pool_destroy(own.pool));
     OK(filch_pool_destroy(other));
   }
+}
+
+static int await_timer(void *unused) {
+  const int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+  CHECK(timer >= 0 && timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 2000000}, NULL) == 0);
+  return (int)filch_fiber_wait_fd(timer, POLLIN, FOREVER) + close(timer) + do_nothing(unused);
+}
+
+static int await_first_fiber(void *pool) { return finish(start(pool, await_timer, NULL)); }
+
+static void *submit_in_background(void *pool) {
+  CHECK(setpriority(PRIO_PROCESS, (id_t)gettid(), 19) == 0 && finish(submit(pool, await_first_fiber, pool)) == 0);
+  return NULL;
+}
+
+/* The threads that such a submitter starts for the pool only stand by, until a worker takes a fiber. */
+CASE(a_fiber_that_a_background_submitter_runs_may_wait_for_a_descriptor) {
+  filch_pool *pool = NULL;
+  OK(filch_pool_create(&(filch_pool_config){.workers = 1, .queue_capacity = 1, .when_full = FILCH_FULL_CALLER_RUNS},
+                       &pool));
+  blockade all;
+  block_workers(pool, 1, &all);
+  OK(filch_pool_execute(pool, do_nothing, NULL));
+  pthread_t thread;
+  CHECK(pthread_create(&thread, NULL, submit_in_background, pool) == 0 && pthread_join(thread, NULL) == 0);
+  latch_open(&all.may_end);
+  OK(filch_pool_destroy(pool));
 }
 
 /* ---- A pool of one worker ---- */
