@@ -24,9 +24,9 @@ typedef struct helper {
   filch_fiber *holder; /* The fiber beneath, the host, or null. */
   filch_pool_worker *place;
   filch_loan loan;
-  bool is_reserved; /* Only the fibers that it depends on may use its place. */
-  bool may_share;   /* Except under the common loan. See stolen_waits.h. */
-  bool may_start_more;
+  bool is_reserved;    /* Only the fibers that it depends on may use its place. */
+  bool may_share;      /* Its loan may become the common one. See stolen_waits.h. */
+  bool may_start_more; /* False once it has found no fiber to start at the head of the queue. */
   filch_stolen_wait stolen_wait;
 } helper;
 
@@ -103,7 +103,7 @@ static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed
   return needed != NULL || atomic_load_explicit(&waiter.is_notified, memory_order_relaxed);
 }
 
-/* Under the set's lock. Stolen work shares its place if the chain's last fiber may need any other, even one that is
+/* Under the set's lock. The helper shares its place if the chain's last fiber may need any other, even one that is
  * still queued. Returns whether it released the lock to start such a fiber. */
 static bool share_place(helper *self, const filch_fiber *last) {
   /* Pairs with filch_fiber_note_channel_wait(): it sees the loan, or this sees the flag. */
@@ -162,7 +162,7 @@ static bool hold_and_follow_chain(helper *self) {
 static bool lend_and_follow_chain(helper *self) {
   lend(self);
   filch_lock_acquire(&self->set->lock);
-  filch_stolen_wait_begin(self->set, &self->stolen_wait, self->future);
+  if (filch_self.is_stolen || self->may_share) filch_stolen_wait_begin(self->set, &self->stolen_wait, self->future);
   if (!(self->holder != NULL ? hold_and_follow_chain(self) : follow_chain(self))) return false;
   filch_stolen_wait_end(self->set, &self->stolen_wait);
   unlock_and_reclaim(self);
@@ -224,8 +224,11 @@ bool filch_fiber_help(filch_future *future) {
   }
   const bool is_host = worker != NULL && set->carriers[0]->borrower.is_hosted;
   const bool needs_scratch = worker == NULL || is_amid_parallel_work(worker);
-  /* Stolen work's own spawner must not get the place, since its sync would keep it for ever. */
-  const bool is_reserved = needs_scratch || filch_self.is_stolen;
+  /* A fiber's sync may be waiting for stolen work, or for a job of a later tier. That fiber would keep the place for
+   * ever, so the place is reserved; but it may be shared with fibers that have not spawned. */
+  const bool may_share =
+      !needs_scratch && (filch_self.is_stolen || atomic_load_explicit(&worker->job_tier, memory_order_relaxed) > 0);
+  const bool is_reserved = needs_scratch || may_share;
   if (is_host) admit_before_job(set->carriers[0]);
   if (beneath != NULL && must_refuse(beneath->carrier, future)) return false;
   if (is_host && is_reserved && must_refuse(set->carriers[0], future)) return false;
@@ -235,7 +238,7 @@ bool filch_fiber_help(filch_future *future) {
                  .holder = is_host ? filch_host_begin_hold(set) : beneath,
                  .place = beneath != NULL ? beneath->carrier->place : worker,
                  .is_reserved = is_reserved,
-                 .may_share = !needs_scratch && filch_self.is_stolen,
+                 .may_share = may_share,
                  .may_start_more = true};
   if (!lend_and_follow_chain(&self)) return true;
   if (is_host) filch_host_end_hold(set);

@@ -4,7 +4,7 @@
 #include "runtime/fiber/fiber.h"
 
 void filch_stolen_wait_begin(filch_fiber_set *set, filch_stolen_wait *wait, filch_future *future) {
-  const filch_member *const thief = filch_self.is_stolen ? filch_own_member(set->pool) : NULL;
+  const filch_member *const thief = filch_own_member(set->pool);
   *wait = (filch_stolen_wait){.scope = thief != NULL ? filch_own_scope(thief) : NULL, .future = future};
   if (wait->scope != NULL) filch_list_append(&set->stolen_waits, &wait->link);
 }

@@ -1,5 +1,5 @@
-/* The waits of stolen work for fibers' futures, and the idle syncs that depend on them. See syncs.h. All of it is under
- * the set's lock.
+/* The waits for fibers' futures in stolen work and in the jobs that it starts, and the idle syncs that depend on them.
+ * See syncs.h. All of it is under the set's lock.
  *
  * An awaited fiber that waits at a channel may need any other fiber, while the syncs above the stolen work hold every
  * other place. So one such lender's loan is the *common loan*, under which any fiber may run that has never spawned. A
@@ -13,7 +13,7 @@
 /* It lives on the stack of the code that waits. */
 typedef struct filch_stolen_wait {
   filch_link link;
-  const filch_scope *scope; /* Null if the code is no stolen work. Each call below then does nothing. */
+  const filch_scope *scope; /* Null if the wait has not begun. The other calls then do nothing. */
   filch_future *future;
   filch_loan shared_loan;
 } filch_stolen_wait;

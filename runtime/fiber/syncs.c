@@ -78,7 +78,8 @@ bool filch_sync_sleep(const filch_wait *wait, bool may_help, bool *owes_notifica
   filch_lock_release(&set->lock);
   if (needed == NULL && awaited == NULL) return false;
 
-  if (*owes_notification) filch_notify(set->pool->runtime, filch_own_scope(filch_self.stand_in)); /* This takes long. */
+  /* The sync will not search for a long while, so another thread must. */
+  if (*owes_notification) filch_notify(set->pool->runtime, filch_own_scope(filch_self.stand_in));
   *owes_notification = false;
   run_or_await(self, needed, awaited);
   if (filch_pool_is_inherited(set->pool)) return true;

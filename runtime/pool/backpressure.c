@@ -34,7 +34,7 @@ filch_status filch_wait_for_room(filch_pool *pool, filch_deadline deadline, filc
   filch_lock *const lock = &pool->queue.head_lock;
   filch_waiter self;
   filch_lock_acquire(lock);
-  /* A suspended fiber may not get to run until this submitter has returned, so nobody waits for one to take its turn.
+  /* Another thread's suspended fiber might get no place until this submitter returns, so only threads count as ahead.
    */
   const bool is_behind_thread = filch_wait_queue_has_thread(&pool->submitters);
   filch_wait_queue_enter(&pool->submitters, &self);

@@ -1,5 +1,6 @@
 /* Fibers that are started by work which was stolen from a suspended fiber, whose sync then holds its thread. */
 #include "tests/fiber/fixture.h"
+#include "tests/support/threads.h"
 
 typedef struct descent {
   filch_pool *pool;
@@ -55,6 +56,54 @@ CASE(a_sync_does_not_hold_up_the_fibers_that_its_stolen_work_starts) {
     for (int round = 0; round < 5; round++) CHECK(descend(&top) == 0);
     OK(filch_pool_destroy(top.pool));
   }
+}
+
+/* ---- A job of the next tier waits, while every place is lent ---- */
+
+typedef struct nest {
+  filch_pool *pool;
+  filch_channel *spawners_gate, *leafs_gate, *job_has_begun;
+  latch is_job_waiting;
+} nest;
+
+static int await_leaf(void *argument) {
+  nest *const own = argument;
+  filch_future *const leaf = start(own->pool, get_one, own->leafs_gate);
+  CHECK(put_one(own->job_has_begun) == 0);
+  latch_open(&own->is_job_waiting);
+  return finish(leaf);
+}
+
+/* The job begins on a worker of its own, before its waiter's helper could take it. */
+static int await_job(void *argument) {
+  const nest *const own = argument;
+  filch_future *const job = submit(own->pool, await_leaf, argument);
+  return get_one(own->job_has_begun) + finish(job);
+}
+
+static void await_jobs_parent(void *argument) {
+  CHECK(finish(start(((nest *)argument)->pool, await_job, argument)) == 0);
+}
+
+static void pass_spawners_gate(void *argument) { CHECK(get_one(((nest *)argument)->spawners_gate) == 0); }
+
+static int spawn_and_suspend(void *argument) {
+  filch_join(pass_spawners_gate, argument, await_jobs_parent, argument);
+  return 0;
+}
+
+CASE(a_spawner_does_not_sync_in_the_place_of_a_job_that_its_task_waits_for) {
+  nest own = {pool_of(2), channel_of(1), channel_of(1), channel_of(1), LATCH_CLOSED};
+  filch_future *const spawner = start(own.pool, spawn_and_suspend, &own);
+  latch_wait(&own.is_job_waiting);
+  filch_channel *const channels[] = {own.spawners_gate, own.leafs_gate, own.job_has_begun};
+  for (size_t i = 0; i < 2; i++) {
+    AWAIT(workers_rest());
+    CHECK(put_one(channels[i]) == 0);
+  }
+  CHECK(finish(spawner) == 0);
+  OK(filch_pool_destroy(own.pool));
+  for (size_t i = 0; i < 3; i++) OK(filch_channel_destroy(channels[i]));
 }
 
 /* ---- Generations that do not wait for each other ---- */
