@@ -47,16 +47,12 @@ static filch_status wait_until(filch_channel *channel, bool (*is_ready)(const fi
   if (status != FILCH_OK || is_ready(channel)) return status;
   if (deadline == 0) return FILCH_TIMED_OUT;
   filch_fiber *const fiber = filch_current_fiber();
-  if (fiber != NULL) {
-    filch_fiber_note_channel_wait(fiber);
-    fiber->may_await_own_task = true;
-  }
+  if (fiber != NULL) filch_fiber_note_channel_wait(fiber);
   filch_waiter self;
   filch_wait_queue_enter(queue, &self);
   channel->waiting++;
   while (status == FILCH_OK && !is_ready(channel)) status = filch_waiter_sleep(&self, &channel->lock, deadline, true);
   channel->waiting--;
-  if (fiber != NULL) fiber->may_await_own_task = false;
   filch_wait_queue_leave(queue, &self);
   return status;
 }

@@ -41,12 +41,12 @@ __attribute__((cold)) static void trace_turn(const filch_fiber *self, filch_job 
   errno = saved_errno;
 }
 
-static inline void leave(filch_fiber *self, filch_job job, filch_thread_state *state, bool resumes_unaided) {
+static inline void leave(filch_fiber *self, filch_job job, filch_thread_state *state) {
   if (self->carrier->resumed_at_ns != 0) trace_turn(self, job);
   filch_thread_state_save(state);
   if (state->locals.stand_in == NULL) return;
   atomic_store_explicit(&self->has_spawned, true, memory_order_relaxed);
-  filch_stand_in_suspend(state->locals.stand_in, resumes_unaided);
+  filch_stand_in_suspend(state->locals.stand_in);
 }
 
 /* It has spawns that nobody has stolen; or is in a loop's share, a serial region or another runtime. */
@@ -61,7 +61,7 @@ static inline bool is_amid_parallel_work(void) {
 static void suspend(filch_fiber *self, bool is_incidental) {
   filch_thread_state state;
   bool closes_carrier = is_incidental || is_amid_parallel_work();
-  leave(self, self->runner.entry.job, &state, !self->may_await_own_task);
+  leave(self, self->runner.entry.job, &state);
   closes_carrier |= state.has_host_masks;
   if (closes_carrier) filch_carrier_close(self->carrier);
   filch_fiber *const next = filch_carrier_take_successor(self->carrier);
@@ -82,7 +82,7 @@ void filch_fiber_run_nested(filch_fiber *holder, filch_fiber *fiber) {
   filch_carrier *const carrier = holder->carrier;
   const filch_cpu_context own = carrier->cpu_context;
   filch_thread_state state;
-  leave(holder, holder->runner.entry.job, &state, false);
+  leave(holder, holder->runner.entry.job, &state);
   carrier->cpu_context.stack = holder->cpu_context.stack;
   const bool is_parent = filch_carrier_run(carrier, fiber);
   carrier->cpu_context = own;
@@ -102,7 +102,7 @@ __attribute__((noinline)) static void run_job(filch_fiber *self) {
           .strand.is_paused = true, .tier = filch_tier_of(&self->runner.entry), .unsynced = &unsynced, .fiber = self}};
   enter(self, &state);
   filch_runner_run_to_end(&self->runner);
-  leave(self, job, &state, false);
+  leave(self, job, &state);
   if (state.locals.stand_in != NULL) filch_stand_in_give_back(state.locals.stand_in);
 }
 

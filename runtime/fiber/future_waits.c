@@ -58,11 +58,9 @@ static filch_status sleep_in_chain(filch_fiber *self, filch_future *future, bool
 
 filch_status filch_fiber_await(filch_fiber *self, filch_future *future, filch_deadline deadline) {
   const bool is_interruptible = !self->was_interrupted_at_future;
-  self->may_await_own_task = true;
   const filch_status status = deadline == FILCH_NO_DEADLINE && future->pool == self->set->pool
                                   ? sleep_in_chain(self, future, is_interruptible)
                                   : filch_future_sleep(future, deadline, is_interruptible);
-  self->may_await_own_task = false;
   self->was_interrupted_at_future |= status == FILCH_INTERRUPTED;
   return status;
 }

@@ -65,8 +65,7 @@ struct filch_fiber {
   int64_t spare_since_ns;
 
   /* Only its carrier's thread uses these. */
-  bool is_ready;           /* It is in the carrier's list. */
-  bool may_await_own_task; /* It waits at a channel, or for a future. See pool/last_place.h. */
+  bool is_ready; /* It is in the carrier's list. */
   bool has_begun, has_returned, has_ended, was_interrupted_at_future;
   uint32_t yielded_in_turn; /* The carrier's turn number at its last yield. */
   uint64_t number;          /* See its carrier's `begun_count`. */

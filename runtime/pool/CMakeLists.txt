@@ -4,7 +4,6 @@ filch_add_layer(pool
   borrowing.c
   future.c
   inspect.c
-  last_place.c
   lending.c
   lifecycle.c
   map.c

@@ -91,7 +91,7 @@ void filch_places_pass_on(filch_pool *pool) {
 }
 
 /* A job with a context has a scope too, but not one with a subject. */
-bool filch_runs_stolen_task(const filch_member *worker) {
+static bool runs_stolen_task(const filch_member *worker) {
   for (const filch_scope *scope = filch_scope_of(worker); scope != NULL; scope = scope->outer) {
     if (atomic_load_explicit(&scope->subject, memory_order_relaxed) != NULL) return true;
   }
@@ -104,7 +104,7 @@ bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless) {
     /* Each load pairs with a store that follows the taking of work, so the caller then sees that it has been taken. */
     const bool is_busy = atomic_load_explicit(&worker->runs_job, memory_order_acquire) ||
                          atomic_load_explicit(&worker->runs_fiber, memory_order_acquire) ||
-                         filch_runs_stolen_task(worker->member);
+                         runs_stolen_task(worker->member);
     if (!is_busy && (counts_threadless || filch_state_of(worker) != FILCH_THREADLESS)) return true;
   }
   return false;
@@ -114,11 +114,4 @@ filch_member *filch_own_member(const filch_pool *pool) {
   const filch_pool_worker *const worker = filch_own_worker(pool);
   filch_member *const member = worker != NULL ? worker->member : filch_self.stand_in;
   return member != NULL && member->runtime == pool->runtime ? member : NULL;
-}
-
-const filch_member *filch_first_victim(const filch_member *thief) {
-  const filch_scope *scope = filch_scope_of(thief);
-  uint64_t depth = filch_scope_depth(scope);
-  while (scope != NULL && scope->outer != NULL) scope = filch_scope_up(scope, &depth);
-  return scope != NULL ? (const filch_member *)((uintptr_t)scope - offsetof(filch_member, root_scope)) : NULL;
 }

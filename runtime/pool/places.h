@@ -82,12 +82,6 @@ static inline filch_pool_worker *filch_own_worker(const filch_pool *pool) {
 /* The running code's member in the pool's runtime, or null. */
 filch_member *filch_own_member(const filch_pool *pool);
 
-bool filch_runs_stolen_task(const filch_member *worker);
-
-/* The member whose own code waits for all the work that this one has stolen: itself, if it has stolen none. Null if
- * that code has left its scope. */
-const filch_member *filch_first_victim(const filch_member *thief);
-
 /* It does not change while the caller has the place. */
 static inline uint32_t filch_place_loans(const filch_pool_worker *place) {
   return atomic_load_explicit(&place->loans, memory_order_relaxed);

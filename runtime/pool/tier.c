@@ -3,9 +3,17 @@
 #include "runtime/pool/future.h"
 #include "runtime/pool/state.h"
 
+/* The member whose own code waits for all the work that `thief` has stolen. Null if that code has left its scope. */
+static const filch_member *first_victim(const filch_member *thief) {
+  const filch_scope *scope = filch_own_scope(thief);
+  uint64_t depth = filch_scope_depth(scope);
+  while (scope != NULL && scope->outer != NULL) scope = filch_scope_up(scope, &depth);
+  return scope != NULL ? (const filch_member *)((uintptr_t)scope - offsetof(filch_member, root_scope)) : NULL;
+}
+
 static uint32_t tier_of_stolen_work(const filch_pool *pool) {
   const filch_member *const thief = filch_own_member(pool);
-  const filch_member *const victim = thief != NULL ? filch_first_victim(thief) : NULL;
+  const filch_member *const victim = thief != NULL ? first_victim(thief) : NULL;
   if (victim == NULL) return 0;
   if (!victim->is_stand_in) {
     return atomic_load_explicit(&pool->places.workers[victim->worker_index].job_tier, memory_order_relaxed);

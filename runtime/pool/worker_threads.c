@@ -9,7 +9,6 @@
 #include "runtime/lifecycle/worker.h"
 #include "runtime/pool/borrowing.h"
 #include "runtime/pool/free_places.h"
-#include "runtime/pool/last_place.h"
 #include "runtime/pool/workers.h"
 #include "runtime/scheduler/sleep.h"
 
@@ -169,7 +168,6 @@ filch_status filch_places_start(filch_pool *pool) {
   filch_status status = filch_runtime_assemble(&shape, FILCH_CLIENTS_RUNTIME, &pool->runtime);
   if (status == FILCH_OK) {
     pool->runtime->on_nobody_to_wake = filch_places_add_worker;
-    pool->runtime->must_spare = filch_last_place_must_spare;
     status = start_first_threads(pool);
     if (status != FILCH_OK) filch_places_stop(pool);
     if (status != FILCH_OK) filch_places_free(pool);

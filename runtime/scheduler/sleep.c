@@ -10,7 +10,6 @@
 #include "runtime/scheduler/broadcast.h"
 #include "runtime/scheduler/members.h"
 #include "runtime/scheduler/observer.h"
-#include "runtime/scheduler/stand_in.h"
 #include "runtime/scheduler/tuning.h"
 
 /* ---- The last look before sleeping ---- */
@@ -53,8 +52,7 @@ static outlook outlook_of(filch_member *other, const filch_wait *wait) {
 
 static bool look_at(filch_member *other, void *context) {
   last_look *const look = context;
-  if (other == look->self || filch_is_spared(look->self, look->wait, other)) return false;
-  const outlook seen = outlook_of(other, look->wait);
+  const outlook seen = other == look->self ? QUIET : outlook_of(other, look->wait);
   if (seen > look->best) look->best = seen;
   return seen == HAS_WORK;
 }

@@ -69,14 +69,7 @@ void filch_stand_in_resume(filch_member *stand_in, const filch_member *worker) {
   filch_lock_release(&stand_in->requests.lock);
 }
 
-void filch_stand_in_suspend(filch_member *stand_in, bool resumes_unaided) {
-  _Atomic bool *const may_be_spared = &stand_in->stand_in.may_be_spared;
-  if (resumes_unaided && !filch_member_is_quiet(stand_in)) {
-    atomic_store_explicit(may_be_spared, true, memory_order_relaxed);
-  } else if (atomic_load_explicit(may_be_spared, memory_order_relaxed)) {
-    atomic_store_explicit(may_be_spared, false, memory_order_seq_cst); /* Pairs with a sleeper's last look. */
-    filch_notify(stand_in->runtime, NULL);
-  }
+void filch_stand_in_suspend(filch_member *stand_in) {
   atomic_store_explicit(&stand_in->stand_in.is_suspended, true, memory_order_release); /* Pairs with is_dormant. */
 }
 
@@ -106,7 +99,7 @@ filch_member *filch_stand_in_take(void) {
 
 void filch_stand_in_give_back(filch_member *stand_in) {
   filch_stand_ins *const all = &stand_in->runtime->stand_ins;
-  filch_stand_in_suspend(stand_in, false);
+  filch_stand_in_suspend(stand_in);
   filch_lock_acquire(&all->lock);
   stand_in->stand_in.next_spare = all->spare;
   all->spare = stand_in;

@@ -6,14 +6,14 @@
 #ifndef FILCH_SCHEDULER_STAND_IN_H
 #define FILCH_SCHEDULER_STAND_IN_H
 
-#include "runtime/scheduler/search.h"
+#include "runtime/scheduler/state.h"
 
 /* Makes a stand-in the running code's member. Null if there is no memory. */
 filch_member *filch_stand_in_take(void);
 
 /* Each of these three is called while no cursor is attached to the stand-in. */
 void filch_stand_in_resume(filch_member *stand_in, const filch_member *worker);
-void filch_stand_in_suspend(filch_member *stand_in, bool resumes_unaided);
+void filch_stand_in_suspend(filch_member *stand_in);
 void filch_stand_in_give_back(filch_member *stand_in);
 
 /* Under the lock of its request list. Has searches visit the stand-in; but not in a runtime of one worker, where a
@@ -22,12 +22,6 @@ void filch_stand_in_list(filch_member *stand_in);
 
 bool filch_visit_stand_ins(const filch_runtime *runtime, bool (*visit)(filch_member *stand_in, void *context),
                            void *context);
-
-/* Whether the client keeps the idle worker from the victim's work, so that it stays free for a suspended stand-in. */
-static inline bool filch_is_spared(const filch_member *thief, const filch_wait *wait, const filch_member *victim) {
-  return atomic_load_explicit(&thief->runtime->stand_ins.listed, memory_order_relaxed) != NULL &&
-         wait->subject == NULL && thief->runtime->must_spare(thief, victim);
-}
 
 /* `next_made` leads from here through all the others. */
 static inline filch_member *filch_newest_stand_in(const filch_runtime *runtime) {

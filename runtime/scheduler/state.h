@@ -38,9 +38,8 @@ typedef struct filch_backoff {
 /* What only a stand-in needs. See stand_in.h. */
 typedef struct filch_stand_in_state {
   _Atomic bool is_suspended;
-  _Atomic bool may_be_spared; /* It had tasks when it was last suspended, and could resume without their help. */
-  bool is_listed;             /* Under the lock of the member's request list. */
-  _Atomic uint32_t tier;      /* That of the code which has it. */
+  bool is_listed;                      /* Under the lock of the member's request list. */
+  _Atomic uint32_t tier;               /* That of the code which has it. */
   _Atomic(filch_member *) next_listed; /* Written under the lock of the runtime's stand-ins, like the rest. */
   filch_member *previous_listed, *next_spare, *next_made;
 } filch_stand_in_state;
@@ -105,8 +104,7 @@ struct filch_runtime {
   uint64_t fork_generation;
   size_t stack_size, least_stack_size;
   filch_worker_hook on_worker_start, on_worker_stop;
-  filch_function on_nobody_to_wake;                                                /* See `may_add_worker`. */
-  bool (*must_spare)(const filch_member *idle_worker, const filch_member *victim); /* See filch_is_spared(). */
+  filch_function on_nobody_to_wake; /* See `may_add_worker`. */
   void *hook_context;
   bool awaits_heavy_fence; /* The first worker is to enable it, which is too slow for a caller. */
 

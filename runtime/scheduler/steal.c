@@ -5,7 +5,6 @@
 #include "runtime/scheduler/broadcast.h"
 #include "runtime/scheduler/members.h"
 #include "runtime/scheduler/sleep.h"
-#include "runtime/scheduler/stand_in.h"
 #include "runtime/scheduler/tuning.h"
 
 /* ---- Taking work from one victim ---- */
@@ -67,7 +66,7 @@ static bool is_late(const filch_round *round, filch_member *victim) {
 
 static bool try_victim(filch_member *victim, void *context) {
   filch_round *const round = context;
-  if (victim == round->thief || filch_is_spared(round->thief, round->wait, victim)) return false;
+  if (victim == round->thief) return false;
   /* A loop that has left the thief out has threads enough. */
   if (round->is_left_out && filch_broadcast_is_running_on(victim)) return take_request(round, victim);
   const filch_deque_view view = filch_deque_look(&victim->deque);

@@ -11,9 +11,9 @@ set(fiber_sources
   mixed_cases.c
   pool_cases.c
   progress_cases.c
+  sharing_cases.c
   stress_cases.c
   sync_cases.c
-  tasks_at_channels_cases.c
   tier_cases.c
   wait_cases.c)
 add_executable(fiber_cases ${fiber_sources})

@@ -1,4 +1,6 @@
 /* Mixed programs that must finish. A stall ends in the test's timeout. */
+#include <poll.h>
+
 #include "tests/fiber/fixture.h"
 #include "tests/fiber/random_program.h"
 #include "tests/support/latch.h"
@@ -102,6 +104,28 @@ CASE(a_helping_job_follows_a_fiber_that_is_interrupted_and_waits_again) {
   CHECK(filch_future_cancel(own.middle) == FILCH_PENDING && finish(top) == 0 && finish(own.middle) == 0);
   OK(filch_pool_shutdown_now(own.pool));
   OK(filch_pool_destroy(own.pool));
+}
+
+/* ---- A fiber that waits for its own task ---- */
+
+static void await_descriptor(void *ends) { OK(filch_fiber_wait_fd(((int *)ends)[0], POLLIN, FOREVER)); }
+
+static void write_byte(void *ends) { CHECK(write(((int *)ends)[1], "x", 1) == 1); }
+
+static int await_own_task(void *ends) {
+  filch_join(await_descriptor, ends, write_byte, ends);
+  return 0;
+}
+
+CASE(the_last_free_worker_steals_from_a_suspended_fiber) {
+  filch_pool *const pool = pool_of(2);
+  blockade other;
+  block_workers(pool, 1, &other);
+  int ends[2];
+  CHECK(pipe(ends) == 0 && finish(start(pool, await_own_task, ends)) == 0);
+  latch_open(&other.may_end);
+  OK(filch_pool_destroy(pool));
+  CHECK(close(ends[0]) == 0 && close(ends[1]) == 0);
 }
 
 /* ---- Another pool ---- */
