@@ -184,8 +184,8 @@ bool filch_fiber_park_joining(filch_fiber *self, const filch_wait *wait, bool ma
   filch_wait either = *wait;
   either.is_over = is_over_or_unparked;
   either.condition = &(parked_join){self, wait};
-  atomic_store_explicit(&self->joiner, filch_self.stand_in, memory_order_relaxed);
-  atomic_store_explicit(&self->joined, wait->subject, memory_order_relaxed);
+  atomic_store_explicit(&self->carrier->joiner, filch_self.stand_in, memory_order_relaxed);
+  atomic_store_explicit(&self->carrier->joined, wait->subject, memory_order_relaxed);
   if (begin_parking(self, JOINING)) filch_joiner_sleep(filch_self.stand_in, &either, may_help, owes_notification);
   return end_parking(self);
 }
@@ -193,10 +193,10 @@ bool filch_fiber_park_joining(filch_fiber *self, const filch_wait *wait, bool ma
 bool filch_fiber_unpark(filch_fiber *fiber) {
   /* Pairs with both ends of parking, and with a joiner's declaration that it will sleep. */
   const uint32_t state = atomic_exchange_explicit(&fiber->state, NOTIFIED, memory_order_seq_cst);
-  if (state == JOINING) {
-    filch_joiner_wake(atomic_load_explicit(&fiber->joiner, memory_order_relaxed),
-                      atomic_load_explicit(&fiber->joined, memory_order_relaxed));
-  }
+  /* The fiber may have gone on and ended by now, and have no carrier or another. */
+  const filch_carrier *const carrier = state == JOINING ? filch_published_carrier(fiber) : NULL;
+  filch_member *const joiner = carrier != NULL ? atomic_load_explicit(&carrier->joiner, memory_order_relaxed) : NULL;
+  if (joiner != NULL) filch_joiner_wake(joiner, atomic_load_explicit(&carrier->joined, memory_order_relaxed));
   if (state == BLOCKED) filch_futex_wake(&fiber->state, 1);
   return state == BLOCKED || (state == SUSPENDED && filch_carrier_make_ready(fiber));
 }

@@ -14,6 +14,9 @@ typedef struct filch_carrier {
   alignas(FILCH_CACHE_LINE) _Atomic(filch_fiber *) inbox;
   /* The fiber that holds the thread while it waits for another, or null. Written under the set's lock. */
   _Atomic(filch_fiber *) holder;
+  /* The member and the subject of the latest sleep in a sync, for the waker of that fiber. */
+  _Atomic(filch_member *) joiner;
+  _Atomic(const void *) joined;
 
   alignas(FILCH_CACHE_LINE) filch_borrower borrower;
   struct filch_fiber_set *set;  /* Constant. */
@@ -48,16 +51,13 @@ struct filch_fiber {
   filch_carrier *carrier;      /* Null until its job leaves the queue to run, and then fixed. */
   bool is_from_inside;         /* The pool's own code started it. Set before it is queued. */
 
-  _Atomic uint32_t state; /* See fiber.c. */
   _Atomic bool is_cancelled;
-  _Atomic(filch_member *) joiner; /* The member and the subject of its latest sleep in a sync, for its waker. */
-  _Atomic(const void *) joined;
+  _Atomic bool has_spawned, has_waited_at_channel; /* Ever. See stolen_waits.h. */
+  _Atomic uint32_t state;                          /* See fiber.c. */
   filch_timer timer;
 
   _Atomic(filch_carrier *) published_carrier; /* A copy of `carrier` for lenders. Null until it is ready or runs. */
   _Atomic filch_loan loan; /* From a lender that depends on the fiber. Written under the set's lock. */
-
-  _Atomic bool has_spawned, has_waited_at_channel; /* Ever. See stolen_waits.h. */
 
   /* Under the set's lock. See future_waits.h and helping.h. */
   filch_future *awaited, *held_for; /* What it waits for, suspended or holding its thread. */

@@ -17,13 +17,13 @@ typedef struct filch_runner {
       entry;       /* Written under the head lock or the worker's consumer lock. The job is null once it is counted. */
   filch_link link; /* In the pool's list while it is active, unless it is a worker's. Under the head lock. */
   bool is_workers, is_active;
-  filch_status outcome; /* At first FILCH_OK to run the job, or else the reason to drop it. */
+  bool has_awaited_fiber; /* See fiber/helping.c. */
+  filch_status outcome;   /* At first FILCH_OK to run the job, or else the reason to drop it. */
   filch_pool *pool;
   /* Set if the job has a worker's place to itself, and so starts with no context and no spawns. The flag is the one
    * that tells submitters that the place is busy. */
   _Atomic bool *is_place_busy;
   int64_t waited_ns, ran_ns;
-  bool has_awaited_fiber;     /* See fiber/helping.c. */
   struct filch_runner *outer; /* The runner, of any pool, that this code was already inside. */
 } filch_runner;
 
