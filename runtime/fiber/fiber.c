@@ -168,7 +168,7 @@ void filch_fiber_park(filch_fiber *self, filch_deadline deadline, bool is_incide
   park(self, filch_suspendable_fiber() != NULL ? SUSPENDED : BLOCKED, deadline, is_incidental);
 }
 
-void filch_fiber_park_blocking(filch_fiber *self) { park(self, BLOCKED, FILCH_NO_DEADLINE, false); }
+void filch_fiber_park_blocking(filch_fiber *self, filch_deadline deadline) { park(self, BLOCKED, deadline, false); }
 
 typedef struct parked_join {
   const filch_fiber *fiber;

@@ -13,8 +13,8 @@ filch_fiber *filch_fiber_resume(filch_fiber *fiber);
  * for no reason. An incidental suspension closes the carrier: see assignment.h. */
 void filch_fiber_park(filch_fiber *self, filch_deadline deadline, bool is_incidental);
 
-/* The same without a deadline, but it always blocks the thread. */
-void filch_fiber_park_blocking(filch_fiber *self);
+/* The same, but it always blocks the thread. */
+void filch_fiber_park_blocking(filch_fiber *self, filch_deadline deadline);
 
 /* filch_joiner_sleep() for a fiber's sync, which an unpark ends too. Returns whether there was one. */
 bool filch_fiber_park_joining(filch_fiber *self, const filch_wait *wait, bool may_help, bool *owes_notification);

@@ -24,9 +24,10 @@ typedef struct helper {
   filch_fiber *holder; /* The fiber beneath, the host, or null. */
   filch_pool_worker *place;
   filch_loan loan;
-  bool is_reserved;    /* Only the fibers that it depends on may use its place. */
-  bool may_share;      /* Its loan may become the common one. See stolen_waits.h. */
-  bool may_start_more; /* False once it has found no fiber to start at the head of the queue. */
+  bool is_reserved;        /* Only the fibers that it depends on may use its place. */
+  bool may_share;          /* Its loan may become the common one. See stolen_waits.h. */
+  bool may_start_more;     /* False once it has found no fiber to start at the head of the queue. */
+  filch_deadline share_at; /* FILCH_NO_DEADLINE unless it is putting off sharing its place. */
   filch_stolen_wait stolen_wait;
 } helper;
 
@@ -96,18 +97,29 @@ static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed
     if (filch_pool_is_inherited(self->set->pool)) return false;
     filch_place_vacate(self->place);
   } else {
-    filch_fiber_park_blocking(self->holder);
+    filch_fiber_park_blocking(self->holder, self->share_at);
   }
   filch_lock_acquire(&self->set->lock);
   filch_wait_queue_leave(&last->helpers, &waiter);
   return needed != NULL || atomic_load_explicit(&waiter.is_notified, memory_order_relaxed);
 }
 
-/* Under the set's lock. The helper shares its place if the chain's last fiber may need any other, even one that is
- * still queued. Returns whether it released the lock to start such a fiber. */
-static bool share_place(helper *self, const filch_fiber *last) {
+/* Under the set's lock. The helper shares its place if the chain's last fiber may need any other, but only after the
+ * delay of stolen_waits.h. Until then it leaves `share_at` set. */
+static bool is_time_to_share(helper *self, const filch_fiber *last) {
   /* Pairs with filch_fiber_note_channel_wait(): it sees the loan, or this sees the flag. */
-  if (!self->may_share || !atomic_load_explicit(&last->has_waited_at_channel, memory_order_seq_cst)) return false;
+  const bool may_be_stuck = self->may_share && atomic_load_explicit(&last->has_waited_at_channel, memory_order_seq_cst);
+  if (may_be_stuck && !self->set->has_shared) {
+    if (self->share_at == FILCH_NO_DEADLINE) self->share_at = filch_deadline_after(FILCH_SHARING_DELAY_NS);
+    if (filch_deadline_after(0) < self->share_at) return false;
+    self->set->has_shared = true;
+  }
+  self->share_at = FILCH_NO_DEADLINE;
+  return may_be_stuck;
+}
+
+/* Under the set's lock. Returns whether it released the lock, to start a fiber that is still queued. */
+static bool share_place(helper *self) {
   filch_stolen_wait_share(self->set, &self->stolen_wait, self->loan);
   if (!filch_pool_has_demand(self->set->pool) || !self->may_start_more) return false;
   filch_lock_release(&self->set->lock);
@@ -130,7 +142,7 @@ static bool follow_chain(helper *self) {
     filch_fiber *const last = filch_end_of_chain(self->future->fiber, &last_future);
     filch_offer_to_chain(self->set, self->future, self->loan);
     if (has_changed) filch_stolen_wait_note_change(self->set, &self->stolen_wait);
-    if (share_place(self, last)) continue;
+    if (is_time_to_share(self, last) && share_place(self)) continue;
     filch_runner runner;
     if (filch_future_take_job(last_future, FILCH_OK, &runner)) {
       has_changed = true;
@@ -139,7 +151,7 @@ static bool follow_chain(helper *self) {
       has_changed = run_or_block(self, last, has_changed);
       if (filch_pool_is_inherited(self->set->pool)) return false;
     } else {
-      (void)filch_wait_queue_wait(&last->helpers, &self->set->lock, FILCH_NO_DEADLINE, false);
+      (void)filch_wait_queue_wait(&last->helpers, &self->set->lock, self->share_at, false);
     }
   }
   return true;
@@ -160,6 +172,7 @@ static bool hold_and_follow_chain(helper *self) {
 
 /* False in the child of a fork. */
 static bool lend_and_follow_chain(helper *self) {
+  self->share_at = FILCH_NO_DEADLINE;
   lend(self);
   filch_lock_acquire(&self->set->lock);
   if (filch_self.is_stolen || self->may_share) filch_stolen_wait_begin(self->set, &self->stolen_wait, self->future);

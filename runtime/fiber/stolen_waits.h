@@ -3,7 +3,11 @@
  *
  * An awaited fiber that waits at a channel may need any other fiber, while the syncs above the stolen work hold every
  * other place. So one such lender's loan is the *common loan*, under which any fiber may run that has never spawned. A
- * fiber that has might sync there, and keep the place from the very work that it waits for. */
+ * fiber that has might sync there, and keep the place from the very work that it waits for.
+ *
+ * Even so a fiber may keep the place, by blocking on a lock that is held across one of those syncs. So sharing is a
+ * last resort: a pool's first common loan begins only after a wait has lasted for FILCH_SHARING_DELAY_NS. Later ones
+ * begin at once, so that a program which needs them is delayed only once. */
 #ifndef FILCH_FIBER_STOLEN_WAITS_H
 #define FILCH_FIBER_STOLEN_WAITS_H
 

@@ -42,10 +42,11 @@ enum {
 
   /* ---- These are documented behaviour, and not tuned ---- */
 
-  FILCH_FIBER_SLICE_NS = 500000,     /* A fiber whose waits are always ready yields after this long. */
-  FILCH_TIMER_SLACK_NS = 50000,      /* Timers that are this close share a wake-up, as a thread's own do in Linux. */
-  FILCH_SPARE_STACK_NS = 1000000000, /* A stack that has been unused for this long gives its pages back. */
-  FILCH_KEPT_SLOTS = 16384           /* A larger ring shrinks when it is nearly empty. */
+  FILCH_FIBER_SLICE_NS = 500000,      /* A fiber whose waits are always ready yields after this long. */
+  FILCH_TIMER_SLACK_NS = 50000,       /* Timers that are this close share a wake-up, as a thread's own do in Linux. */
+  FILCH_SPARE_STACK_NS = 1000000000,  /* A stack that has been unused for this long gives its pages back. */
+  FILCH_SHARING_DELAY_NS = 250000000, /* See fiber/stolen_waits.h. */
+  FILCH_KEPT_SLOTS = 16384            /* A larger ring shrinks when it is nearly empty. */
 };
 
 #endif

@@ -64,3 +64,52 @@ CASE(a_stolen_task_that_waits_for_a_consumer_lends_its_place_to_the_producer) {
     OK(filch_channel_destroy(own.items));
   }
 }
+
+typedef struct locked_sync {
+  feed feed;
+  pthread_mutex_t mutex;
+  filch_deadline locked_at;
+  filch_future *bystander;
+  _Atomic bool is_wait_over;
+} locked_sync;
+
+/* To take the mutex during the wait would hang. So it fails instead, unless the test has stalled for the whole delay.
+ */
+static int take_mutex(void *argument) {
+  locked_sync *const own = argument;
+  if (!own->is_wait_over) return filch_deadline_after(0) - own->locked_at < 250000000;
+  pthread_mutex_lock(&own->mutex);
+  return pthread_mutex_unlock(&own->mutex);
+}
+
+static void start_bystander_and_await(void *argument) {
+  locked_sync *const own = argument;
+  own->bystander = start(own->feed.pool, take_mutex, own);
+  await_consumer(&own->feed);
+  own->is_wait_over = true;
+}
+
+static int sync_with_mutex(void *argument) {
+  locked_sync *const own = argument;
+  pthread_mutex_lock(&own->mutex);
+  own->locked_at = filch_deadline_after(0);
+  run_on_thief(start_bystander_and_await, own);
+  return pthread_mutex_unlock(&own->mutex);
+}
+
+CASE(an_unrelated_fiber_gets_a_stolen_tasks_place_only_as_a_last_resort) {
+  locked_sync own = {.feed = {.pool = pool_of(2),
+                              .items = channel_of(1),
+                              .has_consumer_begun = LATCH_CLOSED,
+                              .is_waiting = LATCH_CLOSED},
+                     .mutex = PTHREAD_MUTEX_INITIALIZER};
+  feed *const shared = &own.feed;
+  shared->consumer = start(shared->pool, consume, shared);
+  latch_wait(&shared->has_consumer_begun);
+  filch_future *const parent = start(shared->pool, sync_with_mutex, &own);
+  latch_wait(&shared->is_waiting);
+  AWAIT(workers_rest());
+  CHECK(put_one(shared->items) == 0 && finish(parent) == 0 && finish(own.bystander) == 0);
+  OK(filch_pool_destroy(shared->pool));
+  OK(filch_channel_destroy(shared->items));
+}
