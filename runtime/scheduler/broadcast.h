@@ -65,7 +65,10 @@ static inline bool filch_broadcast_has_new_share(const filch_member *self, const
   return ticket != self->seen_ticket && self->worker_index < ticket % FILCH_TICKET_STEP;
 }
 
-/* Only a hint. */
+/* These two are only hints. */
+static inline bool filch_broadcast_is_in_use(const filch_broadcast *broadcast) {
+  return atomic_load_explicit(&broadcast->is_in_use, memory_order_relaxed);
+}
 static inline bool filch_broadcast_is_running_on(const filch_member *member) {
   return atomic_load_explicit(&filch_scope_of(member)->subject, memory_order_relaxed) == member->runtime->broadcast;
 }

@@ -122,7 +122,7 @@ static search_result search_as_idle_worker(filch_member *self, const filch_wait 
   self->worked_since_gap_ns += begin_ns - self->busy_since_ns;
   int64_t spin_ns = idle_spin_time(self);
   int64_t now_ns = begin_ns;
-  bool was_woken = false;
+  bool owes_wakes = false;
   search_result result = WAIT_IS_OVER;
   while (result == WAIT_IS_OVER && !filch_wait_is_over(wait)) {
     /* While the CPUs are busy, one more thread at work only adds steals. So the worker yields, and is counted meanwhile
@@ -135,14 +135,14 @@ static search_result search_as_idle_worker(filch_member *self, const filch_wait 
     if (spin(self, wait, now_ns, spin_ns, work)) {
       result = FOUND_WORK;
     } else if (!filch_wait_is_over(wait)) {
-      was_woken = filch_searcher_park(self, wait);
-      if (!was_woken) result = GAVE_UP;
+      if (!filch_searcher_park(self, wait)) result = GAVE_UP;
+      owes_wakes = result != GAVE_UP && !is_crowded(runtime) && !filch_wake_more_before_search(self, wait);
       now_ns = filch_clock_ns();
       spin_ns = usual_spin_time(runtime);
       self->idle_backoff.losses = 0;
     }
   }
-  if (result == FOUND_WORK && was_woken && !is_crowded(runtime)) filch_wake_more_workers(self);
+  if (result == FOUND_WORK && owes_wakes) (void)filch_wake_more_workers(self);
   filch_searcher_end(self, wait, result != WAIT_IS_OVER);
   note_search_time(self, begin_ns, result == FOUND_WORK ? work->sought_at_ns : filch_clock_ns());
   return result;

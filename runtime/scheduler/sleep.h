@@ -56,8 +56,10 @@ bool filch_searcher_keep_one_counted(filch_member *worker);
  * the worker found work or timed out, so if its wait is over too, another worker must see to that. */
 void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_diverted);
 
-/* For a worker that was woken, and has found work at once. */
-void filch_wake_more_workers(filch_member *self);
+/* For a worker that was woken. It calls the first at once; and if that returns false, the second when it has found
+ * work. Both return false if they see no work for others. */
+bool filch_wake_more_before_search(filch_member *self, const filch_wait *wait);
+bool filch_wake_more_workers(filch_member *self);
 
 /* Sleeps until the worker is wanted as a searcher again, or its wait is over. False if it slept its longest instead. */
 bool filch_searcher_park(filch_member *worker, const filch_wait *wait);

@@ -286,7 +286,10 @@ joiner_is_awake:
     :: is_joiner(me) ->
        preempt; owes_notification = owes_notification || awaited[me] == WOKEN_FOR_WORK; awaited[me] = AWAKE;
        preempt; sleeping_joiners--
-    :: else
+#if WAKES_MORE
+    :: !is_joiner(me) -> wake_one_worker() /* Before it searches. */
+#endif
+    :: !is_joiner(me)
     fi;
     goto look_again;
 search_is_over:
