@@ -21,7 +21,7 @@ static filch_fiber *fiber_beneath(const filch_pool *pool) {
 typedef struct helper {
   filch_fiber_set *set;
   filch_future *future;
-  filch_fiber *holder; /* The fiber beneath, the host, or null. */
+  filch_fiber *holder; /* The fiber whose stack this runs on; the host, in a pool of one place (hosting.h); or null. */
   filch_pool_worker *place;
   filch_loan loan;
   bool is_reserved;        /* Only the fibers that it depends on may use its place. */
@@ -52,7 +52,7 @@ static void unlock_and_reclaim(helper *self) {
   filch_lock_release(&set->lock);
   filch_place_reclaim(self->place, self->loan);
   if (filch_loan_depth(self->loan) <= 1) return;
-  /* A carrier that came for the older loan meanwhile has withdrawn its claim. */
+  /* The place's previous loan counts again. Carriers may have dropped their claims while this one hid it. */
   filch_lock_acquire(&set->lock);
   filch_carriers_claim(set, self->loan);
   filch_lock_release(&set->lock);
@@ -78,8 +78,9 @@ static bool start_or_run(helper *self, filch_runner *runner) {
   return true;
 }
 
-/* Under the set's lock, which it releases meanwhile. Runs a fiber that the holder needs, or else sleeps until the chain
- * changes or the holder is unparked. Returns whether the chain may have changed. */
+/* Under the set's lock, which it releases meanwhile. Runs a ready fiber: one that the holder needs if the place is
+ * reserved, and otherwise any. If there is none, sleeps until the chain changes, the holder is unparked or `share_at`
+ * comes. Returns whether the chain may have changed. */
 static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed) {
   filch_fiber *const needed = self->is_reserved ? filch_take_needed_fiber(self->holder, has_changed)
                                                 : filch_carrier_take_any(self->holder->carrier);
@@ -128,7 +129,8 @@ static bool share_place(helper *self) {
   return true;
 }
 
-/* Only a group's task is, and only in its fiber's first such wait. filch_future_wait() then reports it. */
+/* Only a group's task on a fiber can be interrupted here, and only once for each fiber. filch_future_wait() then
+ * reports it. */
 static bool is_interrupted(const helper *self) {
   const filch_fiber *const fiber = filch_current_fiber();
   return fiber != NULL && fiber == self->holder && !fiber->was_interrupted_at_future &&
@@ -237,8 +239,9 @@ bool filch_fiber_help(filch_future *future) {
   }
   const bool is_host = worker != NULL && set->carriers[0]->borrower.is_hosted;
   const bool needs_scratch = worker == NULL || is_amid_parallel_work(worker);
-  /* A fiber's sync may be waiting for stolen work, or for a job of a later tier. That fiber would keep the place for
-   * ever, so the place is reserved; but it may be shared with fibers that have not spawned. */
+  /* A fiber's sync may be waiting for this code, if it is stolen work or a job of a later tier (pool/tier.h). If that
+   * fiber borrowed this place, it would sync there and never give it back. So the place is reserved, and shared only
+   * with fibers that have never spawned. */
   const bool may_share =
       !needs_scratch && (filch_self.is_stolen || atomic_load_explicit(&worker->job_tier, memory_order_relaxed) > 0);
   const bool is_reserved = needs_scratch || may_share;

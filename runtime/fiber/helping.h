@@ -1,7 +1,8 @@
 /* A plain job that waits for a fiber of its own pool holds a place and a worker's thread, and the pool may have no
  * other. So the job helps. It follows the chain of fibers that wait for each other, and lends its place to those
  * fibers. If that chain ends at a job that is still queued, the helper takes the job out of turn: it starts a fiber,
- * and runs a plain job itself. It runs nothing that it does not depend on.
+ * and runs a plain job itself. It runs no other plain job. Unrelated fibers may use its place only as pool/lending.h
+ * and stolen_waits.h allow.
  *
  * A job that an outside submitter runs holds no place. It only runs the fiber itself, if that is still queued.
  *
@@ -16,9 +17,10 @@
 /* For a plain job or a task of the future's pool. Returns once the future's fiber has ended, or the caller's fiber has
  * been interrupted.
  *
- * But it returns false at once if it holds the thread of an *admitted* fiber, since that may need others of the thread,
- * which a holder cannot run. A fiber is admitted once it has begun, unless it began only because the pool keeps fibers
- * running beside a closed carrier or a waiting job. The program could not have foreseen that, and must not fail. */
+ * But it may return false at once, which means FILCH_WOULD_DEADLOCK, if that fiber has begun on the caller's own
+ * thread: it may need the thread's other fibers, which a holder cannot run. Only an *admitted* fiber is refused: one
+ * that has been under way while no carrier was closed and no place was lent. Any other may have begun only because the
+ * pool ran it early, which the program could not foresee. */
 bool filch_fiber_help(filch_future *future);
 
 /* The same for the holder's sync, which is never refused. */

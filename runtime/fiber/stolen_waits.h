@@ -1,9 +1,11 @@
-/* The waits for fibers' futures in stolen work and in the jobs that it starts, and the idle syncs that depend on them.
- * See syncs.h. All of it is under the set's lock.
+/* Lists the waits for a fiber's future that occur in stolen work, or in jobs that descend from it. A fiber's sync that
+ * has nothing to steal uses the list to find the fibers that its stolen work needs (syncs.h). All of it is under the
+ * set's lock.
  *
- * An awaited fiber that waits at a channel may need any other fiber, while the syncs above the stolen work hold every
- * other place. So one such lender's loan is the *common loan*, under which any fiber may run that has never spawned. A
- * fiber that has might sync there, and keep the place from the very work that it waits for.
+ * Code that waits in this way lends its place (pool/lending.h). If the last fiber of its chain has ever waited at a
+ * channel, it may need any other fiber, while syncs hold every other place. So one waiter's loan becomes the *common
+ * loan*, under which any fiber may run that has never spawned. One that has might sync there, and keep the place from
+ * the very work that it waits for.
  *
  * Even so a fiber may keep the place, by blocking on a lock that is held across one of those syncs. So sharing is a
  * last resort: a pool's first common loan begins only after a wait has lasted for FILCH_SHARING_DELAY_NS. Later ones
@@ -37,7 +39,8 @@ void filch_stolen_wait_end(filch_fiber_set *set, const filch_stolen_wait *wait);
  */
 void filch_stolen_wait_note_change(const filch_fiber_set *set, const filch_stolen_wait *wait);
 
-/* Lets this loan be the common one, or with FILCH_NO_LOAN withdraws it. The wait may have ended. */
+/* Offers this loan as the common one, or with FILCH_NO_LOAN withdraws it. The oldest wait's offer counts. It may also
+ * be called after the wait's end. */
 void filch_stolen_wait_share(filch_fiber_set *set, filch_stolen_wait *wait, filch_loan loan);
 
 #endif

@@ -33,7 +33,8 @@ typedef struct filch_runner {
 void filch_runner_activate(filch_runner *runner);
 void filch_runner_deactivate(filch_runner *runner);
 
-/* Sets the outcome of a job that has just been taken. In a pool that should stop, every job is cancelled. */
+/* Sets the outcome of a job that has just been taken. In a pool that should stop, every job is cancelled. A worker
+ * needs no lock for its own runner. */
 void filch_runner_set_fate(filch_runner *runner, filch_status fate);
 
 /* Counts the job as ended, if there is one. A worker may hold its consumer lock instead. */
@@ -47,7 +48,7 @@ void filch_pool_unlock_head(filch_pool *pool);
 /* Deactivates a worker's runner, whose job has been counted. It takes the head lock only if the pool may be idle. */
 void filch_runner_deactivate_unlocked(filch_runner *runner);
 
-/* Runs the job or its clean-up, then its hooks and callbacks. */
+/* Runs the job between its hooks, or else its clean-up. Then resolves its future, if it has one. */
 void filch_runner_perform(filch_runner *runner);
 
 /* Performs, counts and deactivates. This may be the last touch of the pool. */

@@ -94,7 +94,7 @@ static bool spin(filch_member *self, const filch_wait *wait, int64_t now_ns, int
   while (!filch_wait_is_over(wait)) {
     filch_round round = {.thief = self, .wait = wait, .backoff = backoff, .now_ns = now_ns, .work = work};
     if (filch_steal_round(&round)) return true;
-    if (filch_broadcast_has_new_share(self, wait)) now_ns = filch_clock_ns(); /* The pause below will not. */
+    if (filch_broadcast_has_new_share(self, wait)) now_ns = filch_clock_ns(); /* The pause below is skipped. */
     if (round.lost_entry) note_loss(backoff);
     const bool must_stay = is_joiner || filch_searcher_keep_one_counted(self);
     const int64_t quiet_end_ns = now_ns + usual_spin_time(self->runtime);
@@ -122,7 +122,7 @@ static search_result search_as_idle_worker(filch_member *self, const filch_wait 
   self->worked_since_gap_ns += begin_ns - self->busy_since_ns;
   int64_t spin_ns = idle_spin_time(self);
   int64_t now_ns = begin_ns;
-  bool owes_wakes = false;
+  bool owes_wakes = false; /* It was woken, and has yet to wake more. */
   search_result result = WAIT_IS_OVER;
   while (result == WAIT_IS_OVER && !filch_wait_is_over(wait)) {
     /* While the CPUs are busy, one more thread at work only adds steals. So the worker yields, and is counted meanwhile
@@ -136,13 +136,16 @@ static search_result search_as_idle_worker(filch_member *self, const filch_wait 
       result = FOUND_WORK;
     } else if (!filch_wait_is_over(wait)) {
       if (!filch_searcher_park(self, wait)) result = GAVE_UP;
-      owes_wakes = result != GAVE_UP && !is_crowded(runtime) && !filch_wake_more_before_search(self, wait);
+      owes_wakes = result != GAVE_UP && !is_crowded(runtime);
+      if (owes_wakes && !filch_wait_is_over(wait) && filch_should_wake_before_search(runtime)) {
+        owes_wakes = !filch_wake_more_workers(self, FILCH_MOST_WAKING);
+      }
       now_ns = filch_clock_ns();
       spin_ns = usual_spin_time(runtime);
       self->idle_backoff.losses = 0;
     }
   }
-  if (result == FOUND_WORK && owes_wakes) (void)filch_wake_more_workers(self);
+  if (result == FOUND_WORK && owes_wakes) (void)filch_wake_more_workers(self, UINT32_MAX);
   filch_searcher_end(self, wait, result != WAIT_IS_OVER);
   note_search_time(self, begin_ns, result == FOUND_WORK ? work->sought_at_ns : filch_clock_ns());
   return result;

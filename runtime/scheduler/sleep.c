@@ -183,25 +183,23 @@ void filch_notify_if_work(filch_member *self) {
   if (lacks_searcher(self->runtime) && sees_work(self)) ensure_searcher(self->runtime);
 }
 
-/* Waking one successor each would take milliseconds on a large machine. The more workers are awake already, the surer
- * it is that the work is plentiful. */
-bool filch_wake_more_workers(filch_member *self) {
+/* Waking one successor each would take milliseconds on a large machine. So it wakes as many as are awake, up to a
+ * limit: the more are awake, the likelier it is that work is plentiful. */
+bool filch_wake_more_workers(filch_member *self, uint32_t most_searchers) {
   filch_runtime *const runtime = self->runtime;
   const uint32_t parked = count_parked(runtime);
   if (parked == 0 || !sees_work(self)) return false;
+  if (atomic_load_explicit(&runtime->searchers, memory_order_relaxed) >= most_searchers) return true;
   const uint32_t awake = runtime->placement.workers - parked;
   filch_wake_workers(runtime, awake < FILCH_WAKE_FAN_OUT ? awake : FILCH_WAKE_FAN_OUT);
   return true;
 }
 
-/* Waking takes time, for which a stolen task would wait. But the first worker steals first, to start the work soon; and
- * during a broadcast all do, or others would claim their shares. Too many thieves on their way would only queue. */
-bool filch_wake_more_before_search(filch_member *self, const filch_wait *wait) {
-  const filch_runtime *const runtime = self->runtime;
-  const bool is_early = runtime->placement.workers - count_parked(runtime) <= FILCH_EARLY_WORKERS;
-  if (is_early || filch_wait_is_over(wait) || filch_broadcast_is_in_use(runtime->broadcast)) return false;
-  if (atomic_load_explicit(&runtime->searchers, memory_order_relaxed) >= FILCH_MOST_WAKING) return sees_work(self);
-  return filch_wake_more_workers(self);
+/* Usually so, or a stolen task would wait while its thief makes system calls. But the first worker to wake should start
+ * the work at once, and during a broadcast others would claim the worker's share meanwhile. */
+bool filch_should_wake_before_search(const filch_runtime *runtime) {
+  return runtime->placement.workers - count_parked(runtime) > FILCH_EARLY_WORKERS &&
+         !filch_broadcast_is_in_use(runtime->broadcast);
 }
 
 /* ---- Searchers ---- */

@@ -56,10 +56,10 @@ bool filch_searcher_keep_one_counted(filch_member *worker);
  * the worker found work or timed out, so if its wait is over too, another worker must see to that. */
 void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_diverted);
 
-/* For a worker that was woken. It calls the first at once; and if that returns false, the second when it has found
- * work. Both return false if they see no work for others. */
-bool filch_wake_more_before_search(filch_member *self, const filch_wait *wait);
-bool filch_wake_more_workers(filch_member *self);
+/* For a worker that was woken. Returns whether there is work for parked workers. If so it wakes some, unless so many
+ * searchers are counted already. */
+bool filch_wake_more_workers(filch_member *self, uint32_t most_searchers);
+bool filch_should_wake_before_search(const filch_runtime *runtime);
 
 /* Sleeps until the worker is wanted as a searcher again, or its wait is over. False if it slept its longest instead. */
 bool filch_searcher_park(filch_member *worker, const filch_wait *wait);

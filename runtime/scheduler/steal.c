@@ -32,7 +32,7 @@ static bool steal_task(filch_round *round, filch_member *victim, filch_deque_vie
   filch_scope *const newest_scope = filch_scope_of(victim);
   filch_scope *const scope = filch_scope_of_entry(newest_scope, view.top);
   if (!filch_wait_admits(round->wait, scope)) return false;
-  if (scope != newest_scope) view.public_count = 1; /* The entries after the oldest may have another scope. */
+  if (scope != newest_scope) view.public_count = 1; /* No retry: newer entries may have another scope. */
   filch_origin origin = filch_origin_under(scope, NULL, victim);
   void *entry = NULL;
   if (!filch_raw_deque_steal(&victim->deque, &view, &entry)) return false;

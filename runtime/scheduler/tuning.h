@@ -19,7 +19,7 @@ enum {
 /* ---- Waking ---- */
 enum {
   FILCH_WAKE_FAN_OUT = 6,  /* A worker that wakes to find work wakes up to so many more: rows cold-*. */
-  FILCH_EARLY_WORKERS = 2, /* While at most so many are awake, it steals first: case wake-up. */
+  FILCH_EARLY_WORKERS = 2, /* While at most so many are awake, the caller included, it steals first: case wake-up. */
   FILCH_MOST_WAKING = 48   /* Thieves wake none while so many are on their way: row short-flat, on 256 cores. */
 };
 
