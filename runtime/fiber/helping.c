@@ -26,7 +26,6 @@ typedef struct helper {
   filch_loan loan;
   bool is_reserved;        /* Only the fibers that it depends on may use its place. */
   bool may_share;          /* Its loan may become the common one. See stolen_waits.h. */
-  bool may_start_more;     /* False once it has found no fiber to start at the head of the queue. */
   filch_deadline share_at; /* FILCH_NO_DEADLINE unless it is putting off sharing its place. */
   filch_stolen_wait stolen_wait;
 } helper;
@@ -122,10 +121,12 @@ static bool is_time_to_share(helper *self, const filch_fiber *last) {
 /* Under the set's lock. Returns whether it released the lock, to start a fiber that is still queued. */
 static bool share_place(helper *self) {
   filch_stolen_wait_share(self->set, &self->stolen_wait, self->loan);
-  if (!filch_pool_has_demand(self->set->pool) || !self->may_start_more) return false;
+  if (!filch_pool_has_demand(self->set->pool) || self->stolen_wait.has_tried_queue) return false;
+  self->stolen_wait.has_tried_queue = true;
   filch_lock_release(&self->set->lock);
-  self->may_start_more = filch_assign_for_lender(self->place);
+  const bool has_started = filch_assign_for_lender(self->place);
   filch_lock_acquire(&self->set->lock);
+  if (has_started) self->stolen_wait.has_tried_queue = false;
   return true;
 }
 
@@ -254,8 +255,7 @@ bool filch_fiber_help(filch_future *future) {
                  .holder = is_host ? filch_host_begin_hold(set) : beneath,
                  .place = beneath != NULL ? beneath->carrier->place : worker,
                  .is_reserved = is_reserved,
-                 .may_share = may_share,
-                 .may_start_more = true};
+                 .may_share = may_share};
   if (!lend_and_follow_chain(&self)) return true;
   if (is_host) filch_host_end_hold(set);
   filch_resume_work(was_working);

@@ -22,6 +22,7 @@ typedef struct filch_stolen_wait {
   const filch_scope *scope; /* Null if the wait has not begun. The other calls then do nothing. */
   filch_future *future;
   filch_loan shared_loan;
+  bool has_tried_queue; /* It found no fiber to start at the queue's head, and none has been queued since. */
 } filch_stolen_wait;
 
 /* A fiber's sync that has found nothing to steal. It lives on that fiber's stack. */
@@ -42,5 +43,8 @@ void filch_stolen_wait_note_change(const filch_fiber_set *set, const filch_stole
 /* Offers this loan as the common one, or with FILCH_NO_LOAN withdraws it. The oldest wait's offer counts. It may also
  * be called after the wait's end. */
 void filch_stolen_wait_share(filch_fiber_set *set, filch_stolen_wait *wait, filch_loan loan);
+
+/* Under no lock, after the pool's own code has queued a fiber. Wakes the waiters that share, so that one starts it. */
+void filch_stolen_waits_note_start(filch_fiber_set *set);
 
 #endif

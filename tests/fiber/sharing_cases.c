@@ -8,7 +8,7 @@ typedef struct feed {
   filch_channel *gate, *items;
   filch_future *producer, *consumer;
   bool are_both_queued;
-  latch has_producer_begun, has_consumer_begun, is_waiting;
+  latch has_producer_begun, has_consumer_begun, is_waiting, is_shared;
 } feed;
 
 static int pass_gate_and_produce(void *argument) {
@@ -112,4 +112,46 @@ CASE(an_unrelated_fiber_gets_a_stolen_tasks_place_only_as_a_last_resort) {
   CHECK(put_one(shared->items) == 0 && finish(parent) == 0 && finish(own.bystander) == 0);
   OK(filch_pool_destroy(shared->pool));
   OK(filch_channel_destroy(shared->items));
+}
+
+static int pass_gate_start_producer_and_consume(void *argument) {
+  feed *const own = argument;
+  latch_open(&own->has_consumer_begun);
+  CHECK(get_one(own->gate) == 0);
+  own->producer = start(own->pool, put_one, own->items);
+  return get_one(own->items);
+}
+
+static int note_run(void *has_run) {
+  latch_open(has_run);
+  return 0;
+}
+
+static void start_witness_and_await(void *argument) {
+  feed *const own = argument;
+  filch_future_release(start(own->pool, note_run, &own->is_shared));
+  await_consumer(own);
+}
+
+static int sync_with_witness(void *own) {
+  run_on_thief(start_witness_and_await, own);
+  return 0;
+}
+
+CASE(a_producer_that_is_started_after_the_place_is_shared_begins_there) {
+  feed own = {.pool = pool_of(2),
+              .gate = channel_of(1),
+              .items = channel_of(1),
+              .has_consumer_begun = LATCH_CLOSED,
+              .is_waiting = LATCH_CLOSED,
+              .is_shared = LATCH_CLOSED};
+  own.consumer = start(own.pool, pass_gate_start_producer_and_consume, &own);
+  latch_wait(&own.has_consumer_begun);
+  filch_future *const parent = submit(own.pool, sync_with_witness, &own);
+  latch_wait(&own.is_shared);
+  AWAIT(workers_rest());
+  CHECK(put_one(own.gate) == 0 && finish(parent) == 0 && finish(own.producer) == 0);
+  OK(filch_pool_destroy(own.pool));
+  OK(filch_channel_destroy(own.gate));
+  OK(filch_channel_destroy(own.items));
 }
