@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(filch VERSION 0.1.0 DESCRIPTION "A work-stealing fork/join runtime for C11" LANGUAGES C)
+project(filch VERSION 0.2.0 DESCRIPTION "A work-stealing fork/join runtime for C11" LANGUAGES C)
 
 option(FILCH_CHECKED "Stop with a message when a program breaks a rule of the API" OFF)
 option(FILCH_DEQUE_ONLY "Build only filch::deque, which needs no hwloc" OFF)
