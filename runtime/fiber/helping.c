@@ -104,23 +104,27 @@ static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed
   return needed != NULL || atomic_load_explicit(&waiter.is_notified, memory_order_relaxed);
 }
 
-/* Under the set's lock. The helper shares its place if the chain's last fiber may need any other, but only after the
- * delay of stolen_waits.h. Until then it leaves `share_at` set. */
-static bool is_time_to_share(helper *self, const filch_fiber *last) {
-  /* Pairs with filch_fiber_note_channel_wait(): it sees the loan, or this sees the flag. */
-  const bool may_be_stuck = self->may_share && atomic_load_explicit(&last->has_waited_at_channel, memory_order_seq_cst);
-  if (may_be_stuck && !self->set->has_shared) {
-    if (self->share_at == FILCH_NO_DEADLINE) self->share_at = filch_deadline_after(FILCH_SHARING_DELAY_NS);
-    if (filch_deadline_after(0) < self->share_at) return false;
-    self->set->has_shared = true;
+/* Under the set's lock. The delay counts from the worker's last search or new turn, so that a series of short waits in
+ * one task adds up. See stolen_waits.h. */
+static void share_when_due(helper *self) {
+  const int64_t searched_ns = self->place->member->busy_since_ns;
+  const int64_t turn_ns = self->place->turn_end_ns - FILCH_TURN_NS;
+  const filch_deadline due = (searched_ns > turn_ns ? searched_ns : turn_ns) + FILCH_SHARING_DELAY_NS;
+  self->set->has_shared |= filch_deadline_after(0) >= due;
+  if (self->set->has_shared) {
+    filch_stolen_wait_share(self->set, &self->stolen_wait, self->loan);
+  } else {
+    self->share_at = due;
   }
-  self->share_at = FILCH_NO_DEADLINE;
-  return may_be_stuck;
 }
 
-/* Under the set's lock. Returns whether it released the lock, to start a fiber that is still queued. */
-static bool share_place(helper *self) {
-  filch_stolen_wait_share(self->set, &self->stolen_wait, self->loan);
+/* Under the set's lock. The helper shares its place if the chain's last fiber may need any other, even one that is
+ * still queued. Returns whether it released the lock to start such a fiber. */
+static bool share_place(helper *self, const filch_fiber *last) {
+  self->share_at = FILCH_NO_DEADLINE;
+  /* Pairs with filch_fiber_note_channel_wait(): it sees the loan, or this sees the flag. */
+  if (!self->may_share || !atomic_load_explicit(&last->has_waited_at_channel, memory_order_seq_cst)) return false;
+  share_when_due(self);
   if (!filch_pool_has_demand(self->set->pool) || self->stolen_wait.has_tried_queue) return false;
   self->stolen_wait.has_tried_queue = true;
   filch_lock_release(&self->set->lock);
@@ -145,7 +149,7 @@ static bool follow_chain(helper *self) {
     filch_fiber *const last = filch_end_of_chain(self->future->fiber, &last_future);
     filch_offer_to_chain(self->set, self->future, self->loan);
     if (has_changed) filch_stolen_wait_note_change(self->set, &self->stolen_wait);
-    if (is_time_to_share(self, last) && share_place(self)) continue;
+    if (share_place(self, last)) continue;
     filch_runner runner;
     if (filch_future_take_job(last_future, FILCH_OK, &runner)) {
       has_changed = true;
@@ -175,7 +179,6 @@ static bool hold_and_follow_chain(helper *self) {
 
 /* False in the child of a fork. */
 static bool lend_and_follow_chain(helper *self) {
-  self->share_at = FILCH_NO_DEADLINE;
   lend(self);
   filch_lock_acquire(&self->set->lock);
   if (filch_self.is_stolen || self->may_share) filch_stolen_wait_begin(self->set, &self->stolen_wait, self->future);

@@ -8,8 +8,8 @@
  * the very work that it waits for.
  *
  * Even so a fiber may keep the place, by blocking on a lock that is held across one of those syncs. So sharing is a
- * last resort: a pool's first common loan begins only after a wait has lasted for FILCH_SHARING_DELAY_NS. Later ones
- * begin at once, so that a program which needs them is delayed only once. */
+ * last resort: a pool's first common loan begins only after the waiter's worker has been busy for
+ * FILCH_SHARING_DELAY_NS. Later ones begin at once, so that a program which needs them is delayed only once. */
 #ifndef FILCH_FIBER_STOLEN_WAITS_H
 #define FILCH_FIBER_STOLEN_WAITS_H
 

@@ -155,3 +155,25 @@ CASE(a_producer_that_is_started_after_the_place_is_shared_begins_there) {
   OK(filch_channel_destroy(own.gate));
   OK(filch_channel_destroy(own.items));
 }
+
+static int get_one_briefly(void *channel) {
+  return (int)filch_channel_get(channel, &(int){0}, filch_deadline_after(1000000));
+}
+
+static void start_producer_and_poll(void *argument) {
+  feed *const own = argument;
+  own->producer = start(own->pool, put_one, own->items);
+  while (finish(start(own->pool, get_one_briefly, own->items)) != 0) continue;
+}
+
+static int sync_with_poller(void *own) {
+  run_on_thief(start_producer_and_poll, own);
+  return 0;
+}
+
+CASE(a_stolen_tasks_short_waits_add_up_until_it_shares_its_place) {
+  feed own = {.pool = pool_of(2), .items = channel_of(1)};
+  CHECK(finish(submit(own.pool, sync_with_poller, &own)) == 0 && finish(own.producer) == 0);
+  OK(filch_pool_destroy(own.pool));
+  OK(filch_channel_destroy(own.items));
+}
