@@ -138,14 +138,15 @@ static search_result search_as_idle_worker(filch_member *self, const filch_wait 
       if (!filch_searcher_park(self, wait)) result = GAVE_UP;
       owes_wakes = result != GAVE_UP && !is_crowded(runtime);
       if (owes_wakes && !filch_wait_is_over(wait) && filch_should_wake_before_search(runtime)) {
-        owes_wakes = !filch_wake_more_workers(self, FILCH_MOST_WAKING);
+        filch_wake_more_workers(self, FILCH_MOST_WAKING);
+        owes_wakes = false;
       }
       now_ns = filch_clock_ns();
       spin_ns = usual_spin_time(runtime);
       self->idle_backoff.losses = 0;
     }
   }
-  if (result == FOUND_WORK && owes_wakes) (void)filch_wake_more_workers(self, UINT32_MAX);
+  if (result == FOUND_WORK && owes_wakes) filch_wake_more_workers(self, UINT32_MAX);
   filch_searcher_end(self, wait, result != WAIT_IS_OVER);
   note_search_time(self, begin_ns, result == FOUND_WORK ? work->sought_at_ns : filch_clock_ns());
   return result;

@@ -185,21 +185,26 @@ void filch_notify_if_work(filch_member *self) {
 
 /* Waking one successor each would take milliseconds on a large machine. So it wakes as many as are awake, up to a
  * limit: the more are awake, the likelier it is that work is plentiful. */
-bool filch_wake_more_workers(filch_member *self, uint32_t most_searchers) {
+void filch_wake_more_workers(filch_member *self, uint32_t most_searchers) {
   filch_runtime *const runtime = self->runtime;
   const uint32_t parked = count_parked(runtime);
-  if (parked == 0 || !sees_work(self)) return false;
-  if (atomic_load_explicit(&runtime->searchers, memory_order_relaxed) >= most_searchers) return true;
+  if (parked == 0 || atomic_load_explicit(&runtime->searchers, memory_order_relaxed) >= most_searchers) return;
   const uint32_t awake = runtime->placement.workers - parked;
-  filch_wake_workers(runtime, awake < FILCH_WAKE_FAN_OUT ? awake : FILCH_WAKE_FAN_OUT);
-  return true;
+  if (sees_work(self)) filch_wake_workers(runtime, awake < FILCH_WAKE_FAN_OUT ? awake : FILCH_WAKE_FAN_OUT);
 }
 
-/* Usually so, or a stolen task would wait while its thief makes system calls. But the first worker to wake should start
- * the work at once, and during a broadcast others would claim the worker's share meanwhile. */
+static bool offers_plenty(filch_member *other, void *unused) {
+  (void)unused;
+  return filch_deque_look(&other->deque).public_count >= FILCH_WAKE_FAN_OUT ||
+         !filch_request_list_is_empty(&other->requests);
+}
+
+/* A task that is stolen first waits while its thief makes system calls. But a steal proves that there is work: without
+ * one, or plenty in sight, workers would keep waking each other beside an owner whose tasks are too small to steal. */
 bool filch_should_wake_before_search(const filch_runtime *runtime) {
-  return runtime->placement.workers - count_parked(runtime) > FILCH_EARLY_WORKERS &&
-         !filch_broadcast_is_in_use(runtime->broadcast);
+  if (runtime->placement.workers - count_parked(runtime) <= FILCH_EARLY_WORKERS) return false;
+  if (filch_broadcast_is_in_use(runtime->broadcast)) return false; /* Others would claim the worker's share. */
+  return filch_visit_callers(runtime, 0, offers_plenty, NULL); /* To look at every worker would cost the time saved. */
 }
 
 /* ---- Searchers ---- */

@@ -56,9 +56,8 @@ bool filch_searcher_keep_one_counted(filch_member *worker);
  * the worker found work or timed out, so if its wait is over too, another worker must see to that. */
 void filch_searcher_end(filch_member *worker, const filch_wait *wait, bool is_diverted);
 
-/* For a worker that was woken. Returns whether there is work for parked workers. If so it wakes some, unless so many
- * searchers are counted already. */
-bool filch_wake_more_workers(filch_member *self, uint32_t most_searchers);
+/* For a worker that was woken. If there is work it wakes some more, unless so many searchers are counted already. */
+void filch_wake_more_workers(filch_member *self, uint32_t most_searchers);
 bool filch_should_wake_before_search(const filch_runtime *runtime);
 
 /* Sleeps until the worker is wanted as a searcher again, or its wait is over. False if it slept its longest instead. */

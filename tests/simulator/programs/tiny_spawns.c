@@ -1,0 +1,24 @@
+/* Beside an owner whose tasks are too small to steal, the workers do not keep waking each other. */
+#include <filch/filch.h>
+#include <unistd.h>
+
+#include "perf/simulator/sim.h"
+#include "tests/support/check.h"
+
+enum { SPAWNS = 20000, TRIALS = 4, REST_US = 20000 };
+
+static void work(void *ns) { sim_work(*(const int64_t *)ns); }
+
+static void join_twins(int64_t ns) { filch_join(work, &ns, work, &ns); }
+
+int main(void) {
+  for (int trial = 0; trial < TRIALS; trial++) {
+    join_twins(20000);
+    usleep(REST_US);
+    const uint64_t before = filch_counters_read(NULL).wakeups;
+    for (int i = 0; i < 2 * trial; i++) join_twins(8000); /* These are stolen, and so wake a few. */
+    for (int i = 0; i < SPAWNS; i++) join_twins(50);
+    CHECK(filch_counters_read(NULL).wakeups - before < filch_worker_count());
+  }
+  return 0;
+}
