@@ -15,10 +15,11 @@ int main(void) {
   for (int trial = 0; trial < TRIALS; trial++) {
     join_twins(20000);
     usleep(REST_US);
-    const uint64_t before = filch_counters_read(NULL).wakeups;
-    for (int i = 0; i < 2 * trial; i++) join_twins(8000); /* These are stolen, and so wake a few. */
+    const filch_counters before = filch_counters_read(NULL);
+    for (int i = 0; i < 2 * trial; i++) join_twins(8000); /* Enough of these last until a thief has woken. */
+    CHECK(trial < TRIALS - 1 || filch_counters_read(NULL).steals > before.steals);
     for (int i = 0; i < SPAWNS; i++) join_twins(50);
-    CHECK(filch_counters_read(NULL).wakeups - before < filch_worker_count());
+    CHECK(filch_counters_read(NULL).wakeups - before.wakeups < filch_worker_count());
   }
   return 0;
 }
