@@ -137,14 +137,6 @@ static filch_fiber *pop_fiber(filch_pool *pool, filch_fiber_filter accepts) {
 
 bool filch_is_from_inside(const filch_fiber *fiber) { return fiber->is_from_inside; }
 
-bool filch_assign_for_lender(const filch_pool_worker *lender) {
-  filch_fiber *const fiber = pop_fiber(lender->pool, filch_is_from_inside);
-  if (fiber == NULL) return false;
-  assign(fiber, available_carrier(fiber, lender));
-  (void)filch_carrier_make_ready(fiber);
-  return true;
-}
-
 filch_fiber *filch_assign_from_queue(filch_carrier *self, filch_fiber_filter accepts) {
   filch_fiber *const fiber = pop_fiber(self->set->pool, accepts);
   if (fiber == NULL) return NULL;

@@ -23,9 +23,6 @@ filch_fiber *filch_assign_from_queue(filch_carrier *self, filch_fiber_filter acc
 /* A filter for that: the pool's own code started the fiber. */
 bool filch_is_from_inside(const filch_fiber *fiber);
 
-/* For a worker that has lent its place. Gives the head of the queue a carrier, if it is a fiber from inside. */
-bool filch_assign_for_lender(const filch_pool_worker *lender);
-
 /* On the carrier's thread. They nest. */
 void filch_carrier_close(filch_carrier *self);
 void filch_carrier_reopen(filch_carrier *self);

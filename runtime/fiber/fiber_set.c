@@ -10,7 +10,6 @@
 #include "runtime/fiber/future_waits.h"
 #include "runtime/fiber/helping.h"
 #include "runtime/fiber/hosting.h"
-#include "runtime/fiber/stolen_waits.h"
 #include "runtime/fiber/syncs.h"
 #include "runtime/lifecycle/runtime.h"
 #include "runtime/lifecycle/sized.h"
@@ -148,7 +147,6 @@ static filch_status start(filch_pool *pool, filch_job job, void *argument, const
   if (status != FILCH_OK) return status;
   fiber->is_from_inside = filch_works_for(pool);
   status = filch_pool_admit(pool, job, argument, options, policy, fiber, future);
-  if (status == FILCH_OK && filch_works_for(pool) && !filch_pool_is_inherited(pool)) filch_stolen_waits_note_start(set);
   if (status == FILCH_OK) return FILCH_OK;
   filch_lock_acquire(&set->lock);
   filch_unlock_and_wake(&set->lock, filch_fiber_cache_uncount(set));

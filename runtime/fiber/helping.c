@@ -104,9 +104,12 @@ static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed
   return needed != NULL || atomic_load_explicit(&waiter.is_notified, memory_order_relaxed);
 }
 
-/* Under the set's lock. The delay counts from the worker's last search or new turn, so that a series of short waits in
- * one task adds up. See stolen_waits.h. */
-static void share_when_due(helper *self) {
+/* Under the set's lock. The helper shares its place if the chain's last fiber may need any other (stolen_waits.h). The
+ * delay counts from the worker's last search or new turn, so that a series of short waits in one task adds up. */
+static void share_when_due(helper *self, const filch_fiber *last) {
+  self->share_at = FILCH_NO_DEADLINE;
+  /* Pairs with filch_fiber_note_channel_wait(): it sees the loan, or this sees the flag. */
+  if (!self->may_share || !atomic_load_explicit(&last->has_waited_at_channel, memory_order_seq_cst)) return;
   const int64_t searched_ns = self->place->member->busy_since_ns;
   const int64_t turn_ns = self->place->turn_end_ns - FILCH_TURN_NS;
   const filch_deadline due = (searched_ns > turn_ns ? searched_ns : turn_ns) + FILCH_SHARING_DELAY_NS;
@@ -118,20 +121,11 @@ static void share_when_due(helper *self) {
   }
 }
 
-/* Under the set's lock. The helper shares its place if the chain's last fiber may need any other, even one that is
- * still queued. Returns whether it released the lock to start such a fiber. */
-static bool share_place(helper *self, const filch_fiber *last) {
-  self->share_at = FILCH_NO_DEADLINE;
-  /* Pairs with filch_fiber_note_channel_wait(): it sees the loan, or this sees the flag. */
-  if (!self->may_share || !atomic_load_explicit(&last->has_waited_at_channel, memory_order_seq_cst)) return false;
-  share_when_due(self);
-  if (!filch_pool_has_demand(self->set->pool) || self->stolen_wait.has_tried_queue) return false;
-  self->stolen_wait.has_tried_queue = true;
-  filch_lock_release(&self->set->lock);
-  const bool has_started = filch_assign_for_lender(self->place);
-  filch_lock_acquire(&self->set->lock);
-  if (has_started) self->stolen_wait.has_tried_queue = false;
-  return true;
+/* Under the set's lock. Takes the chain's last job; or if the place is shared, a fiber that the steal overtook. */
+static bool take_queued(const helper *self, filch_future *last_future, filch_runner *runner) {
+  return filch_future_take_job(last_future, FILCH_OK, runner) ||
+         (self->stolen_wait.shared_loan != FILCH_NO_LOAN &&
+          filch_take_early_fiber(self->set->pool, self->place->member->took_work_at_ns, runner));
 }
 
 /* Only a group's task on a fiber can be interrupted here, and only once for each fiber. filch_future_wait() then
@@ -149,9 +143,9 @@ static bool follow_chain(helper *self) {
     filch_fiber *const last = filch_end_of_chain(self->future->fiber, &last_future);
     filch_offer_to_chain(self->set, self->future, self->loan);
     if (has_changed) filch_stolen_wait_note_change(self->set, &self->stolen_wait);
-    if (share_place(self, last)) continue;
+    share_when_due(self, last);
     filch_runner runner;
-    if (filch_future_take_job(last_future, FILCH_OK, &runner)) {
+    if (take_queued(self, last_future, &runner)) {
       has_changed = true;
       if (!start_or_run(self, &runner)) return false;
     } else if (self->holder != NULL) {

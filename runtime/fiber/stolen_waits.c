@@ -2,7 +2,6 @@
 
 #include "runtime/fiber/carrier.h"
 #include "runtime/fiber/fiber.h"
-#include "runtime/fiber/future_waits.h"
 #include "runtime/pool/future.h"
 
 void filch_stolen_wait_begin(filch_fiber_set *set, filch_stolen_wait *wait, filch_future *future) {
@@ -29,7 +28,6 @@ void filch_stolen_wait_end(filch_fiber_set *set, const filch_stolen_wait *wait) 
 void filch_stolen_wait_share(filch_fiber_set *set, filch_stolen_wait *wait, filch_loan loan) {
   if (wait->scope == NULL || wait->shared_loan == loan) return;
   wait->shared_loan = loan;
-  wait->has_tried_queue = false;
   filch_loan common = FILCH_NO_LOAN;
   for (filch_link *link = set->stolen_waits.first; link != NULL && common == FILCH_NO_LOAN; link = link->next) {
     common = FILCH_ELEMENT_OF(link, filch_stolen_wait)->shared_loan;
@@ -37,17 +35,4 @@ void filch_stolen_wait_share(filch_fiber_set *set, filch_stolen_wait *wait, filc
   /* Whoever makes a fiber ready sees the loan, or the carrier that is claiming it here will see the fiber. */
   const filch_loan former = atomic_exchange_explicit(&set->common_loan, common, memory_order_seq_cst);
   if (common != former && common != FILCH_NO_LOAN) filch_carriers_claim(set, common);
-}
-
-void filch_stolen_waits_note_start(filch_fiber_set *set) {
-  /* Pairs with the offer: this sees the loan, or the waiter sees the pool's demand. */
-  if (atomic_load_explicit(&set->common_loan, memory_order_seq_cst) == FILCH_NO_LOAN) return;
-  filch_lock_acquire(&set->lock);
-  for (filch_link *link = set->stolen_waits.first; link != NULL; link = link->next) {
-    filch_stolen_wait *const wait = FILCH_ELEMENT_OF(link, filch_stolen_wait);
-    wait->has_tried_queue = false;
-    if (wait->shared_loan == FILCH_NO_LOAN || wait->future->fiber == NULL) continue;
-    filch_wake(filch_wait_queue_notify_all(&filch_end_of_chain(wait->future->fiber, &(filch_future *){NULL})->helpers));
-  }
-  filch_lock_release(&set->lock);
 }

@@ -9,7 +9,11 @@
  *
  * Even so a fiber may keep the place, by blocking on a lock that is held across one of those syncs. So sharing is a
  * last resort: a pool's first common loan begins only after the waiter's worker has been busy for
- * FILCH_SHARING_DELAY_NS. Later ones begin at once, so that a program which needs them is delayed only once. */
+ * FILCH_SHARING_DELAY_NS. Later ones begin at once, so that a program which needs them is delayed only once.
+ *
+ * The needed fiber may still be queued, because the waiter's worker stole instead of taking it. So a waiter that shares
+ * also starts the fibers that were queued before that steal. Later ones wait for a free worker, as jobs do: one of them
+ * might hold its thread, and so the place, until the waiter has finished. */
 #ifndef FILCH_FIBER_STOLEN_WAITS_H
 #define FILCH_FIBER_STOLEN_WAITS_H
 
@@ -22,7 +26,6 @@ typedef struct filch_stolen_wait {
   const filch_scope *scope; /* Null if the wait has not begun. The other calls then do nothing. */
   filch_future *future;
   filch_loan shared_loan;
-  bool has_tried_queue; /* It found no fiber to start at the queue's head, and none has been queued since. */
 } filch_stolen_wait;
 
 /* A fiber's sync that has found nothing to steal. It lives on that fiber's stack. */
@@ -43,8 +46,5 @@ void filch_stolen_wait_note_change(const filch_fiber_set *set, const filch_stole
 /* Offers this loan as the common one, or with FILCH_NO_LOAN withdraws it. The oldest wait's offer counts. It may also
  * be called after the wait's end. */
 void filch_stolen_wait_share(filch_fiber_set *set, filch_stolen_wait *wait, filch_loan loan);
-
-/* Under no lock, after the pool's own code has queued a fiber. Wakes the waiters that share, so that one starts it. */
-void filch_stolen_waits_note_start(filch_fiber_set *set);
 
 #endif

@@ -100,7 +100,7 @@ static void let_idle_places_catch_up(submission *self) {
 static filch_status attempt(void *context) {
   submission *const self = context;
   filch_pool *const pool = self->pool;
-  if (pool->config.timing) self->entry.accepted_ns = filch_clock_ns();
+  if (pool->config.timing || filch_fiber_of(&self->entry) != NULL) self->entry.accepted_ns = filch_clock_ns();
   filch_lock_acquire(&pool->queue.tail_lock);
   if (self->policy != FILCH_FULL_BLOCK) let_idle_places_catch_up(self);
   if (pool->is_shut_down) return refuse(pool, FILCH_SHUT_DOWN);

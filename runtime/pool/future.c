@@ -80,16 +80,25 @@ filch_status filch_future_poll(const filch_future *future, int *error) {
   return future->outcome;
 }
 
-bool filch_future_take_job(filch_future *future, filch_status fate, filch_runner *runner) {
-  filch_pool *const pool = future->pool;
+/* Under the head lock, which it releases. A null future has no job. */
+static bool take_job_and_unlock(filch_pool *pool, filch_future *future, filch_status fate, filch_runner *runner) {
   *runner = (filch_runner){.pool = pool};
-  FILCH_RACE_POINT("future: about to take its job");
-  filch_lock_acquire(&pool->queue.head_lock);
-  const bool is_taken = filch_queue_remove(&pool->queue, future, &runner->entry);
+  const bool is_taken = future != NULL && filch_queue_remove(&pool->queue, future, &runner->entry);
   if (is_taken) filch_runner_activate(runner);
   filch_runner_set_fate(runner, fate);
   filch_pool_unlock_head(pool);
   return is_taken;
+}
+
+bool filch_future_take_job(filch_future *future, filch_status fate, filch_runner *runner) {
+  FILCH_RACE_POINT("future: about to take its job");
+  filch_lock_acquire(&future->pool->queue.head_lock);
+  return take_job_and_unlock(future->pool, future, fate, runner);
+}
+
+bool filch_take_early_fiber(filch_pool *pool, int64_t latest_ns, filch_runner *runner) {
+  filch_lock_acquire(&pool->queue.head_lock);
+  return take_job_and_unlock(pool, filch_queue_find_fiber(&pool->queue, latest_ns), FILCH_OK, runner);
 }
 
 /* ---- Waiting ---- */

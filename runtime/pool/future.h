@@ -42,6 +42,9 @@ filch_future *filch_future_create(filch_pool *pool, filch_fiber *fiber, bool is_
 /* Gives the future's job to a new runner, out of turn. False if the job is not in the queue. The pool must be alive. */
 bool filch_future_take_job(filch_future *future, filch_status fate, filch_runner *runner);
 
+/* The same for a fiber that was queued by then, wherever it is in the queue. */
+bool filch_take_early_fiber(filch_pool *pool, int64_t latest_ns, filch_runner *runner);
+
 /* FILCH_OK once the future is ready, or else FILCH_TIMED_OUT or FILCH_INTERRUPTED. */
 filch_status filch_future_sleep(filch_future *future, filch_deadline deadline, bool is_interruptible);
 

@@ -50,6 +50,15 @@ void filch_ring_remove(filch_priority_ring *ring, uint64_t index, filch_entry *e
   ring->gaps++;
 }
 
+const filch_entry *filch_ring_find_fiber(filch_priority_ring *ring) {
+  if (ring->searched < ring->head) ring->searched = ring->head;
+  for (const uint64_t tail = filch_ring_tail(ring); ring->searched < tail; ring->searched++) {
+    const filch_entry *const entry = filch_ring_entry(ring, ring->searched);
+    if (entry->job != NULL && filch_fiber_of(entry) != NULL) return entry;
+  }
+  return NULL;
+}
+
 bool filch_ring_rebuild(filch_priority_ring *ring) {
   const uint64_t tail = filch_ring_tail(ring);
   const uint64_t jobs = tail - ring->head - ring->gaps;
@@ -71,7 +80,7 @@ bool filch_ring_rebuild(filch_priority_ring *ring) {
   free(old.slots);
   atomic_store_explicit(&ring->tail, end, memory_order_relaxed);
   ring->tail_seen = end;
-  ring->head_seen = ring->head;
+  ring->head_seen = ring->searched = ring->head;
   ring->gaps = 0;
   return true;
 }

@@ -17,7 +17,7 @@ typedef struct filch_entry {
   filch_future *future;
   void *context; /* A job inherits only these two. It may outlive a group that it was submitted from. */
   filch_float_mode float_mode;
-  int64_t accepted_ns;    /* Only if the pool is timing. */
+  int64_t accepted_ns;    /* Only for a fiber, or if the pool is timing. */
   filch_path *start_path; /* Only if the job is recorded. ThreadSanitizer also uses its address as the job's key. */
 } filch_entry;
 
@@ -32,6 +32,7 @@ typedef struct filch_priority_ring {
   alignas(FILCH_CACHE_LINE) uint64_t head; /* Under the head lock, like the rest. */
   uint64_t tail_seen;
   uint64_t gaps;
+  uint64_t searched;    /* No fiber lies before this index, so searches pass each plain job only once. */
   uint32_t passed_over; /* Turns that other rings have had while this one waited. */
 } filch_priority_ring;
 
@@ -63,6 +64,9 @@ void filch_ring_pop(filch_priority_ring *ring, filch_entry *entry);
 
 /* The index is at or after the head. */
 void filch_ring_remove(filch_priority_ring *ring, uint64_t index, filch_entry *entry);
+
+/* The first job that is a fiber, or null. No batch may be open. */
+const filch_entry *filch_ring_find_fiber(filch_priority_ring *ring);
 
 /* ---- Under both ---- */
 

@@ -192,6 +192,15 @@ bool filch_queue_pop_fiber(filch_queue *queue, filch_fiber_filter accepts, filch
   return true;
 }
 
+filch_future *filch_queue_find_fiber(filch_queue *queue, int64_t latest_ns) {
+  filch_queue_close_batch(queue);
+  for (size_t i = FILCH_PRIORITIES; i-- > 0;) {
+    const filch_entry *const first = filch_ring_find_fiber(&queue->rings[i]);
+    if (first != NULL && first->accepted_ns <= latest_ns) return first->future;
+  }
+  return NULL;
+}
+
 bool filch_queue_pop_lowest(filch_queue *queue, const filch_priority_ring *highest, filch_entry *entry) {
   filch_queue_close_batch(queue);
   for (filch_priority_ring *ring = queue->rings; ring <= highest; ring++) {

@@ -7,14 +7,34 @@ typedef struct feed {
   filch_pool *pool;
   filch_channel *gate, *items;
   filch_future *producer, *consumer;
-  bool are_both_queued;
-  latch has_producer_begun, has_consumer_begun, is_waiting, is_shared;
+  filch_function stolen_task;
+  latch has_producer_begun, has_consumer_begun, is_waiting;
 } feed;
+
+static feed feed_for(filch_function stolen_task) {
+  return (feed){.pool = pool_of(2),
+                .gate = channel_of(1),
+                .items = channel_of(1),
+                .stolen_task = stolen_task,
+                .has_producer_begun = LATCH_CLOSED,
+                .has_consumer_begun = LATCH_CLOSED,
+                .is_waiting = LATCH_CLOSED};
+}
+
+static void destroy_feed(feed *own) {
+  OK(filch_pool_destroy(own->pool));
+  OK(filch_channel_destroy(own->gate));
+  OK(filch_channel_destroy(own->items));
+}
+
+static void pass_gate(feed *own) {
+  latch_open(&own->has_producer_begun);
+  CHECK(get_one(own->gate) == 0);
+}
 
 static int pass_gate_and_produce(void *argument) {
   feed *const own = argument;
-  latch_open(&own->has_producer_begun);
-  CHECK(get_one(own->gate) == 0);
+  pass_gate(own);
   return put_one(own->items);
 }
 
@@ -24,44 +44,45 @@ static int consume(void *argument) {
   return get_one(own->items);
 }
 
+static void begin_both(feed *own, filch_job producer, filch_job consumer) {
+  own->producer = start(own->pool, producer, own);
+  own->consumer = start(own->pool, consumer, own);
+  latch_wait(&own->has_producer_begun);
+  latch_wait(&own->has_consumer_begun);
+}
+
 static void await_consumer(void *argument) {
   feed *const own = argument;
-  if (own->are_both_queued) {
-    own->producer = start(own->pool, pass_gate_and_produce, own);
-    own->consumer = start(own->pool, consume, own);
-  }
   latch_open(&own->is_waiting);
   CHECK(finish(own->consumer) == 0);
 }
 
-static int start_both_and_sync(void *argument) {
+static int sync_stolen_task(void *argument) {
   feed *const own = argument;
-  if (!own->are_both_queued) {
-    own->producer = start(own->pool, pass_gate_and_produce, own);
-    own->consumer = start(own->pool, consume, own);
-    latch_wait(&own->has_producer_begun);
-    latch_wait(&own->has_consumer_begun);
-  }
-  run_on_thief(await_consumer, own);
-  return finish(own->producer);
+  run_on_thief(own->stolen_task, own);
+  return 0;
+}
+
+static void open_gate_during_wait(feed *own) {
+  latch_wait(&own->is_waiting);
+  AWAIT(workers_rest());
+  CHECK(put_one(own->gate) == 0);
+}
+
+/* ---- Fibers that have begun ---- */
+
+static int begin_both_and_sync(void *own) {
+  begin_both(own, pass_gate_and_produce, consume);
+  return sync_stolen_task(own);
 }
 
 CASE(a_stolen_task_that_waits_for_a_consumer_lends_its_place_to_the_producer) {
-  for (unsigned variant = 0; variant < 4; variant++) {
-    feed own = {.pool = pool_of(2),
-                .gate = channel_of(1),
-                .items = channel_of(1),
-                .are_both_queued = variant & 1,
-                .has_producer_begun = LATCH_CLOSED,
-                .has_consumer_begun = LATCH_CLOSED,
-                .is_waiting = LATCH_CLOSED};
-    filch_future *const parent = (variant & 2 ? start : submit)(own.pool, start_both_and_sync, &own);
-    latch_wait(&own.is_waiting);
-    AWAIT(workers_rest());
-    CHECK(put_one(own.gate) == 0 && finish(parent) == 0);
-    OK(filch_pool_destroy(own.pool));
-    OK(filch_channel_destroy(own.gate));
-    OK(filch_channel_destroy(own.items));
+  for (unsigned is_fiber = 0; is_fiber <= 1; is_fiber++) {
+    feed own = feed_for(await_consumer);
+    filch_future *const parent = (is_fiber ? start : submit)(own.pool, begin_both_and_sync, &own);
+    open_gate_during_wait(&own);
+    CHECK(finish(parent) == 0 && finish(own.producer) == 0);
+    destroy_feed(&own);
   }
 }
 
@@ -69,22 +90,22 @@ typedef struct locked_sync {
   feed feed;
   pthread_mutex_t mutex;
   filch_deadline locked_at;
-  filch_future *bystander;
   _Atomic bool is_wait_over;
 } locked_sync;
 
 /* To take the mutex during the wait would hang. So it fails instead, unless the test has stalled for the whole delay.
  */
-static int take_mutex(void *argument) {
+static int pass_gate_and_take_mutex(void *argument) {
   locked_sync *const own = argument;
+  pass_gate(&own->feed);
   if (!own->is_wait_over) return filch_deadline_after(0) - own->locked_at < 250000000;
   pthread_mutex_lock(&own->mutex);
   return pthread_mutex_unlock(&own->mutex);
 }
 
-static void start_bystander_and_await(void *argument) {
+static void wake_bystander_and_await(void *argument) {
   locked_sync *const own = argument;
-  own->bystander = start(own->feed.pool, take_mutex, own);
+  CHECK(put_one(own->feed.gate) == 0);
   await_consumer(&own->feed);
   own->is_wait_over = true;
 }
@@ -92,88 +113,115 @@ static void start_bystander_and_await(void *argument) {
 static int sync_with_mutex(void *argument) {
   locked_sync *const own = argument;
   pthread_mutex_lock(&own->mutex);
-  own->locked_at = filch_deadline_after(0);
-  run_on_thief(start_bystander_and_await, own);
+  sync_stolen_task(own);
   return pthread_mutex_unlock(&own->mutex);
 }
 
 CASE(an_unrelated_fiber_gets_a_stolen_tasks_place_only_as_a_last_resort) {
-  locked_sync own = {.feed = {.pool = pool_of(2),
-                              .items = channel_of(1),
-                              .has_consumer_begun = LATCH_CLOSED,
-                              .is_waiting = LATCH_CLOSED},
-                     .mutex = PTHREAD_MUTEX_INITIALIZER};
-  feed *const shared = &own.feed;
-  shared->consumer = start(shared->pool, consume, shared);
-  latch_wait(&shared->has_consumer_begun);
-  filch_future *const parent = start(shared->pool, sync_with_mutex, &own);
-  latch_wait(&shared->is_waiting);
+  locked_sync own = {.locked_at = filch_deadline_after(0), .mutex = PTHREAD_MUTEX_INITIALIZER};
+  own.feed = feed_for(wake_bystander_and_await);
+  begin_both(&own.feed, pass_gate_and_take_mutex, consume);
   AWAIT(workers_rest());
-  CHECK(put_one(shared->items) == 0 && finish(parent) == 0 && finish(own.bystander) == 0);
-  OK(filch_pool_destroy(shared->pool));
-  OK(filch_channel_destroy(shared->items));
-}
-
-static int pass_gate_start_producer_and_consume(void *argument) {
-  feed *const own = argument;
-  latch_open(&own->has_consumer_begun);
-  CHECK(get_one(own->gate) == 0);
-  own->producer = start(own->pool, put_one, own->items);
-  return get_one(own->items);
-}
-
-static int note_run(void *has_run) {
-  latch_open(has_run);
-  return 0;
-}
-
-static void start_witness_and_await(void *argument) {
-  feed *const own = argument;
-  filch_future_release(start(own->pool, note_run, &own->is_shared));
-  await_consumer(own);
-}
-
-static int sync_with_witness(void *own) {
-  run_on_thief(start_witness_and_await, own);
-  return 0;
-}
-
-CASE(a_producer_that_is_started_after_the_place_is_shared_begins_there) {
-  feed own = {.pool = pool_of(2),
-              .gate = channel_of(1),
-              .items = channel_of(1),
-              .has_consumer_begun = LATCH_CLOSED,
-              .is_waiting = LATCH_CLOSED,
-              .is_shared = LATCH_CLOSED};
-  own.consumer = start(own.pool, pass_gate_start_producer_and_consume, &own);
-  latch_wait(&own.has_consumer_begun);
-  filch_future *const parent = submit(own.pool, sync_with_witness, &own);
-  latch_wait(&own.is_shared);
+  filch_future *const parent = submit(own.feed.pool, sync_with_mutex, &own);
+  latch_wait(&own.feed.is_waiting);
   AWAIT(workers_rest());
-  CHECK(put_one(own.gate) == 0 && finish(parent) == 0 && finish(own.producer) == 0);
-  OK(filch_pool_destroy(own.pool));
-  OK(filch_channel_destroy(own.gate));
-  OK(filch_channel_destroy(own.items));
+  CHECK(put_one(own.feed.items) == 0 && finish(parent) == 0 && finish(own.feed.producer) == 0);
+  destroy_feed(&own.feed);
 }
 
 static int get_one_briefly(void *channel) {
   return (int)filch_channel_get(channel, &(int){0}, filch_deadline_after(1000000));
 }
 
-static void start_producer_and_poll(void *argument) {
+static void wake_producer_and_poll(void *argument) {
   feed *const own = argument;
-  own->producer = start(own->pool, put_one, own->items);
+  CHECK(put_one(own->gate) == 0);
   while (finish(start(own->pool, get_one_briefly, own->items)) != 0) continue;
 }
 
-static int sync_with_poller(void *own) {
-  run_on_thief(start_producer_and_poll, own);
+CASE(a_stolen_tasks_short_waits_add_up_until_it_shares_its_place) {
+  feed own = feed_for(wake_producer_and_poll);
+  own.producer = start(own.pool, pass_gate_and_produce, &own);
+  latch_wait(&own.has_producer_begun);
+  AWAIT(workers_rest());
+  CHECK(finish(submit(own.pool, sync_stolen_task, &own)) == 0 && finish(own.producer) == 0);
+  destroy_feed(&own);
+}
+
+/* ---- Fibers that are queued ---- */
+
+enum { JOBS_AHEAD = 20 };
+
+typedef struct backlog {
+  feed feed;
+  filch_priority priority;
+  blockade thief;
+  bool has_overtaken;
+} backlog;
+
+static void start_consumer_and_await(void *argument) {
+  backlog *const own = argument;
+  filch_pool_stats stats;
+  OK(filch_pool_snapshot(own->feed.pool, &stats));
+  own->has_overtaken = stats.queued >= 2 && filch_future_poll(own->feed.producer, NULL) == FILCH_PENDING;
+  CHECK(finish(start(own->feed.pool, get_one, own->feed.items)) == 0);
+}
+
+static void free_thief_and_wait_for_theft(void *call) {
+  latch_open(&((backlog *)((stolen_call *)call)->context)->thief.may_end);
+  wait_for_theft(call);
+}
+
+static int queue_producer_behind_jobs_and_sync(void *argument) {
+  backlog *const own = argument;
+  filch_pool *const pool = own->feed.pool;
+  block_workers(pool, 1, &own->thief);
+  for (int i = 0; i < JOBS_AHEAD; i++) OK(filch_pool_execute(pool, do_nothing, NULL));
+  OK(filch_fiber_start_with(pool, put_one, own->feed.items, &(filch_job_options){.priority = own->priority},
+                            &own->feed.producer));
+  stolen_call call = {start_consumer_and_await, own, LATCH_CLOSED};
+  filch_join(free_thief_and_wait_for_theft, &call, run_stolen_call, &call);
   return 0;
 }
 
-CASE(a_stolen_tasks_short_waits_add_up_until_it_shares_its_place) {
-  feed own = {.pool = pool_of(2), .items = channel_of(1)};
-  CHECK(finish(submit(own.pool, sync_with_poller, &own)) == 0 && finish(own.producer) == 0);
-  OK(filch_pool_destroy(own.pool));
-  OK(filch_channel_destroy(own.items));
+/* A worker may empty the queue before it steals, so each variant is repeated until it has not. */
+CASE(a_producer_that_the_steal_overtook_begins_in_the_shared_place) {
+  for (unsigned variant = 0; variant < 2;) {
+    backlog own = {.feed = feed_for(NULL), .priority = variant ? FILCH_PRIORITY_LOW : FILCH_PRIORITY_NORMAL};
+    CHECK(finish((variant ? submit : start)(own.feed.pool, queue_producer_behind_jobs_and_sync, &own)) == 0);
+    CHECK(finish(own.feed.producer) == 0);
+    destroy_feed(&own.feed);
+    variant += own.has_overtaken;
+  }
+}
+
+typedef struct late_start {
+  feed feed;
+  filch_future *latecomer;
+} late_start;
+
+static void start_latecomer_and_await(void *argument) {
+  late_start *const own = argument;
+  own->latecomer = start(own->feed.pool, do_nothing, NULL);
+  await_consumer(&own->feed);
+}
+
+/* It can run only in the shared place. */
+static int cancel_latecomer_and_produce(void *argument) {
+  late_start *const own = argument;
+  pass_gate(&own->feed);
+  OK(filch_fiber_sleep(1000000));
+  OK(filch_future_cancel(own->latecomer));
+  filch_future_release(own->latecomer);
+  return put_one(own->feed.items);
+}
+
+CASE(a_fiber_that_is_queued_after_the_steal_waits_for_a_free_worker) {
+  late_start own = {.feed = feed_for(start_latecomer_and_await)};
+  begin_both(&own.feed, cancel_latecomer_and_produce, consume);
+  AWAIT(workers_rest());
+  filch_future *const parent = submit(own.feed.pool, sync_stolen_task, &own);
+  open_gate_during_wait(&own.feed);
+  CHECK(finish(parent) == 0 && finish(own.feed.producer) == 0);
+  destroy_feed(&own.feed);
 }

@@ -28,7 +28,7 @@ filch_compile_options(pool_with_race_points)
 target_compile_definitions(pool_with_race_points PUBLIC FILCH_RACE_POINTS)
 set(racy_layers pool_with_race_points filch_platform filch_observe)
 
-filch_add_test(NAME pool_faults SOURCES fault_test.c LIBRARIES ${racy_layers})
+filch_add_test(NAME pool_faults SOURCES fault_test.c ring_test.c LIBRARIES ${racy_layers})
 target_link_options(pool_faults_test PRIVATE -Wl,--wrap=pthread_create,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc)
 
 # A plain program, so that it also runs under ThreadSanitizer.
