@@ -50,17 +50,21 @@ filch_status filch_pool_map(filch_pool *pool, filch_job job, void *items, size_t
                             filch_map_receiver receive, void *context) {
   const filch_status status =
       job != NULL && (items != NULL || count == 0) ? filch_pool_check(pool) : FILCH_NULL_ARGUMENT;
-  if (status != FILCH_OK || count == 0) return status;
+  if (status != FILCH_OK) return status;
+  if (count == 0) {
+    filch_be_fair();
+    return FILCH_OK;
+  }
   const size_t capacity = pool->config.queue_capacity;
   const size_t width = (capacity < MOST_QUEUED ? capacity : MOST_QUEUED) + pool->runtime->workers_made;
   mapping self = {.width = width < count ? width : count, .receive = receive, .context = context};
   self.window = calloc(self.width, sizeof(filch_future *));
   if (self.window == NULL) return FILCH_NO_MEMORY;
 
-  /* One of the pool's own jobs may not block, and need not pass the bound. A fiber does, by the window at most,
-   * since its stack is too small for plain jobs. */
-  const filch_full_policy policy =
-      filch_works_for(pool) && filch_current_fiber() == NULL ? FILCH_FULL_CALLER_RUNS : FILCH_FULL_BLOCK;
+  /* The pool's own code passes the bound, by the window at most: an item that it ran on the spot might wait for a later
+   * one. The only worker must run them all anyway, so its job does that instead. A fiber's stack is too small. */
+  const bool runs_items = pool->runtime->workers_made == 1 && filch_works_for(pool) && filch_current_fiber() == NULL;
+  const filch_full_policy policy = runs_items ? FILCH_FULL_CALLER_RUNS : FILCH_FULL_BLOCK;
   filch_pool_retain(pool);
   while (self.submitted < count && self.early_end == FILCH_OK) {
     if (should_receive(&self)) {

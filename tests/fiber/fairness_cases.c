@@ -71,7 +71,7 @@ typedef struct scene {
   bool is_rival_a_job, has_rival_run;
 } scene;
 
-enum { READY_WAIT_KINDS = 5 };
+enum { READY_WAIT_KINDS = 6 };
 
 static void wait_for_what_is_ready(const scene *own) {
   if (own->kind == 0) CHECK(put_one(own->channel) == 0 && filch_channel_get(own->channel, &(int){0}, 0) == FILCH_OK);
@@ -79,6 +79,7 @@ static void wait_for_what_is_ready(const scene *own) {
   if (own->kind == 2) OK(filch_fiber_wait_fd(own->pipe_ends[1], POLLOUT, FOREVER));
   if (own->kind == 3) OK(filch_future_wait(own->ready, NULL));
   if (own->kind == 4) OK(filch_fiber_sleep(0));
+  if (own->kind == 5) OK(filch_pool_map(own->pool, do_nothing, NULL, 0, 1, NULL, NULL));
 }
 
 static int note_run(void *argument) { return !(((scene *)argument)->has_rival_run = true); }

@@ -81,3 +81,38 @@ Test(map, the_only_worker_can_map_over_its_own_pool_within_the_bound) {
   cr_assert_eq(run_in(self.pool, map_from_job, &self), FILCH_OK);
   cr_assert(finish(self.pool).peak_queued == 2 && self.received == ITEMS);
 }
+
+typedef struct relay {
+  filch_pool *pool;
+  gate *other_worker;
+  latch has_last_run;
+} relay;
+
+typedef struct leg {
+  relay *all;
+  bool waits, is_last;
+} leg;
+
+static int run_leg(void *argument) {
+  const leg *const self = argument;
+  if (self->is_last) latch_open(&self->all->has_last_run);
+  if (!self->waits) return 0;
+  latch_open(&self->all->other_worker->exit);
+  latch_wait(&self->all->has_last_run);
+  return 0;
+}
+
+static int map_legs(void *argument) {
+  relay *const all = argument;
+  leg legs[] = {{.all = all}, {.all = all, .waits = true}, {.all = all, .is_last = true}};
+  return (int)filch_pool_map(all->pool, run_leg, legs, 3, sizeof *legs, NULL, NULL);
+}
+
+Test(map, a_job_queues_its_whole_window_so_an_item_may_wait_for_a_later_one) {
+  gate other_worker = GATE_CLOSED;
+  relay all = {create_pool((filch_pool_config){.workers = 2, .queue_capacity = 1}), &other_worker, LATCH_CLOSED};
+  occupy(all.pool, &other_worker, 1);
+  cr_assert_eq(run_in(all.pool, map_legs, &all), FILCH_OK);
+  const filch_pool_stats stats = finish(all.pool);
+  cr_assert(stats.caller_ran == 0 && stats.overflowed == 2);
+}
