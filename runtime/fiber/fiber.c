@@ -29,6 +29,7 @@ enum {
 static inline void enter(filch_fiber *self, filch_thread_state *state) {
   filch_pool_worker *const place = self->carrier->place;
   self->runner.is_place_busy = &place->runs_fiber;
+  filch_fiber_set_place_busy(self, true); /* It may follow straight on from a fiber that cleared this. */
   self->carrier->resumed_at_ns = filch_is_observed() ? filch_clock_ns() : 0;
   if (state->locals.stand_in != NULL) filch_stand_in_resume(state->locals.stand_in, place->member);
   filch_thread_state_restore(state);

@@ -9,6 +9,11 @@
  * it has ended, and otherwise null. */
 filch_fiber *filch_fiber_resume(filch_fiber *fiber);
 
+/* For a fiber that runs on its carrier. Pairs with filch_places_has_idle(). */
+static inline void filch_fiber_set_place_busy(const filch_fiber *self, bool is_busy) {
+  atomic_store_explicit(self->runner.is_place_busy, is_busy, memory_order_release);
+}
+
 /* Suspends the running fiber, or blocks its thread if it cannot suspend. Returns after an unpark, at the deadline, or
  * for no reason. An incidental suspension closes the carrier: see assignment.h. */
 void filch_fiber_park(filch_fiber *self, filch_deadline deadline, bool is_incidental);

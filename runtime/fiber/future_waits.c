@@ -50,8 +50,12 @@ static void set_awaited(filch_fiber *self, filch_future *future) {
 }
 
 static filch_status sleep_in_chain(filch_fiber *self, filch_future *future, bool is_interruptible) {
+  const bool suspends = filch_suspendable_fiber() != NULL;
+  /* The helpers that this wakes must count the fiber's place as free for the awaited job. */
+  if (suspends) filch_fiber_set_place_busy(self, false);
   set_awaited(self, future);
   const filch_status status = filch_future_sleep(future, FILCH_NO_DEADLINE, is_interruptible);
+  if (suspends) filch_fiber_set_place_busy(self, true);
   set_awaited(self, NULL);
   return status;
 }

@@ -24,9 +24,9 @@ typedef struct helper {
   filch_fiber *holder; /* The fiber whose stack this runs on; the host, in a pool of one place (hosting.h); or null. */
   filch_pool_worker *place;
   filch_loan loan;
-  bool is_reserved;        /* Only the fibers that it depends on may use its place. */
-  bool may_share;          /* Its loan may become the common one. See stolen_waits.h. */
-  filch_deadline share_at; /* FILCH_NO_DEADLINE unless it is putting off sharing its place. */
+  bool is_reserved;       /* Only the fibers that it depends on may use its place. */
+  bool may_share;         /* Its loan may become the common one. See stolen_waits.h. */
+  filch_deadline wake_at; /* FILCH_NO_DEADLINE unless it is putting off sharing its place, or running a job. */
   filch_stolen_wait stolen_wait;
 } helper;
 
@@ -78,7 +78,7 @@ static bool start_or_run(helper *self, filch_runner *runner) {
 }
 
 /* Under the set's lock, which it releases meanwhile. Runs a ready fiber: one that the holder needs if the place is
- * reserved, and otherwise any. If there is none, sleeps until the chain changes, the holder is unparked or `share_at`
+ * reserved, and otherwise any. If there is none, sleeps until the chain changes, the holder is unparked or `wake_at`
  * comes. Returns whether the chain may have changed. */
 static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed) {
   filch_fiber *const needed = self->is_reserved ? filch_take_needed_fiber(self->holder, has_changed)
@@ -97,7 +97,7 @@ static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed
     if (filch_pool_is_inherited(self->set->pool)) return false;
     filch_place_vacate(self->place);
   } else {
-    filch_fiber_park_blocking(self->holder, self->share_at);
+    filch_fiber_park_blocking(self->holder, self->wake_at);
   }
   filch_lock_acquire(&self->set->lock);
   filch_wait_queue_leave(&last->helpers, &waiter);
@@ -107,7 +107,6 @@ static bool run_or_block(const helper *self, filch_fiber *last, bool has_changed
 /* Under the set's lock. The helper shares its place if the chain's last fiber may need any other (stolen_waits.h). The
  * delay counts from the worker's last search or new turn, so that a series of short waits in one task adds up. */
 static void share_when_due(helper *self, const filch_fiber *last) {
-  self->share_at = FILCH_NO_DEADLINE;
   /* Pairs with filch_fiber_note_channel_wait(): it sees the loan, or this sees the flag. */
   if (!self->may_share || !atomic_load_explicit(&last->has_waited_at_channel, memory_order_seq_cst)) return;
   const int64_t searched_ns = self->place->member->busy_since_ns;
@@ -117,15 +116,25 @@ static void share_when_due(helper *self, const filch_fiber *last) {
   if (self->set->has_shared) {
     filch_stolen_wait_share(self->set, &self->stolen_wait, self->loan);
   } else {
-    self->share_at = due;
+    self->wake_at = due;
   }
 }
 
+/* Under the set's lock. A cancel can end the chain's wait for a plain job, but a helper that is running the job cannot
+ * go on. So it leaves the job to a free worker. That one may take other work instead, unannounced, so this polls. */
+static bool leaves_to_free_worker(helper *self, const filch_future *future) {
+  filch_pool *const pool = self->set->pool;
+  if (future->fiber != NULL || !filch_places_has_idle(pool, !filch_is_set(&pool->places.has_start_failed)))
+    return false;
+  if (filch_future_is_queued(future)) self->wake_at = filch_deadline_after(FILCH_HELPER_POLL_NS);
+  return true;
+}
+
 /* Under the set's lock. Takes the chain's last job; or if the place is shared, a fiber that the steal overtook. */
-static bool take_queued(const helper *self, filch_future *last_future, filch_runner *runner) {
-  return filch_future_take_job(last_future, FILCH_OK, runner) ||
-         (self->stolen_wait.shared_loan != FILCH_NO_LOAN &&
-          filch_take_early_fiber(self->set->pool, self->place->member->took_work_at_ns, runner));
+static bool take_queued(helper *self, filch_future *last_future, filch_runner *runner) {
+  if (!leaves_to_free_worker(self, last_future) && filch_future_take_job(last_future, FILCH_OK, runner)) return true;
+  return self->stolen_wait.shared_loan != FILCH_NO_LOAN &&
+         filch_take_early_fiber(self->set->pool, self->place->member->took_work_at_ns, runner);
 }
 
 /* Only a group's task on a fiber can be interrupted here, and only once for each fiber. filch_future_wait() then
@@ -143,6 +152,7 @@ static bool follow_chain(helper *self) {
     filch_fiber *const last = filch_end_of_chain(self->future->fiber, &last_future);
     filch_offer_to_chain(self->set, self->future, self->loan);
     if (has_changed) filch_stolen_wait_note_change(self->set, &self->stolen_wait);
+    self->wake_at = FILCH_NO_DEADLINE;
     share_when_due(self, last);
     filch_runner runner;
     if (take_queued(self, last_future, &runner)) {
@@ -152,7 +162,7 @@ static bool follow_chain(helper *self) {
       has_changed = run_or_block(self, last, has_changed);
       if (filch_pool_is_inherited(self->set->pool)) return false;
     } else {
-      (void)filch_wait_queue_wait(&last->helpers, &self->set->lock, self->share_at, false);
+      (void)filch_wait_queue_wait(&last->helpers, &self->set->lock, self->wake_at, false);
     }
   }
   return true;

@@ -80,6 +80,14 @@ filch_status filch_future_poll(const filch_future *future, int *error) {
   return future->outcome;
 }
 
+bool filch_future_is_queued(const filch_future *future) {
+  filch_queue *const queue = &future->pool->queue;
+  filch_lock_acquire(&queue->head_lock);
+  const bool is_queued = filch_queue_holds(queue, future);
+  filch_lock_release(&queue->head_lock);
+  return is_queued;
+}
+
 /* Under the head lock, which it releases. A null future has no job. */
 static bool take_job_and_unlock(filch_pool *pool, filch_future *future, filch_status fate, filch_runner *runner) {
   *runner = (filch_runner){.pool = pool};

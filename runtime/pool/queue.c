@@ -212,12 +212,15 @@ bool filch_queue_pop_lowest(filch_queue *queue, const filch_priority_ring *highe
   return false;
 }
 
-bool filch_queue_remove(filch_queue *queue, filch_future *future, filch_entry *entry) {
-  filch_priority_ring *const ring = future->ring;
-  if (ring == NULL || future->index < ring->head) return false;
+bool filch_queue_holds(filch_queue *queue, const filch_future *future) {
+  if (future->ring == NULL || future->index < future->ring->head) return false;
   filch_queue_close_batch(queue);
-  if (future->index < ring->head) return false;
-  filch_ring_remove(ring, future->index, entry);
+  return future->index >= future->ring->head;
+}
+
+bool filch_queue_remove(filch_queue *queue, filch_future *future, filch_entry *entry) {
+  if (!filch_queue_holds(queue, future)) return false;
+  filch_ring_remove(future->ring, future->index, entry);
   future->ring = NULL;
   count_removal(queue);
   return true;

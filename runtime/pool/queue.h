@@ -124,6 +124,8 @@ bool filch_queue_pop(filch_queue *queue, filch_entry *entry);
 /* Takes the oldest job of the lowest ring that has one, up to `highest`. False if there is none. */
 bool filch_queue_pop_lowest(filch_queue *queue, const filch_priority_ring *highest, filch_entry *entry);
 
+bool filch_queue_holds(filch_queue *queue, const filch_future *future);
+
 /* Takes the future's job out of turn. False if it is not in the queue. */
 bool filch_queue_remove(filch_queue *queue, filch_future *future, filch_entry *entry);
 

@@ -39,6 +39,8 @@ enum {
   FILCH_TURN_NS = 200000,
   /* A carrier that has just become idle keeps such a place for this long. Case fibers-await-jobs. */
   FILCH_GIVE_WAY_DELAY_NS = 5000,
+  /* How soon a job that has left another to a free worker looks again (fiber/helping.c). It is about one wake-up. */
+  FILCH_HELPER_POLL_NS = 100000,
 
   /* ---- These are documented behaviour, and not tuned ---- */
 

@@ -106,6 +106,47 @@ CASE(a_helping_job_follows_a_fiber_that_is_interrupted_and_waits_again) {
   OK(filch_pool_destroy(own.pool));
 }
 
+typedef struct abandoned_job {
+  filch_pool *pool;
+  filch_future *middle, *job;
+  pthread_t top_thread;
+  latch has_job_begun, is_middle_over;
+} abandoned_job;
+
+static int outlast_middle(void *argument) {
+  abandoned_job *const own = argument;
+  CHECK(!pthread_equal(own->top_thread, pthread_self()));
+  latch_open(&own->has_job_begun);
+  latch_wait(&own->is_middle_over);
+  return 0;
+}
+
+static int await_job_until_cancelled(void *argument) {
+  abandoned_job *const own = argument;
+  own->job = submit(own->pool, outlast_middle, own);
+  return filch_future_wait(own->job, NULL) != FILCH_INTERRUPTED;
+}
+
+static int await_middle_then_release_job(void *argument) {
+  abandoned_job *const own = argument;
+  own->top_thread = pthread_self();
+  OK(filch_fiber_start(own->pool, await_job_until_cancelled, own, &own->middle));
+  OK(filch_future_wait(own->middle, NULL));
+  latch_open(&own->is_middle_over);
+  return finish(own->job);
+}
+
+/* The waiter and the idle workers race for the job, so this repeats. */
+CASE(a_helping_job_leaves_a_fibers_job_to_a_free_worker_and_so_outlives_a_cancel) {
+  for (size_t round = 0; round < 200; round++) {
+    abandoned_job own = {.pool = pool_of(2 + round % 2), .has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
+    filch_future *const top = submit(own.pool, await_middle_then_release_job, &own);
+    latch_wait(&own.has_job_begun);
+    CHECK(filch_future_cancel(own.middle) == FILCH_PENDING && finish(top) == 0 && finish(own.middle) == 0);
+    OK(filch_pool_destroy(own.pool));
+  }
+}
+
 /* ---- A fiber that waits for its own task ---- */
 
 static void await_descriptor(void *ends) { OK(filch_fiber_wait_fd(((int *)ends)[0], POLLIN, FOREVER)); }
