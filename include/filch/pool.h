@@ -115,7 +115,7 @@ static inline filch_status filch_pool_execute(filch_pool *pool, filch_job job, v
 typedef int (*filch_map_receiver)(size_t index, filch_status outcome, int error, void *context);
 
 /** Runs the job on the address of each of `count` items, and calls `receive`, which may be null, for each in order on
- * this thread. It keeps only about a queue's worth in flight, and waits for room whatever the policy.
+ * this thread. It keeps only about a queue's worth in flight, and no item is turned away, whatever the policy.
  *
  * Returns FILCH_OK, or the first other outcome; a failed item does not stop the others. It ends early with
  * FILCH_CANCELLED if `receive` asks, or with the status of a refused submit. Every item that was accepted is received,

@@ -26,7 +26,7 @@ typedef struct helper {
   filch_loan loan;
   bool is_reserved;       /* Only the fibers that it depends on may use its place. */
   bool may_share;         /* Its loan may become the common one. See stolen_waits.h. */
-  filch_deadline wake_at; /* FILCH_NO_DEADLINE unless it is putting off sharing its place, or running a job. */
+  filch_deadline wake_at; /* Set while it puts off sharing its place, or leaves a job to a free worker. */
   filch_stolen_wait stolen_wait;
 } helper;
 
@@ -133,7 +133,7 @@ static bool leaves_to_free_worker(helper *self, const filch_future *future) {
 /* Under the set's lock. Takes the chain's last job; or if the place is shared, a fiber that the steal overtook. */
 static bool take_queued(helper *self, filch_future *last_future, filch_runner *runner) {
   if (!leaves_to_free_worker(self, last_future) && filch_future_take_job(last_future, FILCH_OK, runner)) return true;
-  return self->stolen_wait.shared_loan != FILCH_NO_LOAN &&
+  return filch_self.is_stolen && self->stolen_wait.shared_loan != FILCH_NO_LOAN &&
          filch_take_early_fiber(self->set->pool, self->place->member->took_work_at_ns, runner);
 }
 

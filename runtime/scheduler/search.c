@@ -223,7 +223,8 @@ __attribute__((noinline)) static void note_theft(const filch_stolen_work *work, 
 static int64_t run_stolen_work(filch_member *self, filch_backoff *backoff, filch_stolen_work *work) {
   const bool is_theft = work->origin.waiter != self; /* A broadcast's sender takes its own shares. */
   if (is_theft) filch_count_event(self, FILCH_EVENT_STEAL);
-  const int64_t start_ns = self->took_work_at_ns = filch_clock_ns();
+  const int64_t start_ns = filch_clock_ns();
+  if (!filch_self.is_stolen) self->took_work_at_ns = start_ns;
   const filch_inherited own = filch_inherited_swap(work->origin.inherited);
   filch_scope_enter(self, &work->origin);
 

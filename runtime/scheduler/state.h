@@ -88,7 +88,7 @@ struct filch_member {
   uint64_t random_state;
   uint64_t seen_ticket;      /* Of the last broadcast that it looked at. */
   filch_member *last_victim; /* Until a try there fails. */
-  int64_t took_work_at_ns;   /* When it last began stolen work. */
+  int64_t took_work_at_ns;   /* When its outermost stolen work began. */
   int64_t busy_since_ns;     /* These three choose how long an idle worker spins. See search.c. */
   int64_t last_gap_ns, worked_since_gap_ns;
   filch_backoff idle_backoff, joining_backoff; /* Apart, since a joiner often gets only the last bits of good work. */

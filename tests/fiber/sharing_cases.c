@@ -200,9 +200,14 @@ typedef struct late_start {
   filch_future *latecomer;
 } late_start;
 
+static void do_no_work(void *unused) { (void)unused; }
+
+static void steal_back(void *unused) { run_on_thief(do_no_work, unused); }
+
 static void start_latecomer_and_await(void *argument) {
   late_start *const own = argument;
   own->latecomer = start(own->feed.pool, do_nothing, NULL);
+  run_on_thief(steal_back, NULL); /* A nested steal does not count. */
   await_consumer(&own->feed);
 }
 

@@ -108,7 +108,7 @@ static int map_legs(void *argument) {
   return (int)filch_pool_map(all->pool, run_leg, legs, 3, sizeof *legs, NULL, NULL);
 }
 
-Test(map, a_job_queues_its_whole_window_so_an_item_may_wait_for_a_later_one) {
+Test(map, a_job_queues_its_whole_window_so_another_worker_can_run_a_later_item) {
   gate other_worker = GATE_CLOSED;
   relay all = {create_pool((filch_pool_config){.workers = 2, .queue_capacity = 1}), &other_worker, LATCH_CLOSED};
   occupy(all.pool, &other_worker, 1);
