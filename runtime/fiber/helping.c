@@ -1,5 +1,6 @@
 #include "runtime/fiber/helping.h"
 
+#include "deque/race_point.h"
 #include "runtime/fiber/assignment.h"
 #include "runtime/fiber/carrier.h"
 #include "runtime/fiber/fiber.h"
@@ -26,7 +27,8 @@ typedef struct helper {
   filch_loan loan;
   bool is_reserved;       /* Only the fibers that it depends on may use its place. */
   bool may_share;         /* Its loan may become the common one. See stolen_waits.h. */
-  filch_deadline wake_at; /* Set while it puts off sharing its place, or leaves a job to a free worker. */
+  filch_deadline wake_at; /* Set while it puts off sharing its place, or leaves a job to other workers. */
+  int64_t left_since_ns;  /* Since then the chain's last job has been queued, with no worker free. Otherwise 0. */
   filch_stolen_wait stolen_wait;
 } helper;
 
@@ -111,7 +113,7 @@ static void share_when_due(helper *self, const filch_fiber *last) {
   if (!self->may_share || !atomic_load_explicit(&last->has_waited_at_channel, memory_order_seq_cst)) return;
   const int64_t searched_ns = self->place->member->busy_since_ns;
   const int64_t turn_ns = self->place->turn_end_ns - FILCH_TURN_NS;
-  const filch_deadline due = (searched_ns > turn_ns ? searched_ns : turn_ns) + FILCH_SHARING_DELAY_NS;
+  const filch_deadline due = (searched_ns > turn_ns ? searched_ns : turn_ns) + FILCH_LAST_RESORT_NS;
   self->set->has_shared |= filch_deadline_after(0) >= due;
   if (self->set->has_shared) {
     filch_stolen_wait_share(self->set, &self->stolen_wait, self->loan);
@@ -121,18 +123,33 @@ static void share_when_due(helper *self, const filch_fiber *last) {
 }
 
 /* Under the set's lock. A cancel can end the chain's wait for a plain job, but a helper that is running the job cannot
- * go on. So it leaves the job to a free worker. That one may take other work instead, unannounced, so this polls. */
-static bool leaves_to_free_worker(helper *self, const filch_future *future) {
-  filch_pool *const pool = self->set->pool;
-  if (future->fiber != NULL || !filch_places_has_idle(pool, !filch_is_set(&pool->places.has_start_failed)))
-    return false;
-  if (filch_future_is_queued(future)) self->wake_at = filch_deadline_after(FILCH_HELPER_POLL_NS);
+ * go on. So it leaves the job to other workers: to a free one, and until the pool first stalls, to busy ones too. A job
+ * that is busy cannot be told from one that waits for the helper in some way of its own, so a long delay also counts as
+ * a stall. Nobody announces these changes, so this polls. */
+static bool leaves_to_other_worker(helper *self, const filch_future *future) {
+  filch_fiber_set *const set = self->set;
+  if (future->fiber != NULL) return false;
+  if (!filch_future_is_queued(future)) {
+    self->left_since_ns = 0;
+    return true;
+  }
+  const int64_t now_ns = filch_deadline_after(0);
+  if (filch_places_has_idle(set->pool, !filch_is_set(&set->pool->places.has_start_failed))) {
+    self->left_since_ns = 0;
+  } else {
+    if (self->left_since_ns == 0) self->left_since_ns = now_ns;
+    set->has_stalled = set->has_stalled || filch_places_are_all_waiting(set->pool) ||
+                       now_ns - self->left_since_ns >= FILCH_LAST_RESORT_NS;
+    if (set->has_stalled) return false;
+    FILCH_RACE_POINT("helper: left a job to busy workers");
+  }
+  self->wake_at = now_ns + FILCH_HELPER_POLL_NS;
   return true;
 }
 
 /* Under the set's lock. Takes the chain's last job; or if the place is shared, a fiber that the steal overtook. */
 static bool take_queued(helper *self, filch_future *last_future, filch_runner *runner) {
-  if (!leaves_to_free_worker(self, last_future) && filch_future_take_job(last_future, FILCH_OK, runner)) return true;
+  if (!leaves_to_other_worker(self, last_future) && filch_future_take_job(last_future, FILCH_OK, runner)) return true;
   return filch_self.is_stolen && self->stolen_wait.shared_loan != FILCH_NO_LOAN &&
          filch_take_early_fiber(self->set->pool, self->place->member->took_work_at_ns, runner);
 }

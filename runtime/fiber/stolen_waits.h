@@ -9,7 +9,7 @@
  *
  * Even so a fiber may keep the place, by blocking on a lock that is held across one of those syncs. So sharing is a
  * last resort: a pool's first common loan begins only after the waiter's worker has been busy for
- * FILCH_SHARING_DELAY_NS. Later ones begin at once, so that a program which needs them is delayed only once.
+ * FILCH_LAST_RESORT_NS. Later ones begin at once, so that a program which needs them is delayed only once.
  *
  * The needed fiber may still be queued, because the waiter's worker stole instead of taking it. So a waiter that shares
  * also starts the fibers that were queued before that steal. Later ones wait for a free worker, as jobs do: one of them

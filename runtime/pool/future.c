@@ -119,12 +119,20 @@ filch_status filch_future_sleep(filch_future *future, filch_deadline deadline, b
   return status;
 }
 
+static filch_status block_thread(filch_future *future, filch_deadline deadline) {
+  filch_pool_worker *const worker = deadline == FILCH_NO_DEADLINE ? filch_self.pool_worker : NULL;
+  if (worker != NULL) atomic_fetch_add_explicit(&worker->pool->places.awaiting_count, 1, memory_order_relaxed);
+  const filch_status status = filch_future_sleep(future, deadline, false);
+  if (worker != NULL) atomic_fetch_sub_explicit(&worker->pool->places.awaiting_count, 1, memory_order_relaxed);
+  return status;
+}
+
 static filch_status await(filch_future *future, filch_deadline deadline, int *error) {
   filch_status status = filch_future_poll(future, error);
   if (status != FILCH_PENDING) return status;
   if (filch_is_ending(future)) return FILCH_WOULD_DEADLOCK;
   filch_fiber *const fiber = filch_current_fiber();
-  status = fiber != NULL ? filch_fibers()->await(fiber, future, deadline) : filch_future_sleep(future, deadline, false);
+  status = fiber != NULL ? filch_fibers()->await(fiber, future, deadline) : block_thread(future, deadline);
   return status == FILCH_OK ? filch_future_poll(future, error) : status;
 }
 

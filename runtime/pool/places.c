@@ -110,6 +110,13 @@ bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless) {
   return false;
 }
 
+bool filch_places_are_all_waiting(const filch_pool *pool) {
+  return atomic_load_explicit(&pool->places.lent_count, memory_order_relaxed) +
+             atomic_load_explicit(&pool->places.awaiting_count, memory_order_relaxed) +
+             atomic_load_explicit(&pool->runtime->sleeping_joiners, memory_order_relaxed) >=
+         pool->runtime->workers_made;
+}
+
 filch_member *filch_own_member(const filch_pool *pool) {
   const filch_pool_worker *const worker = filch_own_worker(pool);
   filch_member *const member = worker != NULL ? worker->member : filch_self.stand_in;

@@ -65,10 +65,14 @@ typedef struct filch_places {
   filch_list borrowers;
   uint32_t borrowed_count;
   _Atomic uint32_t lent_count, thread_count;
+  _Atomic uint32_t awaiting_count; /* Workers that sleep until a future is ready. Written without the lock. */
 } filch_places;
 
 /* Whether some place runs no user code, so that it will soon take a queued job. */
 bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless);
+
+/* Whether every place is held by code that waits for a future or in a sync. Only a hint. */
+bool filch_places_are_all_waiting(const filch_pool *pool);
 
 /* For a thread that may have been notified of jobs or borrowers, and will not see to them. Notifies another. */
 void filch_places_pass_on(filch_pool *pool);

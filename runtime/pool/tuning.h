@@ -39,16 +39,15 @@ enum {
   FILCH_TURN_NS = 200000,
   /* A carrier that has just become idle keeps such a place for this long. Case fibers-await-jobs. */
   FILCH_GIVE_WAY_DELAY_NS = 5000,
-  /* How soon a job that has left another to a free worker looks again (fiber/helping.c). It is about one wake-up. */
-  FILCH_HELPER_POLL_NS = 100000,
 
   /* ---- These are documented behaviour, and not tuned ---- */
 
-  FILCH_FIBER_SLICE_NS = 500000,      /* A fiber whose waits are always ready yields after this long. */
-  FILCH_TIMER_SLACK_NS = 50000,       /* Timers that are this close share a wake-up, as a thread's own do in Linux. */
-  FILCH_SPARE_STACK_NS = 1000000000,  /* A stack that has been unused for this long gives its pages back. */
-  FILCH_SHARING_DELAY_NS = 250000000, /* See fiber/stolen_waits.h. */
-  FILCH_KEPT_SLOTS = 16384            /* A larger ring shrinks when it is nearly empty. */
+  FILCH_FIBER_SLICE_NS = 500000,     /* A fiber whose waits are always ready yields after this long. */
+  FILCH_TIMER_SLACK_NS = 50000,      /* Timers that are this close share a wake-up, as a thread's own do in Linux. */
+  FILCH_SPARE_STACK_NS = 1000000000, /* A stack that has been unused for this long gives its pages back. */
+  FILCH_LAST_RESORT_NS = 250000000,  /* Before a waiter first shares its place, or runs its fiber's job. */
+  FILCH_HELPER_POLL_NS = 100000,     /* A waiter that leaves such a job to others looks at it this often. */
+  FILCH_KEPT_SLOTS = 16384           /* A larger ring shrinks when it is nearly empty. */
 };
 
 #endif

@@ -31,9 +31,10 @@ set_tests_properties(fiber PROPERTIES TIMEOUT 300)
 filch_add_test(NAME fiber_limits SOURCES limits_test.c LIBRARIES filch::fiber)
 target_link_options(fiber_limits_test PRIVATE LINKER:--wrap=madvise,--wrap=ppoll)
 
-# This copy of the carrier has race points, and takes the place of the library's.
+# These copies of two files have race points, and take the place of the library's.
 add_executable(fiber_races races.c main.c ${PROJECT_SOURCE_DIR}/runtime/fiber/carrier.c
-  "$<FILTER:$<TARGET_OBJECTS:filch_fiber>,EXCLUDE,/carrier\\.c\\.o$>")
+  ${PROJECT_SOURCE_DIR}/runtime/fiber/helping.c
+  "$<FILTER:$<TARGET_OBJECTS:filch_fiber>,EXCLUDE,/(carrier|helping)\\.c\\.o$>")
 filch_compile_options(fiber_races)
 target_link_libraries(fiber_races PRIVATE pool_with_race_points filch_platform filch_observe)
 add_test(NAME fiber_races COMMAND fiber_races)

@@ -1,6 +1,7 @@
 /* Mixed programs that must finish. A stall ends in the test's timeout. */
 #include <poll.h>
 
+#include "tests/fiber/abandoned_job.h"
 #include "tests/fiber/fixture.h"
 #include "tests/fiber/random_program.h"
 #include "tests/support/latch.h"
@@ -104,36 +105,6 @@ CASE(a_helping_job_follows_a_fiber_that_is_interrupted_and_waits_again) {
   CHECK(filch_future_cancel(own.middle) == FILCH_PENDING && finish(top) == 0 && finish(own.middle) == 0);
   OK(filch_pool_shutdown_now(own.pool));
   OK(filch_pool_destroy(own.pool));
-}
-
-typedef struct abandoned_job {
-  filch_pool *pool;
-  filch_future *middle, *job;
-  pthread_t top_thread;
-  latch has_job_begun, is_middle_over;
-} abandoned_job;
-
-static int outlast_middle(void *argument) {
-  abandoned_job *const own = argument;
-  CHECK(!pthread_equal(own->top_thread, pthread_self()));
-  latch_open(&own->has_job_begun);
-  latch_wait(&own->is_middle_over);
-  return 0;
-}
-
-static int await_job_until_cancelled(void *argument) {
-  abandoned_job *const own = argument;
-  own->job = submit(own->pool, outlast_middle, own);
-  return filch_future_wait(own->job, NULL) != FILCH_INTERRUPTED;
-}
-
-static int await_middle_then_release_job(void *argument) {
-  abandoned_job *const own = argument;
-  own->top_thread = pthread_self();
-  OK(filch_fiber_start(own->pool, await_job_until_cancelled, own, &own->middle));
-  OK(filch_future_wait(own->middle, NULL));
-  latch_open(&own->is_middle_over);
-  return finish(own->job);
 }
 
 /* The waiter and the idle workers race for the job, so this repeats. */
