@@ -45,7 +45,7 @@ bool filch_future_is_queued(const filch_future *future);
 /* Gives the future's job to a new runner, out of turn. False if the job is not in the queue. The pool must be alive. */
 bool filch_future_take_job(filch_future *future, filch_status fate, filch_runner *runner);
 
-/* The same for a fiber that was queued by then, wherever it is in the queue. */
+/* The same for a fiber that was queued no later than `latest_ns`, wherever it is in the queue. */
 bool filch_take_early_fiber(filch_pool *pool, int64_t latest_ns, filch_runner *runner);
 
 /* FILCH_OK once the future is ready, or else FILCH_TIMED_OUT or FILCH_INTERRUPTED. */

@@ -115,7 +115,8 @@ typedef bool (*filch_fiber_filter)(const filch_fiber *fiber);
 /* Takes the job whose turn it is, but only if that is a fiber which the filter accepts. A null filter accepts all. */
 bool filch_queue_pop_fiber(filch_queue *queue, filch_fiber_filter accepts, filch_entry *entry);
 
-/* The future of a fiber that was accepted by then: the first of the highest priority. Null if there is none. */
+/* The future of a fiber that was accepted no later than `latest_ns`: the first of the highest priority. Null if there
+ * is none. */
 filch_future *filch_queue_find_fiber(filch_queue *queue, int64_t latest_ns);
 
 /* Takes the job whose turn it is. False if there is none. */

@@ -156,14 +156,19 @@ typedef struct backlog {
   feed feed;
   filch_priority priority;
   blockade thief;
+  _Atomic bool has_producer_begun;
   bool has_overtaken;
 } backlog;
 
+static int begin_and_put_one(void *argument) {
+  backlog *const own = argument;
+  own->has_producer_begun = true;
+  return put_one(own->feed.items);
+}
+
 static void start_consumer_and_await(void *argument) {
   backlog *const own = argument;
-  filch_pool_stats stats;
-  OK(filch_pool_snapshot(own->feed.pool, &stats));
-  own->has_overtaken = stats.queued >= 2 && filch_future_poll(own->feed.producer, NULL) == FILCH_PENDING;
+  own->has_overtaken = !own->has_producer_begun;
   CHECK(finish(start(own->feed.pool, get_one, own->feed.items)) == 0);
 }
 
@@ -177,7 +182,7 @@ static int queue_producer_behind_jobs_and_sync(void *argument) {
   filch_pool *const pool = own->feed.pool;
   block_workers(pool, 1, &own->thief);
   for (int i = 0; i < JOBS_AHEAD; i++) OK(filch_pool_execute(pool, do_nothing, NULL));
-  OK(filch_fiber_start_with(pool, put_one, own->feed.items, &(filch_job_options){.priority = own->priority},
+  OK(filch_fiber_start_with(pool, begin_and_put_one, own, &(filch_job_options){.priority = own->priority},
                             &own->feed.producer));
   stolen_call call = {start_consumer_and_await, own, LATCH_CLOSED};
   filch_join(free_thief_and_wait_for_theft, &call, run_stolen_call, &call);
