@@ -7,7 +7,7 @@
 
 /* Half of it is deeper than most recursions go, so they never reach the end of the ring. Stand-ins start with less,
  * since there may be thousands. */
-enum { FIRST_DEQUE_CAPACITY = 1024, STAND_IN_DEQUE_CAPACITY = 128 };
+enum { FIRST_DEQUE_CAPACITY = 1024, STAND_IN_DEQUE_CAPACITY = 32 };
 
 filch_member *filch_member_create(filch_runtime *runtime, uint32_t slot) {
   filch_member *const member = aligned_alloc(alignof(filch_member), sizeof *member);
