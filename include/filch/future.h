@@ -18,8 +18,8 @@ FILCH_DETAIL_BEGIN_C
 typedef struct filch_future filch_future;
 
 /** Waits for the job to end, and returns its outcome. If the caller is a plain job of the same pool, and the awaited
- * one has not started, the caller runs it; and likewise any job that an awaited fiber waits for. A job that waits for
- * itself gets FILCH_WOULD_DEADLOCK. So may a job or a group's task that holds the awaited fiber's thread. */
+ * one has not started, the caller runs it; and as a last resort, a job that an awaited fiber waits for. A job that
+ * waits for itself gets FILCH_WOULD_DEADLOCK. So may a job or a group's task that holds the awaited fiber's thread. */
 FILCH_DETAIL_API filch_status filch_future_wait(filch_future *future, int *error);
 
 /** Returns the outcome, or FILCH_TIMED_OUT. It never runs the job. */

@@ -122,28 +122,33 @@ static void share_when_due(helper *self, const filch_fiber *last) {
   }
 }
 
-/* Under the set's lock. A cancel can end the chain's wait for a plain job, but a helper that is running the job cannot
- * go on. So it leaves the job to other workers: to a free one, and until the pool first stalls, to busy ones too. A job
- * that is busy cannot be told from one that waits for the helper in some way of its own, so a long delay also counts as
- * a stall. Nobody announces these changes, so this polls. */
-static bool leaves_to_other_worker(helper *self, const filch_future *future) {
+/* Under the set's lock. A job that is busy cannot be told from one that waits for the helper in some way of its own, so
+ * a long delay also counts as a stall. A place without a thread does not stop the clock, since it may never get one. */
+static void note_stall(helper *self, bool is_job_queued) {
   filch_fiber_set *const set = self->set;
-  if (future->fiber != NULL) return false;
-  if (!filch_future_is_queued(future)) {
+  if (!is_job_queued || filch_places_has_idle(set->pool, false)) {
     self->left_since_ns = 0;
-    return true;
+    return;
   }
   const int64_t now_ns = filch_deadline_after(0);
-  if (filch_places_has_idle(set->pool, !filch_is_set(&set->pool->places.has_start_failed))) {
-    self->left_since_ns = 0;
-  } else {
-    if (self->left_since_ns == 0) self->left_since_ns = now_ns;
-    set->has_stalled = set->has_stalled || filch_places_are_all_waiting(set->pool) ||
-                       now_ns - self->left_since_ns >= FILCH_LAST_RESORT_NS;
-    if (set->has_stalled) return false;
+  if (self->left_since_ns == 0) self->left_since_ns = now_ns;
+  set->has_stalled |= filch_places_are_all_waiting(set->pool) || now_ns - self->left_since_ns >= FILCH_LAST_RESORT_NS;
+}
+
+/* Under the set's lock. A cancel can end the chain's wait for a plain job, but a helper that is running the job cannot
+ * go on. So it leaves the job to other workers: to a free one, and until the pool first stalls, to busy ones too.
+ * Nobody announces when that changes, so this polls. */
+static bool leaves_to_other_worker(helper *self, const filch_future *future) {
+  filch_pool *const pool = self->set->pool;
+  const bool is_job = future->fiber == NULL;
+  const bool is_job_queued = is_job && filch_future_is_queued(future);
+  note_stall(self, is_job_queued);
+  if (!is_job_queued) return is_job;
+  if (!filch_places_has_idle(pool, !filch_is_set(&pool->places.has_start_failed))) {
+    if (self->set->has_stalled) return false;
     FILCH_RACE_POINT("helper: left a job to busy workers");
   }
-  self->wake_at = now_ns + FILCH_HELPER_POLL_NS;
+  self->wake_at = filch_deadline_after(FILCH_HELPER_POLL_NS);
   return true;
 }
 

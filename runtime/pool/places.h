@@ -71,7 +71,7 @@ typedef struct filch_places {
 /* Whether some place runs no user code, so that it will soon take a queued job. */
 bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless);
 
-/* Whether every place is held by code that waits for a future or in a sync. Only a hint. */
+/* Whether every place is lent, or its worker sleeps in a sync or until a future is ready. Only a hint. */
 bool filch_places_are_all_waiting(const filch_pool *pool);
 
 /* For a thread that may have been notified of jobs or borrowers, and will not see to them. Notifies another. */

@@ -29,7 +29,7 @@ target_link_libraries(user_fiber_cases PRIVATE filch::fiber m)
 set_tests_properties(fiber PROPERTIES TIMEOUT 300)
 
 filch_add_test(NAME fiber_limits SOURCES limits_test.c LIBRARIES filch::fiber)
-target_link_options(fiber_limits_test PRIVATE LINKER:--wrap=madvise,--wrap=ppoll)
+target_link_options(fiber_limits_test PRIVATE LINKER:--wrap=madvise,--wrap=ppoll,--wrap=pthread_create)
 
 # These copies of two files have race points, and take the place of the library's.
 add_executable(fiber_races races.c main.c ${PROJECT_SOURCE_DIR}/runtime/fiber/carrier.c

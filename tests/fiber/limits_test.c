@@ -1,5 +1,6 @@
 /* Fibers at the limits of the process. */
 #include <criterion/criterion.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -12,6 +13,7 @@
 
 #include "tests/fiber/fixture.h"
 #include "tests/support/child.h"
+#include "tests/support/latch.h"
 #include "tests/support/stealing.h"
 #include "tests/support/threads.h"
 
@@ -19,6 +21,7 @@ TestSuite(limits, .timeout = 120);
 
 static bool is_old_kernel;
 static _Atomic int trims, polls;
+static _Atomic bool are_threads_refused;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
 int __real_madvise(void *start, size_t size, int advice);
@@ -33,6 +36,14 @@ int __wrap_ppoll(struct pollfd *descriptors, nfds_t count, const struct timespec
 int __wrap_ppoll(struct pollfd *descriptors, nfds_t count, const struct timespec *timeout, const sigset_t *mask) {
   polls++;
   return __real_ppoll(descriptors, count, timeout, mask);
+}
+
+int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument);
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument);
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
+  if (!are_threads_refused) return __real_pthread_create(thread, attributes, run, argument);
+  nap_us(1000); /* Long enough for a helper to see that a start is being tried. */
+  return EAGAIN;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
 
@@ -312,4 +323,40 @@ Test(limits, a_fiber_that_forks_returns_to_the_waiter_that_ran_it) {
   filch_pool *const pool = pool_of(1);
   cr_assert_eq(finish(submit(pool, await_fiber_that_forks, pool)), 0);
   cr_assert_eq(finish(start(pool, await_it_in_group, pool)), 0);
+}
+
+typedef struct starved_chain {
+  filch_pool *pool;
+  latch is_over;
+} starved_chain;
+
+static int outlast_chain(void *argument) {
+  latch_wait(&((starved_chain *)argument)->is_over);
+  return 0;
+}
+
+static int await_job_behind_blockers(void *argument) {
+  starved_chain *const own = argument;
+  are_threads_refused = true;
+  for (int i = 0; i < 8; i++) OK(filch_pool_execute(own->pool, outlast_chain, own));
+  return finish(submit(own->pool, do_nothing, NULL));
+}
+
+static int await_starved_fiber(void *argument) {
+  starved_chain *const own = argument;
+  return finish(start(own->pool, await_job_behind_blockers, own));
+}
+
+Test(limits, a_nested_wait_finishes_although_each_submit_tries_in_vain_to_start_a_worker) {
+  starved_chain own = {.is_over = LATCH_CLOSED};
+  OK(filch_pool_create(&(filch_pool_config){.workers = 1, .max_workers = 8, .queue_capacity = FILCH_UNBOUNDED},
+                       &own.pool));
+  filch_future *const top = submit(own.pool, await_starved_fiber, &own);
+  AWAIT(are_threads_refused);
+  while (filch_future_wait_until(top, filch_deadline_after(10000000), NULL) == FILCH_TIMED_OUT) {
+    OK(filch_pool_execute(own.pool, do_nothing, NULL));
+  }
+  cr_assert_eq(finish(top), 0);
+  latch_open(&own.is_over);
+  OK(filch_pool_destroy(own.pool));
 }

@@ -3,6 +3,7 @@
 
 #include "deque/race_point.h"
 #include "runtime/pool/state.h"
+#include "runtime/pool/tuning.h"
 #include "tests/fiber/abandoned_job.h"
 #include "tests/fiber/fixture.h"
 #include "tests/support/latch.h"
@@ -97,6 +98,43 @@ CASE(a_helping_job_runs_a_fibers_job_if_the_other_worker_never_ends_and_from_the
   CHECK(finish(submit(pool, await_fiber_that_awaits_job, pool)) == 0 && trap != NULL);
   latch_open(&other.may_end);
   OK(filch_pool_destroy(pool));
+}
+
+typedef struct two_delays {
+  filch_pool *pool;
+  blockade second_blocker;
+} two_delays;
+
+static int await_two_jobs_far_apart(void *argument) {
+  two_delays *const own = argument;
+  filch_future *const first = submit(own->pool, do_nothing, NULL);
+  OK(filch_pool_execute(own->pool, join_blockade, &own->second_blocker));
+  CHECK(finish(first) == 0);
+  OK(filch_fiber_sleep(FILCH_LAST_RESORT_NS));
+  latch_wait(&own->second_blocker.has_begun[0]);
+  trap = left_to_busy_workers;
+  return await_new_job(own->pool) != 0 || trap != NULL;
+}
+
+static int await_fiber_with_two_delays(void *argument) {
+  two_delays *const own = argument;
+  return finish(start(own->pool, await_two_jobs_far_apart, own));
+}
+
+CASE(a_short_delay_long_ago_is_no_stall) {
+  reset_trap();
+  two_delays own = {pool_of(2), {.has_begun = {LATCH_CLOSED}, .may_end = LATCH_CLOSED}};
+  blockade first_blocker;
+  block_workers(own.pool, 1, &first_blocker);
+  trap = left_to_busy_workers;
+  filch_future *const top = submit(own.pool, await_fiber_with_two_delays, &own);
+  latch_wait(&is_trapped);
+  latch_open(&first_blocker.may_end);
+  latch_wait(&own.second_blocker.has_begun[0]);
+  latch_open(&is_released);
+  CHECK(finish(top) == 0);
+  latch_open(&own.second_blocker.may_end);
+  OK(filch_pool_destroy(own.pool));
 }
 
 typedef struct awaited_job {
