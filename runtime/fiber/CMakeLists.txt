@@ -12,6 +12,7 @@ add_library(filch_fiber OBJECT
   hosting.c
   job_stack.c
   reactor.c
+  stalls.c
   stolen_waits.c
   syncs.c
   waits.c)

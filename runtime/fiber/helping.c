@@ -8,6 +8,7 @@
 #include "runtime/fiber/future_waits.h"
 #include "runtime/fiber/hosting.h"
 #include "runtime/fiber/job_stack.h"
+#include "runtime/fiber/stalls.h"
 #include "runtime/fiber/stolen_waits.h"
 #include "runtime/pool/future.h"
 #include "runtime/pool/workers.h"
@@ -28,7 +29,7 @@ typedef struct helper {
   bool is_reserved;       /* Only the fibers that it depends on may use its place. */
   bool may_share;         /* Its loan may become the common one. See stolen_waits.h. */
   filch_deadline wake_at; /* Set while it puts off sharing its place, or leaves a job to other workers. */
-  int64_t left_since_ns;  /* Since then the chain's last job has been queued, with no worker free. Otherwise 0. */
+  filch_stall_watch stall_watch;
   filch_stolen_wait stolen_wait;
 } helper;
 
@@ -122,33 +123,24 @@ static void share_when_due(helper *self, const filch_fiber *last) {
   }
 }
 
-/* Under the set's lock. A job that is busy cannot be told from one that waits for the helper in some way of its own, so
- * a long delay also counts as a stall. A place without a thread does not stop the clock, since it may never get one. */
-static void note_stall(helper *self, bool is_job_queued) {
-  filch_fiber_set *const set = self->set;
-  if (!is_job_queued || filch_places_has_idle(set->pool, false)) {
-    self->left_since_ns = 0;
-    return;
-  }
-  const int64_t now_ns = filch_deadline_after(0);
-  if (self->left_since_ns == 0) self->left_since_ns = now_ns;
-  set->has_stalled |= filch_places_are_all_waiting(set->pool) || now_ns - self->left_since_ns >= FILCH_LAST_RESORT_NS;
-}
-
-/* Under the set's lock. A cancel can end the chain's wait for a plain job, but a helper that is running the job cannot
- * go on. So it leaves the job to other workers: to a free one, and until the pool first stalls, to busy ones too.
- * Nobody announces when that changes, so this polls. */
+/* Under the set's lock. The helper leaves a plain job to a free worker, and until the pool stalls, to busy ones too
+ * (stalls.h). A place without a thread does not stop the watch, since it may never get one. */
 static bool leaves_to_other_worker(helper *self, const filch_future *future) {
   filch_pool *const pool = self->set->pool;
   const bool is_job = future->fiber == NULL;
-  const bool is_job_queued = is_job && filch_future_is_queued(future);
-  note_stall(self, is_job_queued);
+  uint64_t ring_head = 0;
+  const bool is_job_queued = is_job && filch_future_is_queued(future, &ring_head);
+  if (is_job_queued && !filch_places_has_idle(pool, false)) {
+    filch_watch_for_stall(self->set, &self->stall_watch, ring_head);
+  } else {
+    self->stall_watch = (filch_stall_watch){0};
+  }
   if (!is_job_queued) return is_job;
   if (!filch_places_has_idle(pool, !filch_is_set(&pool->places.has_start_failed))) {
     if (self->set->has_stalled) return false;
     FILCH_RACE_POINT("helper: left a job to busy workers");
   }
-  self->wake_at = filch_deadline_after(FILCH_HELPER_POLL_NS);
+  self->wake_at = filch_stall_watch_next_look(&self->stall_watch);
   return true;
 }
 

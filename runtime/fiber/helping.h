@@ -1,8 +1,8 @@
 /* A plain job that waits for a fiber of its own pool holds a place and a worker's thread, and the pool may have no
  * other. So the job helps. It follows the chain of fibers that wait for each other, and lends its place to those
  * fibers. If that chain ends at a job that is still queued, the helper takes the job out of turn: it starts a fiber,
- * and runs a plain job itself if no other worker is likely to. It runs no other plain job. Unrelated fibers may use its
- * place only as pool/lending.h and stolen_waits.h allow.
+ * and runs a plain job itself if the pool has stalled (stalls.h). It runs no other plain job. Unrelated fibers may use
+ * its place only as pool/lending.h and stolen_waits.h allow.
  *
  * A job that an outside submitter runs holds no place. It only runs the fiber itself, if that is still queued.
  *

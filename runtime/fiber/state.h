@@ -85,7 +85,7 @@ typedef struct filch_fiber_set {
   filch_lock lock; /* "The fibers' lock". Guards the rest. */
   bool is_shut_down, is_stopping;
   bool has_shared;                /* There has been a common loan. */
-  bool has_stalled;               /* A helper has had to run a plain job. See helping.c. */
+  bool has_stalled;               /* Ever. See stalls.h. */
   filch_list all_carriers;        /* Also the extra ones. See assignment.c. */
   filch_list stolen_waits, syncs; /* See syncs.h. */
   size_t live, made;

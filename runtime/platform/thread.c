@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "runtime/platform/clock.h"
 #include "runtime/platform/cpu.h"
 #include "runtime/platform/errno_guard.h"
 #include "runtime/platform/handshake.h"
@@ -276,6 +277,8 @@ void filch_thread_pull_over(filch_thread *thread) {
   filch_errno_guard_end(guard);
   filch_lock_release(&thread->lock);
 }
+
+int64_t filch_thread_cpu_ns(const filch_thread *thread) { return filch_clock_cpu_ns(thread->handle); }
 
 void filch_thread_join(filch_thread *thread) {
   const filch_errno_guard guard = filch_errno_guard_begin();

@@ -80,10 +80,11 @@ filch_status filch_future_poll(const filch_future *future, int *error) {
   return future->outcome;
 }
 
-bool filch_future_is_queued(const filch_future *future) {
+bool filch_future_is_queued(const filch_future *future, uint64_t *ring_head) {
   filch_queue *const queue = &future->pool->queue;
   filch_lock_acquire(&queue->head_lock);
   const bool is_queued = filch_queue_holds(queue, future);
+  if (is_queued) *ring_head = future->ring->head;
   filch_lock_release(&queue->head_lock);
   return is_queued;
 }

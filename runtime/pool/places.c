@@ -117,6 +117,18 @@ bool filch_places_are_all_waiting(const filch_pool *pool) {
          pool->runtime->workers_made;
 }
 
+int64_t filch_places_cpu_ns(filch_pool *pool) {
+  int64_t total_ns = 0;
+  filch_lock_acquire(&pool->places.lock);
+  for (uint32_t i = 0; i < pool->runtime->workers_made; i++) {
+    const filch_pool_worker *const worker = &pool->places.workers[i];
+    const bool has_place = filch_state_of(worker) == FILCH_WORKING && filch_place_loans(worker) == 0;
+    if (has_place) total_ns += filch_thread_cpu_ns(worker->thread);
+  }
+  filch_lock_release(&pool->places.lock);
+  return total_ns;
+}
+
 filch_member *filch_own_member(const filch_pool *pool) {
   const filch_pool_worker *const worker = filch_own_worker(pool);
   filch_member *const member = worker != NULL ? worker->member : filch_self.stand_in;

@@ -74,6 +74,9 @@ bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless);
 /* Whether every place is lent, or its worker sleeps in a sync or until a future is ready. Only a hint. */
 bool filch_places_are_all_waiting(const filch_pool *pool);
 
+/* The CPU time so far of the workers' threads that have their places, and have not lent them. */
+int64_t filch_places_cpu_ns(filch_pool *pool);
+
 /* For a thread that may have been notified of jobs or borrowers, and will not see to them. Notifies another. */
 void filch_places_pass_on(filch_pool *pool);
 

@@ -31,12 +31,13 @@ set_tests_properties(fiber PROPERTIES TIMEOUT 300)
 filch_add_test(NAME fiber_limits SOURCES limits_test.c LIBRARIES filch::fiber)
 target_link_options(fiber_limits_test PRIVATE LINKER:--wrap=madvise,--wrap=ppoll,--wrap=pthread_create)
 
-# These copies of two files have race points, and take the place of the library's.
-add_executable(fiber_races races.c main.c ${PROJECT_SOURCE_DIR}/runtime/fiber/carrier.c
-  ${PROJECT_SOURCE_DIR}/runtime/fiber/helping.c
-  "$<FILTER:$<TARGET_OBJECTS:filch_fiber>,EXCLUDE,/(carrier|helping)\\.c\\.o$>")
+# These copies of three files have race points, and take the place of the library's.
+add_executable(fiber_races main.c races.c stall_races.c trap.c ${PROJECT_SOURCE_DIR}/runtime/fiber/carrier.c
+  ${PROJECT_SOURCE_DIR}/runtime/fiber/helping.c ${PROJECT_SOURCE_DIR}/runtime/fiber/stalls.c
+  "$<FILTER:$<TARGET_OBJECTS:filch_fiber>,EXCLUDE,/(carrier|helping|stalls)\\.c\\.o$>")
 filch_compile_options(fiber_races)
-target_link_libraries(fiber_races PRIVATE pool_with_race_points filch_platform filch_observe)
+target_link_libraries(fiber_races PRIVATE pool_with_race_points filch_groups filch_platform filch_observe)
+target_link_options(fiber_races PRIVATE LINKER:--wrap=filch_clock_cpu_ns)
 add_test(NAME fiber_races COMMAND fiber_races)
 set_tests_properties(fiber_races PROPERTIES TIMEOUT 60)
 

@@ -11,7 +11,7 @@ static struct timespec timespec_of(int64_t ns) {
 
 int SIMULATED(clock_gettime)(clockid_t clock, struct timespec *time) {
   int64_t ns = sim_clock_read(COST_CLOCK, SIM_CALLER);
-  if (clock == CLOCK_THREAD_CPUTIME_ID) ns = sim_core_own_time() / SIM_NS;
+  if (clock == CLOCK_THREAD_CPUTIME_ID) ns = sim_core_time_of(sim_self) / SIM_NS;
   if (clock == CLOCK_PROCESS_CPUTIME_ID) {
     sim_catch_up();
     ns = sim_cores_busy_time() / SIM_NS;

@@ -175,4 +175,6 @@ sim_time sim_cores_busy_time(void) {
   return total;
 }
 
-sim_time sim_core_own_time(void) { return sim_self->cpu_time + sim_self->now - cores[sim_self->core].runs_since; }
+sim_time sim_core_time_of(const sim_thread *thread) {
+  return thread->cpu_time + (thread->has_core ? sim_self->now - cores[thread->core].runs_since : 0);
+}

@@ -35,8 +35,8 @@ void sim_core_take_away(uint32_t number, sim_time duration);
 /* Charges every other running thread this much. Returns how many there are. */
 uint32_t sim_cores_interrupt(sim_time cost);
 
-/* How long all threads together have held a core, and how long the caller has. */
+/* How long all threads together have held a core, and how long one has. */
 sim_time sim_cores_busy_time(void);
-sim_time sim_core_own_time(void);
+sim_time sim_core_time_of(const sim_thread *thread);
 
 #endif

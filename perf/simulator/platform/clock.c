@@ -8,5 +8,11 @@ int64_t filch_clock_ns(void) { return sim_clock_read(COST_CLOCK, SIM_CALLER); }
 uint64_t filch_clock_ticks(void) { return (uint64_t)sim_clock_read(COST_TICKS, SIM_CALLER) * 245 / 100; }
 
 filch_thread_usage filch_clock_usage(void) {
-  return (filch_thread_usage){.cpu_ns = sim_core_own_time() / SIM_NS, .blocks = sim_self->sleeps};
+  return (filch_thread_usage){.cpu_ns = sim_core_time_of(sim_self) / SIM_NS, .blocks = sim_self->sleeps};
+}
+
+int64_t filch_clock_cpu_ns(pthread_t thread) {
+  sim_spend(SIM_READING_CLOCK, COST_SYSTEM_CALL, SIM_CALLER);
+  sim_catch_up();
+  return sim_core_time_of(sim_thread_find(thread)) / SIM_NS;
 }

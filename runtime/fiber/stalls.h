@@ -1,0 +1,29 @@
+/* A helper (helping.h) that runs a plain job cannot go on until that ends, even if a cancel ends the chain's wait. So
+ * it leaves the job to busy workers, unless the pool has *stalled*: no other worker is going to take it. That is so
+ *
+ * - at once, if every worker is in a wait that the pool counts;
+ * - after FILCH_LAST_RESORT_NS in which the queue has not moved, if the pool's threads are asleep;
+ * - after FILCH_POLLING_JOB_NS otherwise, since a job that polls for the helper's end looks like one that computes.
+ *
+ * A pool stays stalled. Such a program is then delayed only once, and its helpers run their jobs in parallel. */
+#ifndef FILCH_FIBER_STALLS_H
+#define FILCH_FIBER_STALLS_H
+
+#include "runtime/fiber/state.h"
+
+/* A helper's view of a job that is queued while no worker is free. It is all zero while there is no such job. */
+typedef struct filch_stall_watch {
+  uint64_t ring_head;     /* Of the job's ring. */
+  int64_t since_ns;       /* The head has been there since then. */
+  int64_t next_sample_ns; /* When to read the CPU time of the pool's threads. */
+  int64_t cpu_ns;         /* The last reading. */
+  uint32_t sample_count;
+} filch_stall_watch;
+
+/* Under the set's lock. Sets its `has_stalled` if the pool has. */
+void filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t ring_head);
+
+/* When to look again, since nobody announces a stall. */
+filch_deadline filch_stall_watch_next_look(const filch_stall_watch *watch);
+
+#endif
