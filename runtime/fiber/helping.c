@@ -128,10 +128,10 @@ static void share_when_due(helper *self, const filch_fiber *last) {
 static bool leaves_to_other_worker(helper *self, const filch_future *future) {
   filch_pool *const pool = self->set->pool;
   const bool is_job = future->fiber == NULL;
-  uint64_t ring_head = 0;
-  const bool is_job_queued = is_job && filch_future_is_queued(future, &ring_head);
+  uint64_t progress = 0;
+  const bool is_job_queued = is_job && filch_future_is_queued(future, &progress);
   if (is_job_queued && !filch_places_has_idle(pool, false)) {
-    filch_watch_for_stall(self->set, &self->stall_watch, ring_head);
+    filch_watch_for_stall(self->set, &self->stall_watch, progress);
   } else {
     self->stall_watch = (filch_stall_watch){0};
   }

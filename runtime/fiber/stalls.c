@@ -6,37 +6,40 @@
 #include "runtime/fiber/carrier.h"
 
 enum {
-  SAMPLE_INTERVAL_NS = FILCH_LAST_RESORT_NS / 2,
-  SLEEPERS_CPU_NS = SAMPLE_INTERVAL_NS / 8, /* Enough for a few jobs that wake every millisecond to test a flag. */
-  LOOKS_PER_DELAY = 32                      /* Looks grow rarer, but notice a stall within this part of the delay. */
+  FIRST_SAMPLE_NS = 1000000,                  /* Most waits are shorter, and then need no system call. */
+  SLEEPERS_CPU_NS = FILCH_LAST_RESORT_NS / 8, /* Enough for a few jobs that wake every millisecond to test a flag. */
+  LOOKS_PER_DELAY = 32                        /* Looks grow rarer, but notice a stall within this part of the delay. */
 };
 
-/* Without helpers, whose looks would count as work. */
-static int64_t cpu_ns_of_pool(const filch_fiber_set *set) {
-  int64_t total_ns = filch_places_cpu_ns(set->pool);
+/* Without the threads of helpers, whose looks would count as work. Their places are blocked, whatever they run. */
+static int64_t sum_over_pool(const filch_fiber_set *set, filch_thread_measure measure) {
+  int64_t sum = filch_places_sum(set->pool, measure);
   for (filch_link *link = set->all_carriers.first; link != NULL; link = link->next) {
     const filch_carrier *const carrier = FILCH_ELEMENT_OF(link, filch_carrier);
-    if (carrier->has_thread && filch_carrier_holder(carrier) == NULL) total_ns += filch_thread_cpu_ns(carrier->thread);
+    if (carrier->has_thread && filch_carrier_holder(carrier) == NULL) sum += measure(carrier->thread);
   }
-  return total_ns;
+  return sum;
 }
 
-/* The total falls when a thread drops out of it, which is a sign of life too. */
+static int64_t count_if_runnable(const filch_thread *thread) { return filch_thread_is_runnable(thread); }
+
+/* The CPU time falls when a thread drops out of the sum, which is a sign of life too. A thread that computes may get
+ * little of a crowded CPU, but is runnable. */
 static bool has_pool_slept(const filch_fiber_set *set, filch_stall_watch *watch, int64_t now_ns) {
   if (now_ns < watch->next_sample_ns) return false;
   const int64_t earlier_cpu_ns = watch->cpu_ns;
-  watch->cpu_ns = cpu_ns_of_pool(set);
-  watch->next_sample_ns = now_ns + SAMPLE_INTERVAL_NS;
+  watch->cpu_ns = sum_over_pool(set, filch_thread_cpu_ns);
+  watch->next_sample_ns = now_ns + FILCH_LAST_RESORT_NS;
   FILCH_RACE_POINT("stall: sampled");
-  return watch->sample_count++ > 0 && llabs(watch->cpu_ns - earlier_cpu_ns) < SLEEPERS_CPU_NS;
+  return watch->sample_count++ > 0 && llabs(watch->cpu_ns - earlier_cpu_ns) < SLEEPERS_CPU_NS &&
+         sum_over_pool(set, count_if_runnable) == 0;
 }
 
-void filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t ring_head) {
+void filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t progress) {
   if (set->has_stalled) return;
   const int64_t now_ns = filch_deadline_after(0);
-  if (watch->since_ns == 0 || watch->ring_head != ring_head) {
-    *watch = (filch_stall_watch){.ring_head = ring_head, .since_ns = now_ns};
-    watch->next_sample_ns = now_ns + SAMPLE_INTERVAL_NS;
+  if (watch->since_ns == 0 || watch->progress != progress) {
+    *watch = (filch_stall_watch){.progress = progress, .since_ns = now_ns, .next_sample_ns = now_ns + FIRST_SAMPLE_NS};
   }
   set->has_stalled = filch_places_are_all_waiting(set->pool) || has_pool_slept(set, watch, now_ns) ||
                      now_ns - watch->since_ns >= FILCH_POLLING_JOB_NS;

@@ -13,15 +13,15 @@
 
 /* A helper's view of a job that is queued while no worker is free. It is all zero while there is no such job. */
 typedef struct filch_stall_watch {
-  uint64_t ring_head;     /* Of the job's ring. */
-  int64_t since_ns;       /* The head has been there since then. */
+  uint64_t progress;      /* Of the job's ring. */
+  int64_t since_ns;       /* It has not changed since then. */
   int64_t next_sample_ns; /* When to read the CPU time of the pool's threads. */
   int64_t cpu_ns;         /* The last reading. */
   uint32_t sample_count;
 } filch_stall_watch;
 
 /* Under the set's lock. Sets its `has_stalled` if the pool has. */
-void filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t ring_head);
+void filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t progress);
 
 /* When to look again, since nobody announces a stall. */
 filch_deadline filch_stall_watch_next_look(const filch_stall_watch *watch);

@@ -34,6 +34,7 @@ add_library(filch_platform OBJECT
   starter.c
   symbols.c
   thread.c
+  thread_load.c
   thread_memory.c
   topology.c)
 filch_library_options(filch_platform)

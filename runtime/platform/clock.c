@@ -18,11 +18,6 @@ filch_thread_usage filch_clock_usage(void) {
   return (filch_thread_usage){.cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID), .blocks = usage.ru_nvcsw};
 }
 
-int64_t filch_clock_cpu_ns(pthread_t thread) {
-  clockid_t clock = 0;
-  return pthread_getcpuclockid(thread, &clock) == 0 ? read_clock(clock) : 0;
-}
-
 uint64_t filch_clock_ticks(void) {
 #ifdef __x86_64__
   return __builtin_ia32_rdtsc();

@@ -1,7 +1,6 @@
 #ifndef FILCH_PLATFORM_CLOCK_H
 #define FILCH_PLATFORM_CLOCK_H
 
-#include <pthread.h>
 #include <stdint.h>
 
 #define FILCH_NEVER_NS INT64_MAX
@@ -19,8 +18,5 @@ typedef struct filch_thread_usage {
 
 /* The calling thread's usage so far. It takes two system calls. */
 filch_thread_usage filch_clock_usage(void);
-
-/* The CPU time so far of any live thread of this process. */
-int64_t filch_clock_cpu_ns(pthread_t thread);
 
 #endif

@@ -7,7 +7,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "runtime/platform/clock.h"
 #include "runtime/platform/cpu.h"
 #include "runtime/platform/errno_guard.h"
 #include "runtime/platform/handshake.h"
@@ -16,6 +15,7 @@
 #include "runtime/platform/machine.h"
 #include "runtime/platform/stack.h"
 #include "runtime/platform/starter.h"
+#include "runtime/platform/thread_load.h"
 #include "runtime/platform/thread_memory.h"
 
 enum { ORDINARY_STACK_SIZE = 8 << 20 };
@@ -27,7 +27,7 @@ struct filch_thread {
   filch_thread_request request;
   filch_stack stack;
   pthread_t handle;
-  _Atomic uint32_t id; /* The kernel's. It is set only if the request has a scheduling. */
+  _Atomic uint32_t id; /* The kernel's. It is 0 until the thread first runs. */
   _Atomic uint32_t duty;
   filch_thread *replaced; /* The thread that stood by for this one. They are joined together. */
 
@@ -112,7 +112,9 @@ static void *run_thread(void *argument) {
   filch_thread *thread = argument;
   filch_host_of_thread = &thread->host;
   block_only_asynchronous_signals(); /* The host may have blocked more. */
-  if (thread->request.scheduling != NULL) filch_handshake_set(&thread->id, (uint32_t)gettid());
+  const uint32_t id = (uint32_t)gettid();
+  atomic_store_explicit(&thread->id, id, memory_order_relaxed);
+  if (thread->request.scheduling != NULL) filch_handshake_set(&thread->id, id); /* Only then does the starter wait. */
 
   /* Whoever starts this thread holds the lock until it is bound and named. */
   filch_lock_acquire(&thread->lock);
@@ -278,8 +280,6 @@ void filch_thread_pull_over(filch_thread *thread) {
   filch_lock_release(&thread->lock);
 }
 
-int64_t filch_thread_cpu_ns(const filch_thread *thread) { return filch_clock_cpu_ns(thread->handle); }
-
 void filch_thread_join(filch_thread *thread) {
   const filch_errno_guard guard = filch_errno_guard_begin();
   if (is_standing_by(thread)) filch_handshake_set(&thread->duty, ACTIVE);
@@ -301,6 +301,15 @@ void filch_thread_join_predecessor(void) {
   /* The predecessor may have been a witness. */
   filch_process_mask_offer_witness(thread->host.process_mask, &thread->witness);
   filch_lock_release(&thread->lock);
+}
+
+/* ---- Load ---- */
+
+int64_t filch_thread_cpu_ns(const filch_thread *thread) { return filch_read_cpu_ns(thread->handle); }
+
+bool filch_thread_is_runnable(const filch_thread *thread) {
+  const uint32_t id = atomic_load_explicit(&thread->id, memory_order_relaxed);
+  return id == 0 || filch_read_is_runnable((int32_t)id);
 }
 
 /* ---- The host's masks ---- */

@@ -51,8 +51,9 @@ void filch_thread_pull_over(filch_thread *thread);
 /* Pins a live thread to another seat. */
 void filch_thread_move(filch_thread *thread, uint32_t seat);
 
-/* The CPU time so far of a live thread. */
+/* For a live thread. Its CPU time so far, and whether it has a CPU or waits for one. */
 int64_t filch_thread_cpu_ns(const filch_thread *thread);
+bool filch_thread_is_runnable(const filch_thread *thread);
 
 /* Waits for its end, and frees it. */
 void filch_thread_join(filch_thread *thread);

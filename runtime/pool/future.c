@@ -80,11 +80,11 @@ filch_status filch_future_poll(const filch_future *future, int *error) {
   return future->outcome;
 }
 
-bool filch_future_is_queued(const filch_future *future, uint64_t *ring_head) {
+bool filch_future_is_queued(const filch_future *future, uint64_t *progress) {
   filch_queue *const queue = &future->pool->queue;
   filch_lock_acquire(&queue->head_lock);
   const bool is_queued = filch_queue_holds(queue, future);
-  if (is_queued) *ring_head = future->ring->head;
+  if (is_queued) *progress = filch_ring_progress(future->ring);
   filch_lock_release(&queue->head_lock);
   return is_queued;
 }
@@ -122,9 +122,9 @@ filch_status filch_future_sleep(filch_future *future, filch_deadline deadline, b
 
 static filch_status block_thread(filch_future *future, filch_deadline deadline) {
   filch_pool_worker *const worker = deadline == FILCH_NO_DEADLINE ? filch_self.pool_worker : NULL;
-  if (worker != NULL) atomic_fetch_add_explicit(&worker->pool->places.awaiting_count, 1, memory_order_relaxed);
+  if (worker != NULL) atomic_store_explicit(&worker->awaits_future, true, memory_order_relaxed);
   const filch_status status = filch_future_sleep(future, deadline, false);
-  if (worker != NULL) atomic_fetch_sub_explicit(&worker->pool->places.awaiting_count, 1, memory_order_relaxed);
+  if (worker != NULL) atomic_store_explicit(&worker->awaits_future, false, memory_order_relaxed);
   return status;
 }
 

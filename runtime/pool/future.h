@@ -39,8 +39,8 @@ static inline uint32_t filch_tier_of(const filch_entry *entry) {
 /* Null if there is no memory. A future whose job is refused is simply freed. */
 filch_future *filch_future_create(filch_pool *pool, filch_fiber *fiber, bool is_held);
 
-/* If so, also gives the head of the job's ring, which moves as the jobs before it leave. The pool must be alive. */
-bool filch_future_is_queued(const filch_future *future, uint64_t *ring_head);
+/* If so, also gives the filch_ring_progress() of the job's ring. The pool must be alive. */
+bool filch_future_is_queued(const filch_future *future, uint64_t *progress);
 
 /* Gives the future's job to a new runner, out of turn. False if the job is not in the queue. The pool must be alive. */
 bool filch_future_take_job(filch_future *future, filch_status fate, filch_runner *runner);

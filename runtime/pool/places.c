@@ -111,22 +111,24 @@ bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless) {
 }
 
 bool filch_places_are_all_waiting(const filch_pool *pool) {
-  return atomic_load_explicit(&pool->places.lent_count, memory_order_relaxed) +
-             atomic_load_explicit(&pool->places.awaiting_count, memory_order_relaxed) +
-             atomic_load_explicit(&pool->runtime->sleeping_joiners, memory_order_relaxed) >=
-         pool->runtime->workers_made;
+  for (uint32_t i = 0; i < pool->runtime->workers_made; i++) {
+    const filch_pool_worker *const worker = &pool->places.workers[i];
+    const bool is_waiting = filch_place_loans(worker) > 0 || filch_is_set(&worker->awaits_future) ||
+                            atomic_load_explicit(&worker->member->awaited, memory_order_relaxed) != NULL;
+    if (!is_waiting) return false;
+  }
+  return true;
 }
 
-int64_t filch_places_cpu_ns(filch_pool *pool) {
-  int64_t total_ns = 0;
+int64_t filch_places_sum(filch_pool *pool, filch_thread_measure measure) {
+  int64_t sum = 0;
   filch_lock_acquire(&pool->places.lock);
   for (uint32_t i = 0; i < pool->runtime->workers_made; i++) {
     const filch_pool_worker *const worker = &pool->places.workers[i];
-    const bool has_place = filch_state_of(worker) == FILCH_WORKING && filch_place_loans(worker) == 0;
-    if (has_place) total_ns += filch_thread_cpu_ns(worker->thread);
+    if (filch_state_of(worker) == FILCH_WORKING && filch_place_loans(worker) == 0) sum += measure(worker->thread);
   }
   filch_lock_release(&pool->places.lock);
-  return total_ns;
+  return sum;
 }
 
 filch_member *filch_own_member(const filch_pool *pool) {

@@ -38,6 +38,7 @@ typedef struct filch_pool_worker {
   /* Whether the place is busy with a job or a fiber. Each is cleared early once no more user code will run. */
   alignas(FILCH_CACHE_LINE) _Atomic bool runs_job;
   _Atomic bool runs_fiber;
+  _Atomic bool awaits_future; /* The worker's thread sleeps until one is ready. */
 
   /* Only the worker's thread writes these. See workers.c. */
   bool may_claim;
@@ -65,7 +66,6 @@ typedef struct filch_places {
   filch_list borrowers;
   uint32_t borrowed_count;
   _Atomic uint32_t lent_count, thread_count;
-  _Atomic uint32_t awaiting_count; /* Workers that sleep until a future is ready. Written without the lock. */
 } filch_places;
 
 /* Whether some place runs no user code, so that it will soon take a queued job. */
@@ -74,8 +74,9 @@ bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless);
 /* Whether every place is lent, or its worker sleeps in a sync or until a future is ready. Only a hint. */
 bool filch_places_are_all_waiting(const filch_pool *pool);
 
-/* The CPU time so far of the workers' threads that have their places, and have not lent them. */
-int64_t filch_places_cpu_ns(filch_pool *pool);
+/* Over the workers' threads that have their places, and have not lent them. It measures them under the places' lock. */
+typedef int64_t (*filch_thread_measure)(const filch_thread *thread);
+int64_t filch_places_sum(filch_pool *pool, filch_thread_measure measure);
 
 /* For a thread that may have been notified of jobs or borrowers, and will not see to them. Notifies another. */
 void filch_places_pass_on(filch_pool *pool);

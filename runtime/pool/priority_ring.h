@@ -59,6 +59,11 @@ void filch_ring_push(filch_priority_ring *ring, const filch_entry *entry);
 /* Moves the head past any gaps, and returns whether a job is there. */
 bool filch_ring_has_job(filch_priority_ring *ring);
 
+/* It changes whenever a job that is ahead of this ring's last one has its turn, here or at a higher priority. */
+static inline uint64_t filch_ring_progress(const filch_priority_ring *ring) {
+  return ring->head << 32 | ring->passed_over;
+}
+
 /* Needs a job at the head. */
 void filch_ring_pop(filch_priority_ring *ring, filch_entry *entry);
 

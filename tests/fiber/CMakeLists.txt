@@ -37,7 +37,7 @@ add_executable(fiber_races main.c races.c stall_races.c trap.c ${PROJECT_SOURCE_
   "$<FILTER:$<TARGET_OBJECTS:filch_fiber>,EXCLUDE,/(carrier|helping|stalls)\\.c\\.o$>")
 filch_compile_options(fiber_races)
 target_link_libraries(fiber_races PRIVATE pool_with_race_points filch_groups filch_platform filch_observe)
-target_link_options(fiber_races PRIVATE LINKER:--wrap=filch_clock_cpu_ns)
+target_link_options(fiber_races PRIVATE LINKER:--wrap=filch_read_cpu_ns,--wrap=filch_read_is_runnable)
 add_test(NAME fiber_races COMMAND fiber_races)
 set_tests_properties(fiber_races PROPERTIES TIMEOUT 60)
 

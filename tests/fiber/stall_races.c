@@ -9,9 +9,48 @@
 #include "tests/support/threads.h"
 
 static const char left_to_busy_workers[] = "helper: left a job to busy workers";
+static const char sampled[] = "stall: sampled";
+
+/* What the pool is told of its threads. CPU time is magnified, so that any share of a crowded machine counts. */
+typedef enum shown_load { NO_LOAD, CPU_TIME_ONLY, RUNNABLE_ONLY } shown_load;
+static _Atomic shown_load shown;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap fixes these names. */
+int64_t __real_filch_read_cpu_ns(pthread_t thread);
+int64_t __wrap_filch_read_cpu_ns(pthread_t thread);
+bool __real_filch_read_is_runnable(int32_t id);
+bool __wrap_filch_read_is_runnable(int32_t id);
+
+int64_t __wrap_filch_read_cpu_ns(pthread_t thread) {
+  return shown == CPU_TIME_ONLY ? 1000 * __real_filch_read_cpu_ns(thread) : 0;
+}
+
+bool __wrap_filch_read_is_runnable(int32_t id) { return shown == RUNNABLE_ONLY && __real_filch_read_is_runnable(id); }
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* Two samples show that a pool is asleep, unless a thread was late to lie down. One that polls takes about twenty. */
+enum { A_FEW_SAMPLES = 4 };
+static _Atomic int samples;
+
+static void count_sample(const char *name) { samples += strcmp(name, sampled) == 0; }
+
+static void begin_case(shown_load load) {
+  reset_trap();
+  shown = load;
+  samples = 0;
+  on_race_point = count_sample;
+}
+
+static filch_future *submit_at(filch_priority priority, filch_pool *pool, filch_job job, void *argument) {
+  filch_future *future = NULL;
+  OK(filch_pool_submit_with(pool, job, argument, &(filch_job_options){.priority = priority}, &future));
+  return future;
+}
+
+/* ---- Workers that are blocked ---- */
 
 CASE(a_helping_job_leaves_a_fibers_job_to_a_busy_worker_and_so_outlives_a_cancel) {
-  reset_trap();
+  begin_case(NO_LOAD);
   abandoned_job own = {.pool = pool_of(2), .has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
   blockade other;
   block_workers(own.pool, 1, &other);
@@ -30,7 +69,7 @@ static int await_new_job(void *pool) { return finish(submit(pool, do_nothing, NU
 static int await_fiber_that_awaits_job(void *pool) { return finish(start(pool, await_new_job, pool)); }
 
 CASE(a_helping_job_runs_a_fibers_job_if_the_other_worker_never_ends_and_from_then_on_at_once) {
-  reset_trap();
+  begin_case(NO_LOAD);
   filch_pool *const pool = pool_of(2);
   blockade other;
   block_workers(pool, 1, &other);
@@ -47,15 +86,16 @@ typedef struct two_delays {
   blockade second_blocker;
 } two_delays;
 
+/* Each job is the first of its ring, so the queue seems not to have moved between them. */
 static int await_two_jobs_far_apart(void *argument) {
   two_delays *const own = argument;
-  filch_future *const first = submit(own->pool, do_nothing, NULL);
+  filch_future *const first = submit_at(FILCH_PRIORITY_HIGH, own->pool, do_nothing, NULL);
   OK(filch_pool_execute(own->pool, join_blockade, &own->second_blocker));
   CHECK(finish(first) == 0);
   OK(filch_fiber_sleep(FILCH_LAST_RESORT_NS));
   latch_wait(&own->second_blocker.has_begun[0]);
   trap = left_to_busy_workers;
-  return await_new_job(own->pool) != 0 || trap != NULL;
+  return finish(submit_at(FILCH_PRIORITY_LOW, own->pool, do_nothing, NULL)) != 0 || trap != NULL;
 }
 
 static int await_fiber_with_two_delays(void *argument) {
@@ -64,11 +104,11 @@ static int await_fiber_with_two_delays(void *argument) {
 }
 
 CASE(a_short_delay_long_ago_is_no_stall) {
-  reset_trap();
+  begin_case(NO_LOAD);
   two_delays own = {pool_of(2), {.has_begun = {LATCH_CLOSED}, .may_end = LATCH_CLOSED}};
   blockade first_blocker;
   block_workers(own.pool, 1, &first_blocker);
-  trap = left_to_busy_workers;
+  trap = sampled;
   filch_future *const top = submit(own.pool, await_fiber_with_two_delays, &own);
   latch_wait(&is_trapped);
   latch_open(&first_blocker.may_end);
@@ -87,7 +127,7 @@ typedef struct awaited_job {
 static int nest_once_awaited(void *argument) {
   awaited_job *const own = argument;
   latch_open(&own->has_begun);
-  AWAIT(own->pool->places.awaiting_count + own->pool->runtime->sleeping_joiners == 1);
+  AWAIT(own->pool->places.workers[1 - filch_worker_index()].awaits_future || own->pool->runtime->sleeping_joiners == 1);
   return await_fiber_that_awaits_job(own->pool);
 }
 
@@ -107,7 +147,7 @@ static int sync_running_task(void *argument) {
 
 CASE(a_helper_runs_a_fibers_job_at_once_if_the_other_worker_awaits_a_future_or_syncs) {
   for (int variant = 0; variant < 2; variant++) {
-    reset_trap();
+    begin_case(NO_LOAD);
     awaited_job own = {pool_of(2), LATCH_CLOSED};
     latch_open(&is_released);
     trap = left_to_busy_workers;
@@ -116,26 +156,38 @@ CASE(a_helper_runs_a_fibers_job_at_once_if_the_other_worker_awaits_a_future_or_s
   }
 }
 
-/* ---- Workers that compute, sleep or poll ---- */
+typedef struct lent_sync {
+  filch_pool *pool;
+  blockade others[2];
+  decoy stolen;
+} lent_sync;
 
-/* Magnified, a thread that runs at all counts as computing, however little of a loaded machine it gets. */
-static _Atomic int64_t cpu_time_scale = 1;
-int64_t __real_filch_clock_cpu_ns(pthread_t thread);
-int64_t __wrap_filch_clock_cpu_ns(pthread_t thread);
-int64_t __wrap_filch_clock_cpu_ns(pthread_t thread) { return cpu_time_scale * __real_filch_clock_cpu_ns(thread); }
-
-/* Two samples of CPU time show that a pool is asleep. It takes dozens to show that it polls. */
-enum { A_FEW_SAMPLES = 4 };
-static _Atomic int samples;
-
-static void count_sample(const char *name) { samples += strcmp(name, "stall: sampled") == 0; }
-
-static void begin_counting_samples(void) {
-  reset_trap();
-  samples = 0;
-  cpu_time_scale = 1000;
-  on_race_point = count_sample;
+static int sync_decoy(void *argument) {
+  lent_sync *const own = argument;
+  latch_open(&own->others[0].may_end);
+  send_decoy(&own->stolen);
+  filch_sync(occupy_thief, &own->stolen.record);
+  return 0;
 }
+
+static int await_syncing_fiber(void *own) { return finish(start(((lent_sync *)own)->pool, sync_decoy, own)); }
+
+CASE(a_fiber_that_syncs_in_a_lent_place_is_not_a_second_waiting_worker) {
+  begin_case(NO_LOAD);
+  lent_sync own = {.pool = pool_of(3)};
+  for (size_t i = 0; i < 2; i++) block_workers(own.pool, 1, &own.others[i]);
+  filch_future *const lender = submit(own.pool, await_syncing_fiber, &own);
+  AWAIT(own.pool->runtime->sleeping_joiners == 1);
+  latch_open(&own.others[1].may_end);
+  latch_open(&is_released);
+  trap = left_to_busy_workers;
+  CHECK(finish(submit(own.pool, await_fiber_that_awaits_job, own.pool)) == 0 && trap == NULL);
+  latch_open(&own.stolen.may_end);
+  CHECK(finish(lender) == 0);
+  OK(filch_pool_destroy(own.pool));
+}
+
+/* ---- Workers that compute, sleep or poll ---- */
 
 typedef struct spinner {
   latch has_begun;
@@ -156,14 +208,14 @@ static void cancel_once_job_has_begun(abandoned_job *own, filch_future *top) {
 }
 
 CASE(a_job_or_fiber_that_computes_for_long_is_no_stall) {
-  for (int is_fiber = 0; is_fiber < 2; is_fiber++) {
-    begin_counting_samples();
+  for (int variant = 0; variant < 4; variant++) {
+    begin_case(variant / 2 ? RUNNABLE_ONLY : CPU_TIME_ONLY);
     abandoned_job own = {.pool = pool_of(2), .has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
     spinner other = {.has_begun = LATCH_CLOSED};
-    filch_future_release((is_fiber ? start : submit)(own.pool, spin, &other));
+    filch_future_release((variant % 2 ? start : submit)(own.pool, spin, &other));
     latch_wait(&other.has_begun);
     filch_future *const top = submit(own.pool, await_middle_then_release_job, &own);
-    AWAIT(samples >= A_FEW_SAMPLES);
+    AWAIT(samples > 2);
     other.may_end = true;
     cancel_once_job_has_begun(&own, top);
   }
@@ -173,12 +225,12 @@ static int await_fiber_in_task(void *pool) { return await_fiber_that_awaits_job(
 static int await_fiber_in_group(void *pool) { return run_in_group(await_fiber_in_task, pool); }
 
 CASE(a_sleeping_pool_stalls_early_although_its_helper_keeps_looking) {
-  for (int is_on_fiber = 0; is_on_fiber < 2; is_on_fiber++) {
-    begin_counting_samples();
+  for (int variant = 0; variant < 4; variant++) {
+    begin_case(variant / 2 ? RUNNABLE_ONLY : CPU_TIME_ONLY);
     filch_pool *const pool = pool_of(2);
     blockade other;
     block_workers(pool, 1, &other);
-    CHECK(finish((is_on_fiber ? start : submit)(pool, await_fiber_in_group, pool)) == 0);
+    CHECK(finish((variant % 2 ? start : submit)(pool, await_fiber_in_group, pool)) == 0);
     CHECK(samples >= 2 && samples <= A_FEW_SAMPLES);
     latch_open(&other.may_end);
     OK(filch_pool_destroy(pool));
@@ -186,7 +238,7 @@ CASE(a_sleeping_pool_stalls_early_although_its_helper_keeps_looking) {
 }
 
 CASE(a_nested_wait_finishes_beside_a_job_that_polls_for_its_end) {
-  begin_counting_samples();
+  begin_case(CPU_TIME_ONLY);
   filch_pool *const pool = pool_of(2);
   spinner other = {.has_begun = LATCH_CLOSED};
   OK(filch_pool_execute(pool, spin, &other));
@@ -199,33 +251,39 @@ CASE(a_nested_wait_finishes_beside_a_job_that_polls_for_its_end) {
 /* ---- A backlog of jobs that sleep ---- */
 
 enum { BACKLOG = 4 };
-static blockade backlog[BACKLOG];
-static size_t backlog_step;
-static abandoned_job behind_backlog = {.has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
+static struct {
+  abandoned_job behind;
+  filch_priority priority;
+  blockade jobs[BACKLOG];
+  size_t step;
+} backlog;
 
 /* Between two looks of the helper, time passes and the other worker goes on to the next job. */
 static void step_through_backlog(const char *name) {
-  if (strcmp(name, left_to_busy_workers) != 0 || backlog_step == BACKLOG) return;
+  if (strcmp(name, left_to_busy_workers) != 0 || backlog.step == BACKLOG) return;
   nap_us(FILCH_LAST_RESORT_NS / 2000);
-  latch_open(&backlog[backlog_step++].may_end);
-  latch_wait(backlog_step < BACKLOG ? &backlog[backlog_step].has_begun[0] : &behind_backlog.has_job_begun);
+  latch_open(&backlog.jobs[backlog.step++].may_end);
+  latch_wait(backlog.step < BACKLOG ? &backlog.jobs[backlog.step].has_begun[0] : &backlog.behind.has_job_begun);
 }
 
-static int queue_backlog_and_await_middle(void *argument) {
-  abandoned_job *const own = argument;
+static int queue_backlog_and_await_middle(void *pool) {
   for (size_t i = 1; i < BACKLOG; i++) {
-    backlog[i] = (blockade){.has_begun = {LATCH_CLOSED}, .may_end = LATCH_CLOSED};
-    OK(filch_pool_execute(own->pool, join_blockade, &backlog[i]));
+    backlog.jobs[i] = (blockade){.has_begun = {LATCH_CLOSED}, .may_end = LATCH_CLOSED};
+    filch_future_release(submit_at(backlog.priority, pool, join_blockade, &backlog.jobs[i]));
   }
-  return await_middle_then_release_job(own);
+  return await_middle_then_release_job(&backlog.behind);
 }
 
 CASE(a_queue_that_moves_is_no_stall) {
-  reset_trap();
-  cpu_time_scale = 0;
-  filch_pool *const pool = behind_backlog.pool = pool_of(2);
-  block_workers(pool, 1, &backlog[0]);
-  on_race_point = step_through_backlog;
-  cancel_once_job_has_begun(&behind_backlog, submit(pool, queue_backlog_and_await_middle, &behind_backlog));
-  CHECK(backlog_step == BACKLOG);
+  for (int is_urgent = 0; is_urgent < 2; is_urgent++) {
+    begin_case(NO_LOAD);
+    filch_pool *const pool = pool_of(2);
+    backlog.behind = (abandoned_job){.pool = pool, .has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
+    backlog.priority = is_urgent ? FILCH_PRIORITY_HIGH : FILCH_PRIORITY_NORMAL;
+    backlog.step = 0;
+    block_workers(pool, 1, &backlog.jobs[0]);
+    on_race_point = step_through_backlog;
+    cancel_once_job_has_begun(&backlog.behind, submit(pool, queue_backlog_and_await_middle, pool));
+    CHECK(backlog.step == BACKLOG);
+  }
 }

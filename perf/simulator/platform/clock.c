@@ -10,9 +10,3 @@ uint64_t filch_clock_ticks(void) { return (uint64_t)sim_clock_read(COST_TICKS, S
 filch_thread_usage filch_clock_usage(void) {
   return (filch_thread_usage){.cpu_ns = sim_core_time_of(sim_self) / SIM_NS, .blocks = sim_self->sleeps};
 }
-
-int64_t filch_clock_cpu_ns(pthread_t thread) {
-  sim_spend(SIM_READING_CLOCK, COST_SYSTEM_CALL, SIM_CALLER);
-  sim_catch_up();
-  return sim_core_time_of(sim_thread_find(thread)) / SIM_NS;
-}
