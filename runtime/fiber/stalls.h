@@ -18,6 +18,8 @@ typedef struct filch_stall_watch {
   int64_t next_sample_ns; /* When to read the CPU time of the pool's threads. */
   int64_t cpu_ns;         /* The last reading. */
   uint32_t sample_count;
+  bool was_quiet;        /* Little CPU time came before the last reading, and no thread has been seen runnable since. */
+  uint32_t asleep_count; /* Looks in a row at which that held. */
 } filch_stall_watch;
 
 /* Under the set's lock. Sets its `has_stalled` if the pool has. */

@@ -59,7 +59,7 @@ void filch_ring_push(filch_priority_ring *ring, const filch_entry *entry);
 /* Moves the head past any gaps, and returns whether a job is there. */
 bool filch_ring_has_job(filch_priority_ring *ring);
 
-/* It changes whenever a job that is ahead of this ring's last one has its turn, here or at a higher priority. */
+/* Changes whenever a job leaves this ring's head, or a job of a higher priority overtakes it. */
 static inline uint64_t filch_ring_progress(const filch_priority_ring *ring) {
   return ring->head << 32 | ring->passed_over;
 }

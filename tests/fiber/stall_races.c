@@ -192,10 +192,12 @@ CASE(a_fiber_that_syncs_in_a_lent_place_is_not_a_second_waiting_worker) {
 typedef struct spinner {
   latch has_begun;
   _Atomic bool may_end;
+  pid_t thread;
 } spinner;
 
 static int spin(void *argument) {
   spinner *const own = argument;
+  own->thread = gettid();
   latch_open(&own->has_begun);
   while (!own->may_end) continue;
   return 0;
@@ -219,6 +221,25 @@ CASE(a_job_or_fiber_that_computes_for_long_is_no_stall) {
     other.may_end = true;
     cancel_once_job_has_begun(&own, top);
   }
+}
+
+static spinner ending_spinner;
+
+/* The fiber's end needs a lock that the helper holds while it looks. */
+static void end_spinner_at_second_sample(const char *name) {
+  if (strcmp(name, sampled) != 0 || ++samples != 2) return;
+  ending_spinner.may_end = true;
+  AWAIT(count_blockings(&ending_spinner.thread, 1) != UINT64_MAX);
+}
+
+CASE(a_thread_that_sleeps_only_during_one_look_is_no_stall) {
+  begin_case(RUNNABLE_ONLY);
+  on_race_point = end_spinner_at_second_sample;
+  abandoned_job own = {.pool = pool_of(2), .has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
+  ending_spinner = (spinner){.has_begun = LATCH_CLOSED};
+  filch_future_release(start(own.pool, spin, &ending_spinner));
+  latch_wait(&ending_spinner.has_begun);
+  cancel_once_job_has_begun(&own, submit(own.pool, await_middle_then_release_job, &own));
 }
 
 static int await_fiber_in_task(void *pool) { return await_fiber_that_awaits_job(*(void **)pool); }
@@ -250,7 +271,7 @@ CASE(a_nested_wait_finishes_beside_a_job_that_polls_for_its_end) {
 
 /* ---- A backlog of jobs that sleep ---- */
 
-enum { BACKLOG = 4 };
+enum { BACKLOG = 8 };
 static struct {
   abandoned_job behind;
   filch_priority priority;
