@@ -60,7 +60,7 @@ static void state_parallelism(page *out, const task_graph *graph) {
   }
   const uint64_t busy_cores = (uint64_t)(graph_parallelism(graph) / SLACK);
   page_advice(out, text("The parallelism is %s, %s.%s", graph_parallelism_text(graph), meaning_of_parallelism(graph),
-                        busy_cores < 2 ? "" : text(" It is enough to keep about %" PRIu64 " busy.", busy_cores)));
+                        busy_cores < 2 ? "" : text(" It is enough to keep about %" PRIu64 " cores busy.", busy_cores)));
   const double interruptions = (double)graph->details[INTERRUPTIONS_NS];
   if (interruptions > (double)graph->span_ns / 4) {
     page_advice(out, text("The span leaves out %s of rare, slow chunks in repeated loops, which look like interrupts. "
