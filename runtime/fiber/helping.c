@@ -27,6 +27,7 @@ typedef struct helper {
   filch_pool_worker *place;
   filch_loan loan;
   bool is_reserved;       /* Only the fibers that it depends on may use its place. */
+  bool is_task;           /* Or other code amid parallel work. See stalls.h. */
   bool may_share;         /* Its loan may become the common one. See stolen_waits.h. */
   filch_deadline wake_at; /* Set while it puts off sharing its place, or leaves a job to other workers. */
   filch_stall_watch stall_watch;
@@ -67,6 +68,7 @@ static bool start_or_run(helper *self, filch_runner *runner) {
     filch_lock_release(&self->set->lock);
     filch_assign_out_of_turn(fiber, runner, self->holder != NULL ? self->holder->carrier : NULL);
   } else {
+    atomic_fetch_add_explicit(&self->place->helped_jobs, 1, memory_order_relaxed);
     unlock_and_reclaim(self);
     if (is_on_fiber(self)) {
       filch_run_on_job_stack(self->holder, runner);
@@ -75,6 +77,7 @@ static bool start_or_run(helper *self, filch_runner *runner) {
     }
     if (filch_pool_is_inherited(self->set->pool)) return false;
     lend(self);
+    atomic_fetch_sub_explicit(&self->place->helped_jobs, 1, memory_order_relaxed);
   }
   filch_lock_acquire(&self->set->lock);
   return true;
@@ -130,14 +133,15 @@ static bool leaves_to_other_worker(helper *self, const filch_future *future) {
   const bool is_job = future->fiber == NULL;
   uint64_t progress = 0;
   const bool is_job_queued = is_job && filch_future_is_queued(future, &progress);
+  bool has_stalled = false;
   if (is_job_queued && !filch_places_has_idle(pool, false)) {
-    filch_watch_for_stall(self->set, &self->stall_watch, progress);
+    has_stalled = filch_watch_for_stall(self->set, &self->stall_watch, progress, self->is_task);
   } else {
     self->stall_watch = (filch_stall_watch){0};
   }
   if (!is_job_queued) return is_job;
   if (!filch_places_has_idle(pool, !filch_is_set(&pool->places.has_start_failed))) {
-    if (self->set->has_stalled) return false;
+    if (has_stalled) return false;
     FILCH_RACE_POINT("helper: left a job to busy workers");
   }
   self->wake_at = filch_stall_watch_next_look(&self->stall_watch);
@@ -210,8 +214,12 @@ static bool lend_and_follow_chain(helper *self) {
 void filch_fiber_help_from_sync(filch_fiber *holder, filch_future *future) {
   filch_fiber *const current = filch_self.fiber;
   filch_self.fiber = NULL;
-  (void)lend_and_follow_chain(&(helper){
-      .set = holder->set, .future = future, .holder = holder, .place = holder->carrier->place, .is_reserved = true});
+  (void)lend_and_follow_chain(&(helper){.set = holder->set,
+                                        .future = future,
+                                        .holder = holder,
+                                        .place = holder->carrier->place,
+                                        .is_reserved = true,
+                                        .is_task = true});
   filch_self.fiber = current;
 }
 
@@ -276,6 +284,7 @@ bool filch_fiber_help(filch_future *future) {
                  .holder = is_host ? filch_host_begin_hold(set) : beneath,
                  .place = beneath != NULL ? beneath->carrier->place : worker,
                  .is_reserved = is_reserved,
+                 .is_task = needs_scratch || filch_self.is_stolen,
                  .may_share = may_share};
   if (!lend_and_follow_chain(&self)) return true;
   if (is_host) filch_host_end_hold(set);

@@ -6,10 +6,10 @@
 #include "runtime/fiber/carrier.h"
 
 enum {
-  FIRST_SAMPLE_NS = 1000000,                  /* Most waits are shorter, and then need no system call. */
-  SLEEPERS_CPU_NS = FILCH_LAST_RESORT_NS / 8, /* Enough for a few jobs that wake every millisecond to test a flag. */
-  LOOKS_TO_CONFIRM = 3, /* At one look, a busy thread may be asleep on a lock, such as the set's. */
-  LOOKS_PER_DELAY = 32  /* Looks grow rarer, but notice a stall within this part of the delay. */
+  FIRST_SAMPLE_NS = 1000000, /* Most waits are shorter, and then need no system call. */
+  QUIET_CPU_DIVISOR = 8, /* That part of a CPU is enough for a few jobs that wake every millisecond to test a flag. */
+  LOOKS_TO_CONFIRM = 3,  /* At one look, a busy thread may be asleep on a lock, such as the set's. */
+  LOOKS_PER_DELAY = 32   /* Looks grow rarer, but notice a stall within this part of the delay. */
 };
 
 /* Without the threads of helpers, whose looks would count as work. Their places are blocked, whatever they run. */
@@ -25,30 +25,32 @@ static int64_t sum_over_pool(const filch_fiber_set *set, filch_thread_measure me
 static int64_t count_if_runnable(const filch_thread *thread) { return filch_thread_is_runnable(thread); }
 
 /* The CPU time falls when a thread drops out of the sum, which is a sign of life too. */
-static void sample_cpu_time(const filch_fiber_set *set, filch_stall_watch *watch, int64_t now_ns) {
+static void sample_cpu_time(const filch_fiber_set *set, filch_stall_watch *watch, int64_t now_ns, int64_t period_ns) {
   const int64_t earlier_cpu_ns = watch->cpu_ns;
   watch->cpu_ns = sum_over_pool(set, filch_thread_cpu_ns);
-  watch->next_sample_ns = now_ns + FILCH_LAST_RESORT_NS;
-  watch->was_quiet = watch->sample_count++ > 0 && llabs(watch->cpu_ns - earlier_cpu_ns) < SLEEPERS_CPU_NS;
+  watch->next_sample_ns = now_ns + period_ns;
+  watch->was_quiet = watch->sample_count++ > 0 && llabs(watch->cpu_ns - earlier_cpu_ns) < period_ns / QUIET_CPU_DIVISOR;
   FILCH_RACE_POINT("stall: sampled");
 }
 
 /* A thread that computes may get little of a crowded CPU, but is runnable. */
-static bool has_pool_slept(const filch_fiber_set *set, filch_stall_watch *watch, int64_t now_ns) {
-  if (now_ns >= watch->next_sample_ns) sample_cpu_time(set, watch, now_ns);
+static bool has_pool_slept(const filch_fiber_set *set, filch_stall_watch *watch, int64_t now_ns, int64_t period_ns) {
+  if (now_ns >= watch->next_sample_ns) sample_cpu_time(set, watch, now_ns, period_ns);
   watch->was_quiet = watch->was_quiet && sum_over_pool(set, count_if_runnable) == 0;
   watch->asleep_count = watch->was_quiet ? watch->asleep_count + 1 : 0;
   return watch->asleep_count == LOOKS_TO_CONFIRM;
 }
 
-void filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t progress) {
-  if (set->has_stalled) return;
+bool filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t progress, bool is_task) {
+  bool *const has_stalled = is_task ? &set->has_task_stalled : &set->has_job_stalled;
+  if (*has_stalled || filch_places_are_all_waiting(set->pool)) return true;
   const int64_t now_ns = filch_deadline_after(0);
   if (watch->since_ns == 0 || watch->progress != progress) {
     *watch = (filch_stall_watch){.progress = progress, .since_ns = now_ns, .next_sample_ns = now_ns + FIRST_SAMPLE_NS};
   }
-  set->has_stalled = filch_places_are_all_waiting(set->pool) || has_pool_slept(set, watch, now_ns) ||
-                     now_ns - watch->since_ns >= FILCH_POLLING_JOB_NS;
+  *has_stalled = has_pool_slept(set, watch, now_ns, is_task ? FILCH_LAST_RESORT_NS : FILCH_BLOCKED_JOB_NS) ||
+                 (is_task && now_ns - watch->since_ns >= FILCH_POLLING_JOB_NS);
+  return *has_stalled;
 }
 
 filch_deadline filch_stall_watch_next_look(const filch_stall_watch *watch) {

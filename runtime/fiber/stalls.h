@@ -1,11 +1,15 @@
 /* A helper (helping.h) that runs a plain job cannot go on until that ends, even if a cancel ends the chain's wait. So
  * it leaves the job to busy workers, unless the pool has *stalled*: no other worker is going to take it. That is so
  *
- * - at once, if every worker is in a wait that the pool counts;
- * - after FILCH_LAST_RESORT_NS in which the queue has not moved, if the pool's threads are asleep;
- * - after FILCH_POLLING_JOB_NS otherwise, since a job that polls for the helper's end looks like one that computes.
+ * - while every worker is in a wait that the pool counts;
+ * - once the queue has not moved for FILCH_BLOCKED_JOB_NS, if the pool's threads are asleep.
  *
- * A pool stays stalled. Such a program is then delayed only once, and its helpers run their jobs in parallel. */
+ * Either way every worker is blocked. Work that computes is no stall, however long it takes.
+ *
+ * A task has always finished its nested waits whatever the other workers do, so it gives up sooner: after
+ * FILCH_LAST_RESORT_NS if they sleep, and otherwise after FILCH_POLLING_JOB_NS, since they may be polling for its end.
+ *
+ * A stall that took time to find lasts, for helpers of the same kind. So a program is delayed only once for each. */
 #ifndef FILCH_FIBER_STALLS_H
 #define FILCH_FIBER_STALLS_H
 
@@ -22,8 +26,8 @@ typedef struct filch_stall_watch {
   uint32_t asleep_count; /* Looks in a row at which that held. */
 } filch_stall_watch;
 
-/* Under the set's lock. Sets its `has_stalled` if the pool has. */
-void filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t progress);
+/* Under the set's lock. Returns whether the pool has stalled. */
+bool filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t progress, bool is_task);
 
 /* When to look again, since nobody announces a stall. */
 filch_deadline filch_stall_watch_next_look(const filch_stall_watch *watch);

@@ -84,10 +84,10 @@ typedef struct filch_fiber_set {
 
   filch_lock lock; /* "The fibers' lock". Guards the rest. */
   bool is_shut_down, is_stopping;
-  bool has_shared;                /* There has been a common loan. */
-  bool has_stalled;               /* Ever. See stalls.h. */
-  filch_list all_carriers;        /* Also the extra ones. See assignment.c. */
-  filch_list stolen_waits, syncs; /* See syncs.h. */
+  bool has_shared;                        /* There has been a common loan. */
+  bool has_job_stalled, has_task_stalled; /* See stalls.h. */
+  filch_list all_carriers;                /* Also the extra ones. See assignment.c. */
+  filch_list stolen_waits, syncs;         /* See syncs.h. */
   size_t live, made;
   struct filch_fiber_block *blocks; /* Every fiber, newest first. */
   filch_list warm_spares;           /* Their stacks have pages. Longest unused first. */

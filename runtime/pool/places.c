@@ -114,6 +114,7 @@ bool filch_places_are_all_waiting(const filch_pool *pool) {
   for (uint32_t i = 0; i < pool->runtime->workers_made; i++) {
     const filch_pool_worker *const worker = &pool->places.workers[i];
     const bool is_waiting = filch_place_loans(worker) > 0 || filch_is_set(&worker->awaits_future) ||
+                            atomic_load_explicit(&worker->helped_jobs, memory_order_relaxed) > 0 ||
                             atomic_load_explicit(&worker->member->awaited, memory_order_relaxed) != NULL;
     if (!is_waiting) return false;
   }

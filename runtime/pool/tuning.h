@@ -47,12 +47,13 @@ enum {
   FILCH_FIBER_SLICE_NS = 500000,     /* A fiber whose waits are always ready yields after this long. */
   FILCH_TIMER_SLACK_NS = 50000,      /* Timers that are this close share a wake-up, as a thread's own do in Linux. */
   FILCH_SPARE_STACK_NS = 1000000000, /* A stack that has been unused for this long gives its pages back. */
-  FILCH_LAST_RESORT_NS = 250000000,  /* Before a waiter first shares its place, or runs its fiber's job. */
+  FILCH_LAST_RESORT_NS = 250000000,  /* Before a waiter first shares its place, or a task runs its fiber's job. */
+  FILCH_BLOCKED_JOB_NS = 2000000000, /* Before a job runs its fiber's job. Most blocking calls end sooner. */
   FILCH_HELPER_POLL_NS = 100000,     /* A waiter that leaves such a job to others first looks at it this often. */
   FILCH_KEPT_SLOTS = 16384           /* A larger ring shrinks when it is nearly empty. */
 };
 
-/* Jobs that keep their workers and CPUs for this long may be polling for a waiter's end. See fiber/stalls.h. */
+/* Jobs that keep their workers and CPUs for this long may be polling for a task's end. See fiber/stalls.h. */
 #define FILCH_POLLING_JOB_NS INT64_C(5000000000)
 
 #endif

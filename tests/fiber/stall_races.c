@@ -47,37 +47,68 @@ static filch_future *submit_at(filch_priority priority, filch_pool *pool, filch_
   return future;
 }
 
+#define CLOSED_BLOCKADE \
+  { .has_begun = {LATCH_CLOSED}, .may_end = LATCH_CLOSED }
+
+/* The watch is the same for both kinds of waiter, so most cases use a task, whose delay is the shorter. */
+typedef struct task_call {
+  filch_job job;
+  void *argument;
+} task_call;
+
+static int call_in_task(void *argument) {
+  const task_call *const call = *(void **)argument;
+  return call->job(call->argument);
+}
+
+static int call_in_group(void *call) { return run_in_group(call_in_task, call); }
+
+/* The call lasts as long as the enclosing block. */
+#define AS_TASK(job, argument) call_in_group, (&(task_call){job, argument})
+
 /* ---- Workers that are blocked ---- */
 
-CASE(a_helping_job_leaves_a_fibers_job_to_a_busy_worker_and_so_outlives_a_cancel) {
+/* The pool has two workers, and both are free. */
+static void cancel_beside_blocked_worker(filch_pool *pool) {
   begin_case(NO_LOAD);
-  abandoned_job own = {.pool = pool_of(2), .has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
+  abandoned_job own = {.pool = pool, .has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
   blockade other;
-  block_workers(own.pool, 1, &other);
+  block_workers(pool, 1, &other);
   trap = left_to_busy_workers;
-  filch_future *const top = submit(own.pool, await_middle_then_release_job, &own);
+  filch_future *const top = submit(pool, await_middle_then_release_job, &own);
   latch_wait(&is_trapped);
   latch_open(&other.may_end);
   latch_wait(&own.has_job_begun);
   latch_open(&is_released);
   CHECK(filch_future_cancel(own.middle) == FILCH_PENDING && finish(top) == 0 && finish(own.middle) == 0);
-  OK(filch_pool_destroy(own.pool));
+  OK(filch_pool_destroy(pool));
+}
+
+CASE(a_helping_job_leaves_a_fibers_job_to_a_busy_worker_and_so_outlives_a_cancel) {
+  cancel_beside_blocked_worker(pool_of(2));
 }
 
 static int await_new_job(void *pool) { return finish(submit(pool, do_nothing, NULL)); }
 
 static int await_fiber_that_awaits_job(void *pool) { return finish(start(pool, await_new_job, pool)); }
 
-CASE(a_helping_job_runs_a_fibers_job_if_the_other_worker_never_ends_and_from_then_on_at_once) {
+static void nest_twice_beside_blocked_worker(filch_pool *pool, int64_t least_delay_ns, filch_job job, void *argument) {
   begin_case(NO_LOAD);
-  filch_pool *const pool = pool_of(2);
   blockade other;
   block_workers(pool, 1, &other);
-  CHECK(finish(submit(pool, await_fiber_that_awaits_job, pool)) == 0);
+  const filch_deadline earliest_end = filch_deadline_after(least_delay_ns);
+  CHECK(finish(submit(pool, job, argument)) == 0 && filch_deadline_after(0) >= earliest_end);
   latch_open(&is_released);
   trap = left_to_busy_workers;
-  CHECK(finish(submit(pool, await_fiber_that_awaits_job, pool)) == 0 && trap != NULL);
+  CHECK(finish(submit(pool, job, argument)) == 0 && trap != NULL);
   latch_open(&other.may_end);
+  OK(filch_pool_wait(pool));
+}
+
+CASE(a_helper_runs_a_fibers_job_if_the_other_worker_never_ends_and_from_then_on_its_kind_does_at_once) {
+  filch_pool *const pool = pool_of(2);
+  nest_twice_beside_blocked_worker(pool, FILCH_LAST_RESORT_NS, AS_TASK(await_fiber_that_awaits_job, pool));
+  nest_twice_beside_blocked_worker(pool, FILCH_BLOCKED_JOB_NS, await_fiber_that_awaits_job, pool);
   OK(filch_pool_destroy(pool));
 }
 
@@ -105,11 +136,11 @@ static int await_fiber_with_two_delays(void *argument) {
 
 CASE(a_short_delay_long_ago_is_no_stall) {
   begin_case(NO_LOAD);
-  two_delays own = {pool_of(2), {.has_begun = {LATCH_CLOSED}, .may_end = LATCH_CLOSED}};
+  two_delays own = {pool_of(2), CLOSED_BLOCKADE};
   blockade first_blocker;
   block_workers(own.pool, 1, &first_blocker);
   trap = sampled;
-  filch_future *const top = submit(own.pool, await_fiber_with_two_delays, &own);
+  filch_future *const top = submit(own.pool, AS_TASK(await_fiber_with_two_delays, &own));
   latch_wait(&is_trapped);
   latch_open(&first_blocker.may_end);
   latch_wait(&own.second_blocker.has_begun[0]);
@@ -145,15 +176,51 @@ static int sync_running_task(void *argument) {
   return 0;
 }
 
-CASE(a_helper_runs_a_fibers_job_at_once_if_the_other_worker_awaits_a_future_or_syncs) {
+CASE(a_helper_runs_a_fibers_job_at_once_only_while_the_other_worker_awaits_a_future_or_syncs) {
   for (int variant = 0; variant < 2; variant++) {
     begin_case(NO_LOAD);
     awaited_job own = {pool_of(2), LATCH_CLOSED};
     latch_open(&is_released);
     trap = left_to_busy_workers;
     CHECK(finish(submit(own.pool, variant ? sync_running_task : await_running_job, &own)) == 0 && trap != NULL);
-    OK(filch_pool_destroy(own.pool));
+    cancel_beside_blocked_worker(own.pool);
   }
+}
+
+typedef struct two_helpers {
+  filch_pool *pool;
+  filch_channel *gate;
+  blockade first_job;
+} two_helpers;
+
+static int await_blocked_job(void *argument) {
+  two_helpers *const own = argument;
+  return finish(submit(own->pool, join_blockade, &own->first_job));
+}
+
+static int await_job_after_gate(void *argument) {
+  const two_helpers *const own = argument;
+  return get_one(own->gate) != FILCH_CLOSED || await_new_job(own->pool) != 0;
+}
+
+static int help_first(void *own) { return finish(start(((two_helpers *)own)->pool, await_blocked_job, own)); }
+static int help_second(void *own) { return finish(start(((two_helpers *)own)->pool, await_job_after_gate, own)); }
+
+CASE(a_helper_that_runs_a_job_still_waits_so_that_helpers_run_theirs_in_parallel) {
+  begin_case(NO_LOAD);
+  two_helpers own = {pool_of(2), channel_of(1), CLOSED_BLOCKADE};
+  filch_future *const second = submit(own.pool, help_second, &own);
+  AWAIT(own.pool->places.lent_count == 1);
+  filch_future *const first = submit(own.pool, help_first, &own);
+  latch_wait(&own.first_job.has_begun[0]);
+  latch_open(&is_released);
+  trap = left_to_busy_workers;
+  OK(filch_channel_close(own.gate));
+  CHECK(finish(second) == 0 && trap != NULL);
+  latch_open(&own.first_job.may_end);
+  CHECK(finish(first) == 0);
+  cancel_beside_blocked_worker(own.pool);
+  filch_channel_destroy(own.gate);
 }
 
 typedef struct lent_sync {
@@ -181,7 +248,7 @@ CASE(a_fiber_that_syncs_in_a_lent_place_is_not_a_second_waiting_worker) {
   latch_open(&own.others[1].may_end);
   latch_open(&is_released);
   trap = left_to_busy_workers;
-  CHECK(finish(submit(own.pool, await_fiber_that_awaits_job, own.pool)) == 0 && trap == NULL);
+  CHECK(finish(submit(own.pool, AS_TASK(await_fiber_that_awaits_job, own.pool))) == 0 && trap == NULL);
   latch_open(&own.stolen.may_end);
   CHECK(finish(lender) == 0);
   OK(filch_pool_destroy(own.pool));
@@ -216,7 +283,7 @@ CASE(a_job_or_fiber_that_computes_for_long_is_no_stall) {
     spinner other = {.has_begun = LATCH_CLOSED};
     filch_future_release((variant % 2 ? start : submit)(own.pool, spin, &other));
     latch_wait(&other.has_begun);
-    filch_future *const top = submit(own.pool, await_middle_then_release_job, &own);
+    filch_future *const top = submit(own.pool, AS_TASK(await_middle_then_release_job, &own));
     AWAIT(samples > 2);
     other.may_end = true;
     cancel_once_job_has_begun(&own, top);
@@ -239,11 +306,8 @@ CASE(a_thread_that_sleeps_only_during_one_look_is_no_stall) {
   ending_spinner = (spinner){.has_begun = LATCH_CLOSED};
   filch_future_release(start(own.pool, spin, &ending_spinner));
   latch_wait(&ending_spinner.has_begun);
-  cancel_once_job_has_begun(&own, submit(own.pool, await_middle_then_release_job, &own));
+  cancel_once_job_has_begun(&own, submit(own.pool, AS_TASK(await_middle_then_release_job, &own)));
 }
-
-static int await_fiber_in_task(void *pool) { return await_fiber_that_awaits_job(*(void **)pool); }
-static int await_fiber_in_group(void *pool) { return run_in_group(await_fiber_in_task, pool); }
 
 CASE(a_sleeping_pool_stalls_early_although_its_helper_keeps_looking) {
   for (int variant = 0; variant < 4; variant++) {
@@ -251,22 +315,55 @@ CASE(a_sleeping_pool_stalls_early_although_its_helper_keeps_looking) {
     filch_pool *const pool = pool_of(2);
     blockade other;
     block_workers(pool, 1, &other);
-    CHECK(finish((variant % 2 ? start : submit)(pool, await_fiber_in_group, pool)) == 0);
+    CHECK(finish((variant % 2 ? start : submit)(pool, AS_TASK(await_fiber_that_awaits_job, pool))) == 0);
     CHECK(samples >= 2 && samples <= A_FEW_SAMPLES);
     latch_open(&other.may_end);
     OK(filch_pool_destroy(pool));
   }
 }
 
-CASE(a_nested_wait_finishes_beside_a_job_that_polls_for_its_end) {
+typedef struct late_nesting {
+  filch_pool *pool;
+  blockade before, after;
+} late_nesting;
+
+static void nest(void *pool) { CHECK(await_fiber_that_awaits_job(pool) == 0); }
+
+static void stay_outstanding(void *unused) { (void)unused; }
+
+static int nest_with_spawn_outstanding(void *argument) {
+  late_nesting *const own = argument;
+  CHECK(join_blockade(&own->before) == 0);
+  filch_join(nest, own->pool, stay_outstanding, NULL);
+  return join_blockade(&own->after);
+}
+
+static void await_next_look(void) {
+  trap = left_to_busy_workers;
+  AWAIT(trap == NULL);
+}
+
+CASE(beside_endless_computing_parallel_work_finishes_its_nested_wait_while_a_plain_job_waits_on) {
   begin_case(CPU_TIME_ONLY);
-  filch_pool *const pool = pool_of(2);
+  filch_pool *const pool = pool_of(3);
   spinner other = {.has_begun = LATCH_CLOSED};
   OK(filch_pool_execute(pool, spin, &other));
   latch_wait(&other.has_begun);
-  CHECK(finish(submit(pool, await_fiber_that_awaits_job, pool)) == 0 && samples > A_FEW_SAMPLES);
+  late_nesting late = {pool, CLOSED_BLOCKADE, CLOSED_BLOCKADE};
+  filch_future *const parallel_work = submit(pool, nest_with_spawn_outstanding, &late);
+  latch_wait(&late.before.has_begun[0]);
+  abandoned_job own = {.pool = pool, .has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
+  filch_future *const top = submit(pool, await_middle_then_release_job, &own);
+  latch_open(&is_released);
+  await_next_look();
+  latch_open(&late.before.may_end);
+  latch_wait(&late.after.has_begun[0]);
+  CHECK(samples > A_FEW_SAMPLES);
+  await_next_look();
   other.may_end = true;
-  OK(filch_pool_destroy(pool));
+  latch_open(&late.after.may_end);
+  CHECK(finish(parallel_work) == 0);
+  cancel_once_job_has_begun(&own, top);
 }
 
 /* ---- A backlog of jobs that sleep ---- */
@@ -289,7 +386,7 @@ static void step_through_backlog(const char *name) {
 
 static int queue_backlog_and_await_middle(void *pool) {
   for (size_t i = 1; i < BACKLOG; i++) {
-    backlog.jobs[i] = (blockade){.has_begun = {LATCH_CLOSED}, .may_end = LATCH_CLOSED};
+    backlog.jobs[i] = (blockade)CLOSED_BLOCKADE;
     filch_future_release(submit_at(backlog.priority, pool, join_blockade, &backlog.jobs[i]));
   }
   return await_middle_then_release_job(&backlog.behind);
@@ -304,7 +401,7 @@ CASE(a_queue_that_moves_is_no_stall) {
     backlog.step = 0;
     block_workers(pool, 1, &backlog.jobs[0]);
     on_race_point = step_through_backlog;
-    cancel_once_job_has_begun(&backlog.behind, submit(pool, queue_backlog_and_await_middle, pool));
+    cancel_once_job_has_begun(&backlog.behind, submit(pool, AS_TASK(queue_backlog_and_await_middle, pool)));
     CHECK(backlog.step == BACKLOG);
   }
 }
