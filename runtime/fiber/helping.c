@@ -11,6 +11,7 @@
 #include "runtime/fiber/stalls.h"
 #include "runtime/fiber/stolen_waits.h"
 #include "runtime/pool/future.h"
+#include "runtime/pool/place_waits.h"
 #include "runtime/pool/workers.h"
 #include "runtime/scheduler/self.h"
 
@@ -27,7 +28,7 @@ typedef struct helper {
   filch_pool_worker *place;
   filch_loan loan;
   bool is_reserved;       /* Only the fibers that it depends on may use its place. */
-  bool is_task;           /* Or other code amid parallel work. See stalls.h. */
+  bool is_task;           /* It is stolen work, or needs its scratch memory. See stalls.h. */
   bool may_share;         /* Its loan may become the common one. See stolen_waits.h. */
   filch_deadline wake_at; /* Set while it puts off sharing its place, or leaves a job to other workers. */
   filch_stall_watch stall_watch;
@@ -68,7 +69,7 @@ static bool start_or_run(helper *self, filch_runner *runner) {
     filch_lock_release(&self->set->lock);
     filch_assign_out_of_turn(fiber, runner, self->holder != NULL ? self->holder->carrier : NULL);
   } else {
-    atomic_fetch_add_explicit(&self->place->helped_jobs, 1, memory_order_relaxed);
+    self->stall_watch = (filch_stall_watch){0};
     unlock_and_reclaim(self);
     if (is_on_fiber(self)) {
       filch_run_on_job_stack(self->holder, runner);
@@ -77,7 +78,6 @@ static bool start_or_run(helper *self, filch_runner *runner) {
     }
     if (filch_pool_is_inherited(self->set->pool)) return false;
     lend(self);
-    atomic_fetch_sub_explicit(&self->place->helped_jobs, 1, memory_order_relaxed);
   }
   filch_lock_acquire(&self->set->lock);
   return true;
@@ -180,7 +180,7 @@ static bool follow_chain(helper *self) {
       has_changed = run_or_block(self, last, has_changed);
       if (filch_pool_is_inherited(self->set->pool)) return false;
     } else {
-      (void)filch_wait_queue_wait(&last->helpers, &self->set->lock, self->wake_at, false);
+      has_changed = filch_wait_queue_wait(&last->helpers, &self->set->lock, self->wake_at, false) == FILCH_OK;
     }
   }
   return true;
@@ -199,14 +199,17 @@ static bool hold_and_follow_chain(helper *self) {
   return true;
 }
 
-/* False in the child of a fork. */
+/* False in the child of a fork. The place counts as waiting even while it runs a job, so that other helpers run theirs.
+ */
 static bool lend_and_follow_chain(helper *self) {
+  const filch_future *const outer = filch_place_swap_awaited(self->place, self->future);
   lend(self);
   filch_lock_acquire(&self->set->lock);
   if (filch_self.is_stolen || self->may_share) filch_stolen_wait_begin(self->set, &self->stolen_wait, self->future);
   if (!(self->holder != NULL ? hold_and_follow_chain(self) : follow_chain(self))) return false;
   filch_stolen_wait_end(self->set, &self->stolen_wait);
   unlock_and_reclaim(self);
+  (void)filch_place_swap_awaited(self->place, outer);
   return true;
 }
 
@@ -214,12 +217,8 @@ static bool lend_and_follow_chain(helper *self) {
 void filch_fiber_help_from_sync(filch_fiber *holder, filch_future *future) {
   filch_fiber *const current = filch_self.fiber;
   filch_self.fiber = NULL;
-  (void)lend_and_follow_chain(&(helper){.set = holder->set,
-                                        .future = future,
-                                        .holder = holder,
-                                        .place = holder->carrier->place,
-                                        .is_reserved = true,
-                                        .is_task = true});
+  (void)lend_and_follow_chain(&(helper){
+      .set = holder->set, .future = future, .holder = holder, .place = holder->carrier->place, .is_reserved = true});
   filch_self.fiber = current;
 }
 

@@ -4,6 +4,7 @@
 
 #include "deque/race_point.h"
 #include "runtime/fiber/carrier.h"
+#include "runtime/pool/place_waits.h"
 
 enum {
   FIRST_SAMPLE_NS = 1000000, /* Most waits are shorter, and then need no system call. */
@@ -25,7 +26,8 @@ static int64_t sum_over_pool(const filch_fiber_set *set, filch_thread_measure me
 static int64_t count_if_runnable(const filch_thread *thread) { return filch_thread_is_runnable(thread); }
 
 /* The CPU time falls when a thread drops out of the sum, which is a sign of life too. */
-static void sample_cpu_time(const filch_fiber_set *set, filch_stall_watch *watch, int64_t now_ns, int64_t period_ns) {
+static void sample_when_due(const filch_fiber_set *set, filch_stall_watch *watch, int64_t now_ns, int64_t period_ns) {
+  if (now_ns < watch->next_sample_ns) return;
   const int64_t earlier_cpu_ns = watch->cpu_ns;
   watch->cpu_ns = sum_over_pool(set, filch_thread_cpu_ns);
   watch->next_sample_ns = now_ns + period_ns;
@@ -34,23 +36,42 @@ static void sample_cpu_time(const filch_fiber_set *set, filch_stall_watch *watch
 }
 
 /* A thread that computes may get little of a crowded CPU, but is runnable. */
-static bool has_pool_slept(const filch_fiber_set *set, filch_stall_watch *watch, int64_t now_ns, int64_t period_ns) {
-  if (now_ns >= watch->next_sample_ns) sample_cpu_time(set, watch, now_ns, period_ns);
+static bool confirms_sleep(const filch_fiber_set *set, filch_stall_watch *watch) {
   watch->was_quiet = watch->was_quiet && sum_over_pool(set, count_if_runnable) == 0;
   watch->asleep_count = watch->was_quiet ? watch->asleep_count + 1 : 0;
-  return watch->asleep_count == LOOKS_TO_CONFIRM;
+  return watch->asleep_count >= LOOKS_TO_CONFIRM;
+}
+
+static bool has_stalled_for_job(filch_fiber_set *set, filch_stall_watch *watch, int64_t now_ns) {
+  if (set->has_job_stalled) {
+    watch->was_quiet = true;
+  } else {
+    sample_when_due(set, watch, now_ns, FILCH_BLOCKED_JOB_NS);
+  }
+  if (!confirms_sleep(set, watch)) return false;
+  set->has_job_stalled = true;
+  return true;
+}
+
+static bool has_stalled_for_task(filch_fiber_set *set, filch_stall_watch *watch, int64_t now_ns) {
+  if (set->has_task_stalled) return true;
+  sample_when_due(set, watch, now_ns, FILCH_LAST_RESORT_NS);
+  set->has_task_stalled = confirms_sleep(set, watch) || now_ns - watch->since_ns >= FILCH_POLLING_JOB_NS;
+  return set->has_task_stalled;
 }
 
 bool filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t progress, bool is_task) {
-  bool *const has_stalled = is_task ? &set->has_task_stalled : &set->has_job_stalled;
-  if (*has_stalled || filch_places_are_all_waiting(set->pool)) return true;
+  /* Among many workers, one is usually between two waits. So one helper's look serves all that were watching. */
+  if (watch->since_ns != 0 && watch->since_ns < set->all_waited_ns) return true;
   const int64_t now_ns = filch_deadline_after(0);
+  if (filch_places_are_all_waiting(set->pool)) {
+    set->all_waited_ns = now_ns;
+    return true;
+  }
   if (watch->since_ns == 0 || watch->progress != progress) {
     *watch = (filch_stall_watch){.progress = progress, .since_ns = now_ns, .next_sample_ns = now_ns + FIRST_SAMPLE_NS};
   }
-  *has_stalled = has_pool_slept(set, watch, now_ns, is_task ? FILCH_LAST_RESORT_NS : FILCH_BLOCKED_JOB_NS) ||
-                 (is_task && now_ns - watch->since_ns >= FILCH_POLLING_JOB_NS);
-  return *has_stalled;
+  return is_task ? has_stalled_for_task(set, watch, now_ns) : has_stalled_for_job(set, watch, now_ns);
 }
 
 filch_deadline filch_stall_watch_next_look(const filch_stall_watch *watch) {

@@ -1,15 +1,15 @@
 /* A helper (helping.h) that runs a plain job cannot go on until that ends, even if a cancel ends the chain's wait. So
  * it leaves the job to busy workers, unless the pool has *stalled*: no other worker is going to take it. That is so
  *
- * - while every worker is in a wait that the pool counts;
- * - once the queue has not moved for FILCH_BLOCKED_JOB_NS, if the pool's threads are asleep.
+ * - while every place is waiting (pool/place_waits.h);
+ * - if the other threads are asleep. The first time, they must have been so for FILCH_BLOCKED_JOB_NS, in which the
+ * queue has not moved.
  *
  * Either way every worker is blocked. Work that computes is no stall, however long it takes.
  *
- * A task has always finished its nested waits whatever the other workers do, so it gives up sooner: after
- * FILCH_LAST_RESORT_NS if they sleep, and otherwise after FILCH_POLLING_JOB_NS, since they may be polling for its end.
- *
- * A stall that took time to find lasts, for helpers of the same kind. So a program is delayed only once for each. */
+ * But programs rely on the nested waits of a group's task, or of code with spawns outstanding, finishing whatever the
+ * other workers do. So a helper that `is_task` gives up sooner: after FILCH_LAST_RESORT_NS if they sleep, and otherwise
+ * after FILCH_POLLING_JOB_NS, since they may be polling for its end. From then on such helpers do not wait at all. */
 #ifndef FILCH_FIBER_STALLS_H
 #define FILCH_FIBER_STALLS_H
 

@@ -85,7 +85,8 @@ typedef struct filch_fiber_set {
   filch_lock lock; /* "The fibers' lock". Guards the rest. */
   bool is_shut_down, is_stopping;
   bool has_shared;                        /* There has been a common loan. */
-  bool has_job_stalled, has_task_stalled; /* See stalls.h. */
+  bool has_job_stalled, has_task_stalled; /* Ever, after a delay. See stalls.h. */
+  int64_t all_waited_ns;                  /* When a helper last saw every place waiting. */
   filch_list all_carriers;                /* Also the extra ones. See assignment.c. */
   filch_list stolen_waits, syncs;         /* See syncs.h. */
   size_t live, made;

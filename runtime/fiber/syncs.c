@@ -68,9 +68,11 @@ bool filch_sync_sleep(const filch_wait *wait, bool may_help, bool *owes_notifica
     needed = is_place_lent ? NULL : take_needed_fiber(&sync);
     awaited = is_place_lent ? retain_awaited(&sync) : NULL;
     if (needed != NULL || awaited != NULL) break;
+    self->carrier->place->syncing_stand_in = filch_self.stand_in;
     filch_lock_release(&set->lock);
     is_unparked = filch_fiber_park_joining(self, wait, may_help, owes_notification);
     filch_lock_acquire(&set->lock);
+    self->carrier->place->syncing_stand_in = NULL;
   }
   filch_list_remove(&set->syncs, &sync.link);
   self->held_for = outer_future;

@@ -7,6 +7,7 @@ filch_add_layer(pool
   lending.c
   lifecycle.c
   map.c
+  place_waits.c
   places.c
   priority_ring.c
   queue.c

@@ -4,6 +4,7 @@
 
 #include "deque/race_point.h"
 #include "deque/tsan.h"
+#include "runtime/pool/place_waits.h"
 #include "runtime/pool/state.h"
 #include "runtime/pool/tier.h"
 
@@ -120,20 +121,16 @@ filch_status filch_future_sleep(filch_future *future, filch_deadline deadline, b
   return status;
 }
 
-static filch_status block_thread(filch_future *future, filch_deadline deadline) {
-  filch_pool_worker *const worker = deadline == FILCH_NO_DEADLINE ? filch_self.pool_worker : NULL;
-  if (worker != NULL) atomic_store_explicit(&worker->awaits_future, true, memory_order_relaxed);
-  const filch_status status = filch_future_sleep(future, deadline, false);
-  if (worker != NULL) atomic_store_explicit(&worker->awaits_future, false, memory_order_relaxed);
-  return status;
-}
-
 static filch_status await(filch_future *future, filch_deadline deadline, int *error) {
   filch_status status = filch_future_poll(future, error);
   if (status != FILCH_PENDING) return status;
   if (filch_is_ending(future)) return FILCH_WOULD_DEADLOCK;
   filch_fiber *const fiber = filch_current_fiber();
-  status = fiber != NULL ? filch_fibers()->await(fiber, future, deadline) : block_thread(future, deadline);
+  filch_pool_worker *const held =
+      deadline == FILCH_NO_DEADLINE && filch_suspendable_fiber() == NULL ? filch_own_place() : NULL;
+  const filch_future *const outer = held != NULL ? filch_place_swap_awaited(held, future) : NULL;
+  status = fiber != NULL ? filch_fibers()->await(fiber, future, deadline) : filch_future_sleep(future, deadline, false);
+  if (held != NULL) (void)filch_place_swap_awaited(held, outer);
   return status == FILCH_OK ? filch_future_poll(future, error) : status;
 }
 

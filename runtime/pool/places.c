@@ -110,28 +110,6 @@ bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless) {
   return false;
 }
 
-bool filch_places_are_all_waiting(const filch_pool *pool) {
-  for (uint32_t i = 0; i < pool->runtime->workers_made; i++) {
-    const filch_pool_worker *const worker = &pool->places.workers[i];
-    const bool is_waiting = filch_place_loans(worker) > 0 || filch_is_set(&worker->awaits_future) ||
-                            atomic_load_explicit(&worker->helped_jobs, memory_order_relaxed) > 0 ||
-                            atomic_load_explicit(&worker->member->awaited, memory_order_relaxed) != NULL;
-    if (!is_waiting) return false;
-  }
-  return true;
-}
-
-int64_t filch_places_sum(filch_pool *pool, filch_thread_measure measure) {
-  int64_t sum = 0;
-  filch_lock_acquire(&pool->places.lock);
-  for (uint32_t i = 0; i < pool->runtime->workers_made; i++) {
-    const filch_pool_worker *const worker = &pool->places.workers[i];
-    if (filch_state_of(worker) == FILCH_WORKING && filch_place_loans(worker) == 0) sum += measure(worker->thread);
-  }
-  filch_lock_release(&pool->places.lock);
-  return sum;
-}
-
 filch_member *filch_own_member(const filch_pool *pool) {
   const filch_pool_worker *const worker = filch_own_worker(pool);
   filch_member *const member = worker != NULL ? worker->member : filch_self.stand_in;

@@ -38,8 +38,11 @@ typedef struct filch_pool_worker {
   /* Whether the place is busy with a job or a fiber. Each is cleared early once no more user code will run. */
   alignas(FILCH_CACHE_LINE) _Atomic bool runs_job;
   _Atomic bool runs_fiber;
-  _Atomic bool awaits_future;   /* The worker's thread sleeps until one is ready. */
-  _Atomic uint32_t helped_jobs; /* Those that lenders are running here, in the middle of their waits. */
+
+  /* See place_waits.h. */
+  filch_lock awaited_lock;
+  const filch_future *awaited;          /* Under that lock, which keeps it alive. */
+  const filch_member *syncing_stand_in; /* Of a fiber that sleeps in a sync here. Under the fibers' lock. */
 
   /* Only the worker's thread writes these. See workers.c. */
   bool may_claim;
@@ -71,14 +74,6 @@ typedef struct filch_places {
 
 /* Whether some place runs no user code, so that it will soon take a queued job. */
 bool filch_places_has_idle(const filch_pool *pool, bool counts_threadless);
-
-/* Whether every place is lent, or its worker sleeps in a sync or until a future is ready, or it runs a job for
- * a waiter that has lent it. Only a hint. */
-bool filch_places_are_all_waiting(const filch_pool *pool);
-
-/* Over the workers' threads that have their places, and have not lent them. It measures them under the places' lock. */
-typedef int64_t (*filch_thread_measure)(const filch_thread *thread);
-int64_t filch_places_sum(filch_pool *pool, filch_thread_measure measure);
 
 /* For a thread that may have been notified of jobs or borrowers, and will not see to them. Notifies another. */
 void filch_places_pass_on(filch_pool *pool);

@@ -66,6 +66,12 @@ static int call_in_group(void *call) { return run_in_group(call_in_task, call); 
 /* The call lasts as long as the enclosing block. */
 #define AS_TASK(job, argument) call_in_group, (&(task_call){job, argument})
 
+static void cancel_once_job_has_begun(abandoned_job *own, filch_future *top) {
+  latch_wait(&own->has_job_begun);
+  CHECK(filch_future_cancel(own->middle) == FILCH_PENDING && finish(top) == 0 && finish(own->middle) == 0);
+  OK(filch_pool_destroy(own->pool));
+}
+
 /* ---- Workers that are blocked ---- */
 
 /* The pool has two workers, and both are free. */
@@ -80,8 +86,7 @@ static void cancel_beside_blocked_worker(filch_pool *pool) {
   latch_open(&other.may_end);
   latch_wait(&own.has_job_begun);
   latch_open(&is_released);
-  CHECK(filch_future_cancel(own.middle) == FILCH_PENDING && finish(top) == 0 && finish(own.middle) == 0);
-  OK(filch_pool_destroy(pool));
+  cancel_once_job_has_begun(&own, top);
 }
 
 CASE(a_helping_job_leaves_a_fibers_job_to_a_busy_worker_and_so_outlives_a_cancel) {
@@ -91,26 +96,6 @@ CASE(a_helping_job_leaves_a_fibers_job_to_a_busy_worker_and_so_outlives_a_cancel
 static int await_new_job(void *pool) { return finish(submit(pool, do_nothing, NULL)); }
 
 static int await_fiber_that_awaits_job(void *pool) { return finish(start(pool, await_new_job, pool)); }
-
-static void nest_twice_beside_blocked_worker(filch_pool *pool, int64_t least_delay_ns, filch_job job, void *argument) {
-  begin_case(NO_LOAD);
-  blockade other;
-  block_workers(pool, 1, &other);
-  const filch_deadline earliest_end = filch_deadline_after(least_delay_ns);
-  CHECK(finish(submit(pool, job, argument)) == 0 && filch_deadline_after(0) >= earliest_end);
-  latch_open(&is_released);
-  trap = left_to_busy_workers;
-  CHECK(finish(submit(pool, job, argument)) == 0 && trap != NULL);
-  latch_open(&other.may_end);
-  OK(filch_pool_wait(pool));
-}
-
-CASE(a_helper_runs_a_fibers_job_if_the_other_worker_never_ends_and_from_then_on_its_kind_does_at_once) {
-  filch_pool *const pool = pool_of(2);
-  nest_twice_beside_blocked_worker(pool, FILCH_LAST_RESORT_NS, AS_TASK(await_fiber_that_awaits_job, pool));
-  nest_twice_beside_blocked_worker(pool, FILCH_BLOCKED_JOB_NS, await_fiber_that_awaits_job, pool);
-  OK(filch_pool_destroy(pool));
-}
 
 typedef struct two_delays {
   filch_pool *pool;
@@ -150,6 +135,17 @@ CASE(a_short_delay_long_ago_is_no_stall) {
   OK(filch_pool_destroy(own.pool));
 }
 
+static size_t count_future_waits(filch_pool *pool) {
+  size_t count = 0;
+  for (size_t i = 0; i < pool->runtime->workers_made; i++) {
+    filch_pool_worker *const place = &pool->places.workers[i];
+    filch_lock_acquire(&place->awaited_lock);
+    count += place->awaited != NULL;
+    filch_lock_release(&place->awaited_lock);
+  }
+  return count;
+}
+
 typedef struct awaited_job {
   filch_pool *pool;
   latch has_begun;
@@ -158,7 +154,7 @@ typedef struct awaited_job {
 static int nest_once_awaited(void *argument) {
   awaited_job *const own = argument;
   latch_open(&own->has_begun);
-  AWAIT(own->pool->places.workers[1 - filch_worker_index()].awaits_future || own->pool->runtime->sleeping_joiners == 1);
+  AWAIT(count_future_waits(own->pool) + own->pool->runtime->sleeping_joiners == 1);
   return await_fiber_that_awaits_job(own->pool);
 }
 
@@ -169,6 +165,16 @@ static int await_running_job(void *argument) {
   return finish(future);
 }
 
+static int await_future(void *future) { return finish(future); }
+
+/* The task is spawned only when no worker is free to steal it. */
+static int await_running_job_in_group(void *argument) {
+  awaited_job *const own = argument;
+  filch_future *const future = submit(own->pool, nest_once_awaited, own);
+  latch_wait(&own->has_begun);
+  return call_in_group(&(task_call){await_future, future});
+}
+
 static void nest_in_task(void *argument) { CHECK(nest_once_awaited(argument) == 0); }
 
 static int sync_running_task(void *argument) {
@@ -177,13 +183,48 @@ static int sync_running_task(void *argument) {
 }
 
 CASE(a_helper_runs_a_fibers_job_at_once_only_while_the_other_worker_awaits_a_future_or_syncs) {
-  for (int variant = 0; variant < 2; variant++) {
+  for (int variant = 0; variant < 4; variant++) {
     begin_case(NO_LOAD);
     awaited_job own = {pool_of(2), LATCH_CLOSED};
+    filch_future *const top = variant < 2    ? (variant ? start : submit)(own.pool, sync_running_task, &own)
+                              : variant == 2 ? submit(own.pool, await_running_job, &own)
+                                             : start(own.pool, await_running_job_in_group, &own);
+    CHECK(finish(top) == 0 && samples < 2);
+    cancel_beside_blocked_worker(own.pool);
+  }
+}
+
+static _Thread_local bool is_slow_to_wake;
+static latch is_slow_waiter_asleep;
+
+/* The slow thread goes on only when a helper has left its job to others. */
+static void hold_slow_waiter(const char *name) {
+  if (!is_slow_to_wake || strcmp(name, "wait queue: about to block") != 0) return;
+  is_slow_to_wake = false;
+  latch_open(&is_slow_waiter_asleep);
+  latch_wait(&is_trapped);
+}
+
+static int await_slowly(void *future) {
+  is_slow_to_wake = true;
+  return finish(future);
+}
+
+CASE(a_worker_whose_future_is_ready_is_not_waiting_although_it_has_yet_to_wake) {
+  for (int is_fiber = 0; is_fiber < 2; is_fiber++) {
+    begin_case(NO_LOAD);
+    on_race_point = hold_slow_waiter;
+    is_slow_waiter_asleep = (latch)LATCH_CLOSED;
+    abandoned_job own = {.pool = pool_of(2), .has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
+    blockade awaited = CLOSED_BLOCKADE;
+    filch_future *const future = (is_fiber ? start : submit)(own.pool, join_blockade, &awaited);
+    latch_wait(&awaited.has_begun[0]);
+    OK(filch_pool_execute(own.pool, await_slowly, future));
+    latch_wait(&is_slow_waiter_asleep);
+    latch_open(&awaited.may_end);
     latch_open(&is_released);
     trap = left_to_busy_workers;
-    CHECK(finish(submit(own.pool, variant ? sync_running_task : await_running_job, &own)) == 0 && trap != NULL);
-    cancel_beside_blocked_worker(own.pool);
+    cancel_once_job_has_begun(&own, submit(own.pool, await_middle_then_release_job, &own));
   }
 }
 
@@ -268,12 +309,6 @@ static int spin(void *argument) {
   latch_open(&own->has_begun);
   while (!own->may_end) continue;
   return 0;
-}
-
-static void cancel_once_job_has_begun(abandoned_job *own, filch_future *top) {
-  latch_wait(&own->has_job_begun);
-  CHECK(filch_future_cancel(own->middle) == FILCH_PENDING && finish(top) == 0 && finish(own->middle) == 0);
-  OK(filch_pool_destroy(own->pool));
 }
 
 CASE(a_job_or_fiber_that_computes_for_long_is_no_stall) {
@@ -364,6 +399,54 @@ CASE(beside_endless_computing_parallel_work_finishes_its_nested_wait_while_a_pla
   latch_open(&late.after.may_end);
   CHECK(finish(parallel_work) == 0);
   cancel_once_job_has_begun(&own, top);
+}
+
+/* ---- After a stall ---- */
+
+static void nest_twice_beside_blocked_worker(filch_pool *pool, int64_t least_delay_ns, filch_job job, void *argument) {
+  begin_case(NO_LOAD);
+  blockade other;
+  block_workers(pool, 1, &other);
+  const filch_deadline earliest_end = filch_deadline_after(least_delay_ns);
+  CHECK(finish(submit(pool, job, argument)) == 0 && filch_deadline_after(0) >= earliest_end);
+  samples = 0;
+  CHECK(finish(submit(pool, job, argument)) == 0 && samples == 0);
+  latch_open(&other.may_end);
+  OK(filch_pool_wait(pool));
+}
+
+CASE(each_kind_of_waiter_is_delayed_once_and_a_job_still_waits_for_workers_that_compute) {
+  filch_pool *const pool = pool_of(2);
+  nest_twice_beside_blocked_worker(pool, FILCH_LAST_RESORT_NS, AS_TASK(await_fiber_that_awaits_job, pool));
+  nest_twice_beside_blocked_worker(pool, FILCH_BLOCKED_JOB_NS, await_fiber_that_awaits_job, pool);
+  begin_case(RUNNABLE_ONLY);
+  spinner other = {.has_begun = LATCH_CLOSED};
+  OK(filch_pool_execute(pool, spin, &other));
+  latch_wait(&other.has_begun);
+  abandoned_job own = {.pool = pool, .has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
+  filch_future *const top = submit(pool, await_middle_then_release_job, &own);
+  latch_open(&is_released);
+  for (int look = 0; look < 10; look++) await_next_look();
+  other.may_end = true;
+  cancel_once_job_has_begun(&own, top);
+}
+
+static int nest_on_thief(void *pool) {
+  run_on_thief(nest, pool);
+  return 0;
+}
+
+CASE(a_stolen_task_is_the_same_kind_of_waiter_as_a_groups) {
+  begin_case(NO_LOAD);
+  filch_pool *const pool = pool_of(3);
+  blockade others[2];
+  for (size_t i = 0; i < 2; i++) block_workers(pool, 1, &others[i]);
+  CHECK(finish(submit(pool, AS_TASK(await_fiber_that_awaits_job, pool))) == 0);
+  latch_open(&others[0].may_end);
+  samples = 0;
+  CHECK(finish(submit(pool, nest_on_thief, pool)) == 0 && samples == 0);
+  latch_open(&others[1].may_end);
+  OK(filch_pool_destroy(pool));
 }
 
 /* ---- A backlog of jobs that sleep ---- */
