@@ -65,6 +65,8 @@ static void unlock_and_reclaim(helper *self) {
 /* Under the set's lock, which it releases meanwhile. False in the child, if the job forked. */
 static bool start_or_run(helper *self, filch_runner *runner) {
   filch_fiber *const fiber = filch_fiber_of(&runner->entry);
+  const bool saturates = fiber == NULL && self->stall_watch.is_saturated;
+  self->set->saturation_jobs += saturates;
   if (fiber != NULL) {
     filch_lock_release(&self->set->lock);
     filch_assign_out_of_turn(fiber, runner, self->holder != NULL ? self->holder->carrier : NULL);
@@ -80,6 +82,7 @@ static bool start_or_run(helper *self, filch_runner *runner) {
     lend(self);
   }
   filch_lock_acquire(&self->set->lock);
+  self->set->saturation_jobs -= saturates;
   return true;
 }
 
@@ -144,7 +147,7 @@ static bool leaves_to_other_worker(helper *self, const filch_future *future) {
     if (has_stalled) return false;
     FILCH_RACE_POINT("helper: left a job to busy workers");
   }
-  self->wake_at = filch_stall_watch_next_look(&self->stall_watch);
+  self->wake_at = filch_stall_watch_next_look(self->set, &self->stall_watch);
   return true;
 }
 
@@ -199,8 +202,7 @@ static bool hold_and_follow_chain(helper *self) {
   return true;
 }
 
-/* False in the child of a fork. The place counts as waiting even while it runs a job, so that other helpers run theirs.
- */
+/* False in the child of a fork. */
 static bool lend_and_follow_chain(helper *self) {
   const filch_future *const outer = filch_place_swap_awaited(self->place, self->future);
   lend(self);

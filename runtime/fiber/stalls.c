@@ -10,6 +10,7 @@ enum {
   FIRST_SAMPLE_NS = 1000000, /* Most waits are shorter, and then need no system call. */
   QUIET_CPU_DIVISOR = 8, /* That part of a CPU is enough for a few jobs that wake every millisecond to test a flag. */
   LOOKS_TO_CONFIRM = 3,  /* At one look, a busy thread may be asleep on a lock, such as the set's. */
+  PLACES_PER_POLL = 8,   /* Larger pools look less often, or their helpers would keep the set's lock busy. */
   LOOKS_PER_DELAY = 32   /* Looks grow rarer, but notice a stall within this part of the delay. */
 };
 
@@ -61,20 +62,17 @@ static bool has_stalled_for_task(filch_fiber_set *set, filch_stall_watch *watch,
 }
 
 bool filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t progress, bool is_task) {
-  /* Among many workers, one is usually between two waits. So one helper's look serves all that were watching. */
-  if (watch->since_ns != 0 && watch->since_ns < set->all_waited_ns) return true;
+  watch->is_saturated = set->saturation_jobs > 0 || filch_places_are_all_waiting(set->pool);
+  if (watch->is_saturated) return true;
   const int64_t now_ns = filch_deadline_after(0);
-  if (filch_places_are_all_waiting(set->pool)) {
-    set->all_waited_ns = now_ns;
-    return true;
-  }
   if (watch->since_ns == 0 || watch->progress != progress) {
     *watch = (filch_stall_watch){.progress = progress, .since_ns = now_ns, .next_sample_ns = now_ns + FIRST_SAMPLE_NS};
   }
   return is_task ? has_stalled_for_task(set, watch, now_ns) : has_stalled_for_job(set, watch, now_ns);
 }
 
-filch_deadline filch_stall_watch_next_look(const filch_stall_watch *watch) {
+filch_deadline filch_stall_watch_next_look(const filch_fiber_set *set, const filch_stall_watch *watch) {
   const int64_t now_ns = filch_deadline_after(0);
-  return now_ns + FILCH_HELPER_POLL_NS + (watch->since_ns != 0 ? (now_ns - watch->since_ns) / LOOKS_PER_DELAY : 0);
+  const int64_t poll_ns = FILCH_HELPER_POLL_NS * (int64_t)(1 + set->pool->runtime->workers_made / PLACES_PER_POLL);
+  return now_ns + poll_ns + (watch->since_ns != 0 ? (now_ns - watch->since_ns) / LOOKS_PER_DELAY : 0);
 }

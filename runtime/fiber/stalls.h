@@ -1,11 +1,12 @@
 /* A helper (helping.h) that runs a plain job cannot go on until that ends, even if a cancel ends the chain's wait. So
  * it leaves the job to busy workers, unless the pool has *stalled*: no other worker is going to take it. That is so
  *
- * - while every place is waiting (pool/place_waits.h);
+ * - when every place is waiting (pool/place_waits.h). The pool is then *saturated*, for as long as any helper runs a
+ * job for that reason. Among many workers one is usually between two waits, so the helpers would otherwise idle;
  * - if the other threads are asleep. The first time, they must have been so for FILCH_BLOCKED_JOB_NS, in which the
  * queue has not moved.
  *
- * Either way every worker is blocked. Work that computes is no stall, however long it takes.
+ * Either way every worker has been blocked at once. Work that computes is no stall, however long it takes.
  *
  * But programs rely on the nested waits of a group's task, or of code with spawns outstanding, finishing whatever the
  * other workers do. So a helper that `is_task` gives up sooner: after FILCH_LAST_RESORT_NS if they sleep, and otherwise
@@ -22,6 +23,7 @@ typedef struct filch_stall_watch {
   int64_t next_sample_ns; /* When to read the CPU time of the pool's threads. */
   int64_t cpu_ns;         /* The last reading. */
   uint32_t sample_count;
+  bool is_saturated;     /* At the last look. */
   bool was_quiet;        /* Little CPU time came before the last reading, and no thread has been seen runnable since. */
   uint32_t asleep_count; /* Looks in a row at which that held. */
 } filch_stall_watch;
@@ -30,6 +32,6 @@ typedef struct filch_stall_watch {
 bool filch_watch_for_stall(filch_fiber_set *set, filch_stall_watch *watch, uint64_t progress, bool is_task);
 
 /* When to look again, since nobody announces a stall. */
-filch_deadline filch_stall_watch_next_look(const filch_stall_watch *watch);
+filch_deadline filch_stall_watch_next_look(const filch_fiber_set *set, const filch_stall_watch *watch);
 
 #endif

@@ -86,7 +86,7 @@ typedef struct filch_fiber_set {
   bool is_shut_down, is_stopping;
   bool has_shared;                        /* There has been a common loan. */
   bool has_job_stalled, has_task_stalled; /* Ever, after a delay. See stalls.h. */
-  int64_t all_waited_ns;                  /* When a helper last saw every place waiting. */
+  uint32_t saturation_jobs;               /* Helpers are running them. See stalls.h. */
   filch_list all_carriers;                /* Also the extra ones. See assignment.c. */
   filch_list stolen_waits, syncs;         /* See syncs.h. */
   size_t live, made;

@@ -49,7 +49,7 @@ enum {
   FILCH_SPARE_STACK_NS = 1000000000, /* A stack that has been unused for this long gives its pages back. */
   FILCH_LAST_RESORT_NS = 250000000,  /* Before a waiter first shares its place, or a task runs its fiber's job. */
   FILCH_BLOCKED_JOB_NS = 2000000000, /* Before a job runs its fiber's job. Most blocking calls end sooner. */
-  FILCH_HELPER_POLL_NS = 100000,     /* A waiter that leaves such a job to others first looks at it this often. */
+  FILCH_HELPER_POLL_NS = 100000,     /* A waiter that leaves such a job to others looks at it at most this often. */
   FILCH_KEPT_SLOTS = 16384           /* A larger ring shrinks when it is nearly empty. */
 };
 

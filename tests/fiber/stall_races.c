@@ -74,12 +74,11 @@ static void cancel_once_job_has_begun(abandoned_job *own, filch_future *top) {
 
 /* ---- Workers that are blocked ---- */
 
-/* The pool has two workers, and both are free. */
-static void cancel_beside_blocked_worker(filch_pool *pool) {
+static void cancel_beside_blocked_workers(filch_pool *pool) {
   begin_case(NO_LOAD);
   abandoned_job own = {.pool = pool, .has_job_begun = LATCH_CLOSED, .is_middle_over = LATCH_CLOSED};
   blockade other;
-  block_workers(pool, 1, &other);
+  block_workers(pool, pool->runtime->workers_made - 1, &other);
   trap = left_to_busy_workers;
   filch_future *const top = submit(pool, await_middle_then_release_job, &own);
   latch_wait(&is_trapped);
@@ -90,7 +89,7 @@ static void cancel_beside_blocked_worker(filch_pool *pool) {
 }
 
 CASE(a_helping_job_leaves_a_fibers_job_to_a_busy_worker_and_so_outlives_a_cancel) {
-  cancel_beside_blocked_worker(pool_of(2));
+  cancel_beside_blocked_workers(pool_of(2));
 }
 
 static int await_new_job(void *pool) { return finish(submit(pool, do_nothing, NULL)); }
@@ -190,7 +189,7 @@ CASE(a_helper_runs_a_fibers_job_at_once_only_while_the_other_worker_awaits_a_fut
                               : variant == 2 ? submit(own.pool, await_running_job, &own)
                                              : start(own.pool, await_running_job_in_group, &own);
     CHECK(finish(top) == 0 && samples < 2);
-    cancel_beside_blocked_worker(own.pool);
+    cancel_beside_blocked_workers(own.pool);
   }
 }
 
@@ -228,40 +227,49 @@ CASE(a_worker_whose_future_is_ready_is_not_waiting_although_it_has_yet_to_wake) 
   }
 }
 
-typedef struct two_helpers {
+typedef struct saturation {
   filch_pool *pool;
-  filch_channel *gate;
-  blockade first_job;
-} two_helpers;
+  filch_channel *gates[2];
+  blockade first_job, other_work;
+} saturation;
 
 static int await_blocked_job(void *argument) {
-  two_helpers *const own = argument;
+  saturation *const own = argument;
   return finish(submit(own->pool, join_blockade, &own->first_job));
 }
 
 static int await_job_after_gate(void *argument) {
-  const two_helpers *const own = argument;
-  return get_one(own->gate) != FILCH_CLOSED || await_new_job(own->pool) != 0;
+  const saturation *const own = argument;
+  return get_one(own->gates[1]) != FILCH_CLOSED || await_new_job(own->pool) != 0;
 }
 
-static int help_first(void *own) { return finish(start(((two_helpers *)own)->pool, await_blocked_job, own)); }
-static int help_second(void *own) { return finish(start(((two_helpers *)own)->pool, await_job_after_gate, own)); }
+static int help_first(void *own) { return finish(start(((saturation *)own)->pool, await_blocked_job, own)); }
+static int help_second(void *own) { return finish(start(((saturation *)own)->pool, await_job_after_gate, own)); }
 
-CASE(a_helper_that_runs_a_job_still_waits_so_that_helpers_run_theirs_in_parallel) {
+static int wait_then_work(void *argument) {
+  saturation *const own = argument;
+  return finish(start(own->pool, get_one, own->gates[0])) != FILCH_CLOSED || join_blockade(&own->other_work) != 0;
+}
+
+CASE(a_pool_stays_saturated_while_a_helper_runs_a_job_and_no_longer) {
   begin_case(NO_LOAD);
-  two_helpers own = {pool_of(2), channel_of(1), CLOSED_BLOCKADE};
+  saturation own = {pool_of(3), {channel_of(1), channel_of(1)}, CLOSED_BLOCKADE, CLOSED_BLOCKADE};
+  OK(filch_pool_execute(own.pool, wait_then_work, &own));
   filch_future *const second = submit(own.pool, help_second, &own);
-  AWAIT(own.pool->places.lent_count == 1);
+  AWAIT(count_future_waits(own.pool) == 2);
   filch_future *const first = submit(own.pool, help_first, &own);
   latch_wait(&own.first_job.has_begun[0]);
+  OK(filch_channel_close(own.gates[0]));
+  latch_wait(&own.other_work.has_begun[0]);
   latch_open(&is_released);
   trap = left_to_busy_workers;
-  OK(filch_channel_close(own.gate));
+  OK(filch_channel_close(own.gates[1]));
   CHECK(finish(second) == 0 && trap != NULL);
   latch_open(&own.first_job.may_end);
   CHECK(finish(first) == 0);
-  cancel_beside_blocked_worker(own.pool);
-  filch_channel_destroy(own.gate);
+  latch_open(&own.other_work.may_end);
+  cancel_beside_blocked_workers(own.pool);
+  for (size_t i = 0; i < 2; i++) filch_channel_destroy(own.gates[i]);
 }
 
 typedef struct lent_sync {
