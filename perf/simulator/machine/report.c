@@ -24,7 +24,7 @@ static entry tables[SIM_ACTIVITIES][TABLE_SIZE];
 static sim_site sleep_sites[SIM_MAX_THREADS];
 static sim_time started_at, busy_time_at_start;
 
-sim_time sim_total_work;
+sim_time sim_total_work, sim_work_end;
 
 /* In a full table, the last entry tried takes the time. */
 void sim_report_add(sim_activity activity, sim_time duration, sim_site site) {

@@ -18,6 +18,7 @@ typedef enum sim_activity {
 
 /* All that sim_work() has charged. */
 extern sim_time sim_total_work;
+extern sim_time sim_work_end; /* The latest end of any sim_work(), which may lie ahead. */
 
 void sim_report_add(sim_activity activity, sim_time duration, sim_site site);
 

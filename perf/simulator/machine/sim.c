@@ -8,6 +8,7 @@ void sim_work(int64_t ns) {
   const sim_time duration = sim_time_of_ns(ns);
   sim_total_work += duration;
   sim_spend(SIM_WORKING, duration, SIM_CALLER);
+  if (sim_self->now > sim_work_end) sim_work_end = sim_self->now;
   sim_catch_up_to_within(SIM_PLAIN_LEAD);
 }
 

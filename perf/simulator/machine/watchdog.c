@@ -41,10 +41,10 @@ static void check_for_deadlock(void) {
 }
 
 static void check_limits(void) {
-  static sim_time last_total_work;
+  static sim_time last_check;
   static sim_time busy_time_at_last_work;
-  if (sim_total_work != last_total_work) busy_time_at_last_work = sim_cores_busy_time();
-  last_total_work = sim_total_work;
+  if (sim_work_end > last_check) busy_time_at_last_work = sim_cores_busy_time();
+  last_check = sim_self->now;
   const sim_time spin_limit = sim_settings.limit / SPIN_LIMIT_DIVISOR;
   char cause[128];
   if (sim_self->now > sim_settings.limit) {

@@ -58,6 +58,7 @@ int main(int count, char **arguments) {
   if (strcmp(name, "spin") == 0) {
     while (!atomic_load_explicit(&is_ready, memory_order_relaxed)) continue;
   }
+  if (strcmp(name, "long") == 0) sim_work(300000000);
   if (strcmp(name, "freeze") == 0) {
     for (;;) continue;
   }
