@@ -6,7 +6,7 @@
  * - if the other threads are asleep. The first time, they must have been so for FILCH_BLOCKED_JOB_NS, in which the
  * queue has not moved.
  *
- * Either way every worker has been blocked at once. Work that computes is no stall, however long it takes.
+ * Either way every worker has been blocked at once. A job that computes is no stall, however long it takes.
  *
  * But programs rely on the nested waits of a group's task, or of code with spawns outstanding, finishing whatever the
  * other workers do. So a helper that `is_task` gives up sooner: after FILCH_LAST_RESORT_NS if they sleep, and otherwise

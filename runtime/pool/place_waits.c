@@ -29,9 +29,11 @@ static bool is_waiting(filch_pool_worker *place) {
   return is_pending;
 }
 
+/* It goes round twice, since a thread that is preempted in one round may see waits that never overlapped. */
 bool filch_places_are_all_waiting(const filch_pool *pool) {
-  for (uint32_t i = 0; i < pool->runtime->workers_made; i++) {
-    if (!is_waiting(&pool->places.workers[i])) return false;
+  const uint32_t count = pool->runtime->workers_made;
+  for (uint32_t i = 0; i < 2 * count; i++) {
+    if (!is_waiting(&pool->places.workers[i % count])) return false;
   }
   return true;
 }
