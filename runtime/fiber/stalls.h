@@ -1,10 +1,10 @@
 /* A helper (helping.h) that runs a plain job cannot go on until that ends, even if a cancel ends the chain's wait. So
  * it leaves the job to busy workers, unless the pool has *stalled*: no other worker is going to take it. That is so
  *
- * - when every place is waiting (pool/place_waits.h). The pool is then *saturated*, for as long as any helper runs a
- * job for that reason. Among many workers one is usually between two waits, so the helpers would otherwise idle;
+ * - when every place is waiting (pool/place_waits.h). The pool is then *saturated*, for as long as any helper runs
+ *   a job for that reason. Among many workers one is usually between two waits, so helpers would otherwise idle;
  * - if the other threads are asleep. The first time, they must have been so for FILCH_BLOCKED_JOB_NS, in which the
- * queue has not moved.
+ *   queue has not moved.
  *
  * Either way every worker has been blocked at once. A job that computes is no stall, however long it takes.
  *
